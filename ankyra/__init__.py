@@ -1,0 +1,1 @@
+"""Ankyra answers with a checked proof, or says why it cannot."""

@@ -1,0 +1,1 @@
+"""Terms, formulas and proofs, and how they are read and written."""

@@ -1,0 +1,65 @@
+"""A problem: the premises, where each came from, and the question."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ankyra.logic.errors import Place
+from ankyra.logic.syntax import Question, Statement, Syntax, node
+
+# "given" is a statement of the user's own theory, and "data" a row of the user's own table.
+Origin: TypeAlias = Literal["given", "data", "cited", "hypothesis"]
+
+# How a formula was found to say what its words say: read by the built-in grammar, its names and numbers found in
+# the quote, compared by a model's second look, or not at all.
+MeaningCheck: TypeAlias = Literal["grammar", "words", "second_look", "unchecked"]
+
+# "one_way" reads rules forwards only, with `not p` a fact like any other.
+Meaning: TypeAlias = Literal["classical", "one_way"]
+
+
+@node
+class Quote:
+    """The characters `start` to `end` of the source text, exactly as they stand there."""
+
+    start: int
+    end: int
+    text: str
+
+
+@node
+class SetAside:
+    """A sentence that no premise formalises, and why."""
+
+    quote: Quote
+    reason: str
+
+
+@node
+class Source:
+    """The words that a problem was read from. Quotes point into `text`, never into `question`."""
+
+    text: str
+    question: str
+    question_check: MeaningCheck
+    set_aside: tuple[SetAside, ...] = ()
+
+
+@dataclass(slots=True)
+class Premise:
+    """A cited premise has a quote and a check; a hypothesis has a label such as H1."""
+
+    statement: Statement
+    origin: Origin = "given"
+    place: Place | None = None
+    quote: Quote | None = None
+    check: MeaningCheck | None = None
+    label: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Problem:
+    premises: tuple[Premise, ...]
+    question: Question
+    syntax: Syntax = "ank"
+    meaning: Meaning = "classical"
+    source: Source | None = None

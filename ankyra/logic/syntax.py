@@ -1,0 +1,252 @@
+"""The syntax tree that every logic, engine and the kernel share.
+
+A constant is its own value, so a ground atom such as `Atom("age", ("ann", 40))` is also the fact it states.
+Nodes are never changed once built; they are not frozen only because frozen dataclasses are slow to build.
+"""
+
+from __future__ import annotations
+
+from dataclasses import dataclass
+from datetime import date
+from fractions import Fraction
+from typing import Literal, TypeAlias, TypeVar, dataclass_transform
+
+_Node = TypeVar("_Node")
+
+
+@dataclass_transform(frozen_default=True)
+def node(cls: type[_Node]) -> type[_Node]:
+    return dataclass(slots=True, unsafe_hash=True)(cls)
+
+
+Syntax: TypeAlias = Literal["ank", "datalog"]
+
+# Terms. A whole number is always an int, never a Fraction; a name is a str, without quotes.
+
+Value: TypeAlias = str | int | Fraction | date
+
+
+@node
+class Variable:
+    """The name is as written: `?x`, a quantifier's `x`, or Datalog's `X`."""
+
+    name: str
+
+
+@node
+class Function:
+    """A function term or an applied `var`. A `var` with no arguments is a plain name."""
+
+    name: str
+    arguments: tuple[Term, ...]
+
+
+@node
+class Unary:
+    operator: Literal["-", "abs"]
+    operand: Term
+
+
+@node
+class Arithmetic:
+    """Operators of one precedence, applied left to right: `+ -`, or `* / mod`; Datalog adds `\\` and `**`."""
+
+    operators: tuple[str, ...]
+    operands: tuple[Term, ...]
+
+
+@node
+class Binder:
+    variable: Variable
+    sort: str | None = None
+
+
+@node
+class Comprehension:
+    """The distinct tuples of `terms` over the bindings that meet the condition.
+
+    In the notation, the terms are the aggregated term and then the `for` variables.
+    """
+
+    terms: tuple[Term, ...]
+    binders: tuple[Binder, ...]
+    condition: Formula
+
+
+@node
+class Aggregate:
+    """Folds the first term of each tuple in the union of the parts. Only Datalog writes several parts."""
+
+    function: Literal["count", "sum", "min", "max"]
+    parts: tuple[Comprehension, ...]
+
+
+Term: TypeAlias = Value | Variable | Function | Unary | Arithmetic | Aggregate
+
+# Formulas. A variable that nothing binds ranges over everything in a statement, and is asked for in a question.
+
+
+@node
+class Truth:
+    value: bool
+
+
+@node
+class Atom:
+    predicate: str
+    arguments: tuple[Term, ...] = ()
+
+
+@node
+class Compare:
+    """The operator is one of `= != < <= > >=`."""
+
+    operator: str
+    left: Term
+    right: Term
+
+
+@node
+class Between:
+    """Datalog's `X = low..high`."""
+
+    term: Term
+    low: Term
+    high: Term
+
+
+@node
+class Distinct:
+    """`distinct(a, b, c)`, or `distinct(t for x in s)` as a single comprehension."""
+
+    members: tuple[Term, ...] | Comprehension
+
+
+@node
+class Not:
+    body: Formula
+
+
+@node
+class Unless:
+    body: Formula
+
+
+@node
+class And:
+    parts: tuple[Formula, ...]
+
+
+@node
+class Or:
+    parts: tuple[Formula, ...]
+
+
+@node
+class Xor:
+    left: Formula
+    right: Formula
+
+
+@node
+class Implies:
+    condition: Formula
+    conclusion: Formula
+
+
+@node
+class Iff:
+    left: Formula
+    right: Formula
+
+
+@node
+class Forall:
+    binders: tuple[Binder, ...]
+    body: Formula
+
+
+@node
+class Exists:
+    binders: tuple[Binder, ...]
+    body: Formula
+
+
+@node
+class Modal:
+    """`could F` or `must F`, in a question only."""
+
+    mode: Literal["could", "must"]
+    body: Formula
+
+
+Formula: TypeAlias = (
+    Truth | Atom | Compare | Between | Distinct | Not | Unless | And | Or | Xor | Implies | Iff | Forall | Exists | Modal
+)
+
+TRUE = Truth(True)
+FALSE = Truth(False)
+
+# Declarations.
+
+
+@node
+class Closed:
+    """`closed p/1`: what is not derived of the predicate is false."""
+
+    predicate: str
+    arity: int
+
+
+@node
+class Complete:
+    """`complete p/1`: nothing is missing from the predicate, so `unless` and aggregates may rely on it."""
+
+    predicate: str
+    arity: int
+
+
+@node
+class Sort:
+    name: str
+    members: tuple[Value, ...] | range
+
+
+@node
+class Unknown:
+    """`var name(argument sorts) in sort`, where the sort may be `int` or `real`."""
+
+    name: str
+    argument_sorts: tuple[str, ...]
+    sort: str
+
+
+Declaration: TypeAlias = Closed | Complete | Sort | Unknown
+Statement: TypeAlias = Formula | Declaration
+
+# Questions.
+
+
+@node
+class ValueOf:
+    term: Term
+
+
+@node
+class Choose:
+    options: tuple[tuple[str, Formula], ...]
+
+
+Question: TypeAlias = Formula | ValueOf | Choose
+
+
+def conjoin(*parts: Formula) -> Formula:
+    return TRUE if not parts else parts[0] if len(parts) == 1 else And(parts)
+
+
+def disjoin(*parts: Formula) -> Formula:
+    return FALSE if not parts else parts[0] if len(parts) == 1 else Or(parts)
+
+
+def negate(formula: Formula) -> Formula:
+    return formula.body if isinstance(formula, Not) else Not(formula)

@@ -1,0 +1,153 @@
+"""Walking and rewriting syntax trees."""
+
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import replace
+from typing import Any, TypeVar, cast
+
+from ankyra.logic.syntax import (
+    Aggregate,
+    And,
+    Arithmetic,
+    Atom,
+    Between,
+    Binder,
+    Choose,
+    Compare,
+    Comprehension,
+    Distinct,
+    Exists,
+    Forall,
+    Function,
+    Iff,
+    Implies,
+    Modal,
+    Not,
+    Or,
+    Term,
+    Unary,
+    Unless,
+    Value,
+    ValueOf,
+    Variable,
+    Xor,
+)
+
+Tree = TypeVar("Tree")
+
+# The fields that hold subtrees, each a single tree or a tuple of them.
+_BRANCHES: dict[type, tuple[str, ...]] = {
+    Atom: ("arguments",),
+    Function: ("arguments",),
+    Unary: ("operand",),
+    Arithmetic: ("operands",),
+    Comprehension: ("terms", "condition"),
+    Aggregate: ("parts",),
+    Compare: ("left", "right"),
+    Between: ("term", "low", "high"),
+    Distinct: ("members",),
+    And: ("parts",),
+    Or: ("parts",),
+    Xor: ("left", "right"),
+    Iff: ("left", "right"),
+    Implies: ("condition", "conclusion"),
+    ValueOf: ("term",),
+    Choose: ("options",),
+    **dict.fromkeys((Not, Unless, Modal, Forall, Exists), ("body",)),
+}
+_BINDING = (Forall, Exists, Comprehension)
+
+
+def children(tree: object) -> list[Any]:
+    if isinstance(tree, Choose):
+        return [option for _, option in tree.options]
+    found: list[Any] = []
+    for field in _BRANCHES.get(type(tree), ()):
+        branch = getattr(tree, field)
+        if type(branch) is tuple:
+            found += branch
+        else:
+            found.append(branch)
+    return found
+
+
+def subtrees(tree: object) -> Iterator[Any]:
+    """The tree and every formula and term within it, in the order written."""
+    pending = [tree]
+    while pending:
+        current = pending.pop()
+        yield current
+        if type(current) in _BRANCHES:
+            pending += reversed(children(current))
+
+
+def atoms(tree: object) -> list[Atom]:
+    return [part for part in subtrees(tree) if type(part) is Atom]
+
+
+def constants(tree: object) -> list[Value]:
+    return [part for part in subtrees(tree) if isinstance(part, Value)]
+
+
+def free_variables(tree: object) -> list[Variable]:
+    """The variables that nothing in the tree binds, once each, in the order written."""
+    found: dict[str, Variable] = {}
+
+    def visit(current: object, bound: frozenset[str]) -> None:
+        if isinstance(current, _BINDING):
+            bound = bound.union(binder.variable.name for binder in current.binders)
+        for child in children(current):
+            if type(child) is Variable:
+                if child.name not in bound:
+                    found[child.name] = child
+            elif type(child) in _BRANCHES:
+                visit(child, bound)
+
+    if type(tree) is Variable:
+        return [tree]
+    visit(tree, frozenset())
+    return list(found.values())
+
+
+def rebuild(tree: Tree, change: Callable[[Any], Any]) -> Tree:
+    """A copy of the node, with `change` applied to each of its children."""
+    if isinstance(tree, Choose):
+        return cast(Tree, Choose(tuple((label, change(option)) for label, option in tree.options)))
+    changed = {}
+    for field in _BRANCHES.get(type(tree), ()):
+        branch = getattr(tree, field)
+        changed[field] = tuple(map(change, branch)) if type(branch) is tuple else change(branch)
+    return cast(Tree, replace(cast(Any, tree), **changed)) if changed else tree
+
+
+def substitute(tree: Tree, terms: Mapping[str, Term]) -> Tree:
+    """Replaces free variables, by name. The terms must not mention a name that the tree binds."""
+    if isinstance(tree, Variable):
+        return cast(Tree, terms.get(tree.name, tree))
+    if isinstance(tree, _BINDING):
+        hidden = {binder.variable.name for binder in tree.binders}
+        terms = {name: term for name, term in terms.items() if name not in hidden}
+    return rebuild(tree, lambda child: substitute(child, terms))
+
+
+def rename_apart(tree: Tree) -> Tree:
+    """Gives every binder a name of its own, by adding primes, so that quantifiers can be dropped safely."""
+    if not any(isinstance(part, _BINDING) for part in subtrees(tree)):
+        return tree
+    taken = {variable.name for variable in free_variables(tree)}
+
+    def visit(current: Any, renamed: dict[str, Variable]) -> Any:
+        if isinstance(current, Variable):
+            return renamed.get(current.name, current)
+        if isinstance(current, _BINDING):
+            renamed, binders = dict(renamed), []
+            for binder in current.binders:
+                name = binder.variable.name
+                while name in taken:
+                    name += "'"
+                taken.add(name)
+                renamed[binder.variable.name] = Variable(name)
+                binders.append(Binder(Variable(name), binder.sort))
+            current = replace(current, binders=tuple(binders))
+        return rebuild(current, lambda child: visit(child, renamed))
+
+    return cast(Tree, visit(tree, {}))
