@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from typing import Literal, TypeAlias
 
-from ankyra.logic.errors import Place
+from ankyra.logic.errors import InputError, Place
 from ankyra.logic.syntax import Question, Statement, Syntax, node
 
 # "given" is a statement of the user's own theory, and "data" a row of the user's own table.
@@ -63,3 +63,17 @@ class Problem:
     syntax: Syntax = "ank"
     meaning: Meaning = "classical"
     source: Source | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Theory:
+    """What a file holds: its statements, and the questions that it asks."""
+
+    premises: tuple[Premise, ...]
+    questions: tuple[Question, ...]
+
+
+def meaning_of(logic: str) -> Meaning:
+    if logic not in ("auto", "L1"):
+        raise InputError(f'logic must be "auto" or "L1", not {logic!r}')
+    return "classical" if logic == "auto" else "one_way"

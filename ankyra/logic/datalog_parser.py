@@ -1,0 +1,427 @@
+"""Parses Datalog files, the stratified part of what clingo reads, into the common syntax tree.
+
+Intervals, pools and arithmetic under `not` become conditions on fresh variables, which is how clingo defines them.
+"""
+
+import re
+from collections.abc import Iterable
+from itertools import count, product
+from typing import Literal, cast
+
+from ankyra.logic.errors import Place
+from ankyra.logic.problem import Premise, Theory
+from ankyra.logic.syntax import (
+    FALSE,
+    TRUE,
+    Aggregate,
+    Arithmetic,
+    Atom,
+    Between,
+    Binder,
+    Compare,
+    Complete,
+    Comprehension,
+    Exists,
+    Formula,
+    Function,
+    Implies,
+    Question,
+    Statement,
+    Term,
+    Unary,
+    Unless,
+    Variable,
+    conjoin,
+    disjoin,
+)
+from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
+from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM
+from ankyra.logic.walk import children, free_variables, rebuild, substitute
+
+_TOKEN = re.compile(
+    rf"([(),]|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
+    rf"|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|:-|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
+)
+_SPELLINGS = {"==": "=", "<>": "!=", "\\+": "not"}
+_AGGREGATES = ("#count", "#sum", "#min", "#max")
+OPERATOR_LEVELS = (("+", "-"), ("*", "/", "\\"))
+_OUTSIDE_DATALOG = {
+    "{": "choice rules and set aggregates are not stratified Datalog; use #count",
+    ";": "a rule has one head: disjunctions are not stratified Datalog",
+    "|": "a rule has one head: disjunctions are not stratified Datalog",
+    ":": "a rule is written `head :- body`; for a conditional literal, use a helper predicate under `not`",
+    "=": 'a rule is written `head :- body`; `=>` belongs to .ank files and syntax="ank"',
+    "&": "join conditions with commas",
+    "*": "a comment that starts with %* must end with *%",
+}
+_MAX_POOLED_RULES = 100_000
+_MAX_SHOWN_ARITY = 10_000
+
+
+def is_variable(token: str) -> bool:
+    return token == "_" or (token.lstrip("_")[:1].isupper() and is_word(token.rstrip("'")))
+
+
+def is_symbol(token: str) -> bool:
+    word = token.rstrip("'")
+    return token != "not" and word.isidentifier() and word.lstrip("_")[:1].isalpha() and not is_variable(token)
+
+
+class DatalogReader:
+    """Reads files that share their `#const` definitions, and questions about them."""
+
+    def __init__(self) -> None:
+        self._constants: dict[str, Term] = {}
+
+    def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
+        """Takes (text, file name) pairs. The questions are the `?-` lines, or else what `#show` shows."""
+        parsers = [_Parser(text, file, self._constants) for text, file in sources]
+        for parser in parsers:
+            parser.define_constants()
+        premises = [premise for parser in parsers for premise in parser.premises()]
+        asked = [question for parser in parsers for question in parser.questions]
+        shown = dict.fromkeys(atom for parser in parsers for atom in parser.shown)
+        return Theory((*premises, *_strong_negation_constraints(parsers)), tuple(asked or shown))
+
+    def statement(self, text: str) -> Statement:
+        parser = _Parser(text, None, self._constants)
+        premises = parser.premises()
+        if len(premises) != 1:
+            raise parser.error("expected a single statement")
+        return premises[0].statement
+
+    def question(self, text: str) -> Question:
+        parser = _Parser(text, None, self._constants)
+        parser.take("?-")
+        question = parser.question()
+        if not parser.take("?"):
+            parser.end_statement(optional=True)
+        if parser.tokens[parser.at] != END:
+            raise parser.error("expected a single question", "ask one question at a time")
+        return question
+
+
+def _every(predicate: str, arity: int) -> Atom:
+    return Atom(predicate, tuple(Variable(f"X{column + 1}") for column in range(arity)))
+
+
+def _strong_negation_constraints(parsers: list["_Parser"]) -> list[Premise]:
+    """To clingo, `-p` is another predicate, which never holds together with `p`."""
+    denied = {signature: place for parser in parsers for signature, place in parser.denied.items()}
+    return [
+        Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=place)
+        for (name, arity), place in denied.items()
+    ]
+
+
+def _bind_locals(tree: Formula) -> Formula:
+    """In an aggregate, a variable that the rest of the rule does not mention is local to its element."""
+    outer: set[Variable] = set()
+    pending = [tree]
+    while pending:
+        current = pending.pop()
+        if isinstance(current, Variable):
+            outer.add(current)
+        elif not isinstance(current, Aggregate):
+            pending += children(current)
+
+    def visit(current: object) -> object:
+        if isinstance(current, Comprehension):
+            binders = tuple(Binder(variable) for variable in free_variables(current) if variable not in outer)
+            return Comprehension(current.terms, binders, current.condition)
+        return rebuild(current, visit)
+
+    return cast(Formula, visit(tree))
+
+
+class _Parser(Tokens):
+    def __init__(self, text: str, file: str | None, constants: dict[str, Term]) -> None:
+        super().__init__(text, file, _TOKEN, "%")
+        self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
+        self.questions: list[Question] = []
+        self.shown: list[Atom] = []
+        self.denied: dict[tuple[str, int], Place] = {}
+        self._constants = constants
+        self._written = set(self.tokens)
+        self._begin()
+
+    def hint_after_statement(self, token: str) -> str | None:
+        return _OUTSIDE_DATALOG.get(token) or super().hint_after_statement(token)
+
+    def _begin(self) -> None:
+        self._numbers = count(1)
+        self._blanks: list[Variable] = []
+        self._hoisted: list[Formula] = []
+        self._has_aggregate = False
+
+    def define_constants(self) -> None:
+        """A `#const` holds throughout, even before it."""
+        for at in (at for at, token in enumerate(self.tokens) if token == "#const"):
+            self.at, name = at + 1, self.tokens[at + 1]
+            if not is_symbol(name):
+                raise self.unexpected("a name")
+            self.at += 1
+            self.expect("=")
+            value = self._sum()
+            if free_variables(value) or self._constants.setdefault(name, value) != value:
+                raise self.error(f"{name} needs one definition, without variables", at=at)
+        self.at = 0
+
+    def premises(self) -> list[Premise]:
+        premises: list[Premise] = []
+        while (token := self.tokens[self.at]) != END:
+            place = self.place(self.at)
+            self._begin()
+            if self.take("?-"):
+                self.questions.append(self.question())
+            else:
+                statements = self._directive(token) if token[0] == "#" else self._rules()
+                premises += [Premise(statement, place=place) for statement in statements]
+            self.end_statement()
+        return premises
+
+    def question(self) -> Question:
+        start = self.at
+        first, *others = self._bodies()
+        if others:
+            raise self.error("a question cannot hold a pool", "ask for each alternative in turn", start)
+        formula = conjoin(*first, *self._hoisted)
+        formula = _bind_locals(formula) if self._has_aggregate else formula
+        unasked = tuple(Binder(variable) for variable in free_variables(formula) if variable.name[0] == "_")
+        return Exists(unasked, formula) if unasked else formula
+
+    def _directive(self, directive: str) -> list[Statement]:
+        if directive not in ("#const", "#show", "#defined"):
+            raise self.error(f"{directive} is not read", "the directives are #const, #show and #defined")
+        self.at += 1
+        if directive == "#const":
+            self.at += 2
+            self._sum()
+        elif directive == "#defined" or self.tokens[self.at] != ".":
+            predicate = self._predicate()
+            self.expect("/", f"name a predicate, as in `{directive} path/2.`")
+            arity = self.whole_number("the number of arguments")
+            if not 0 <= arity <= _MAX_SHOWN_ARITY:
+                raise self.error(f"the number of arguments must be 0 to {_MAX_SHOWN_ARITY:,}", at=self.at - 1)
+            if directive == "#defined":
+                return [Complete(predicate, arity)]
+            self.shown.append(_every(predicate, arity))
+        return []
+
+    def _rules(self) -> list[Statement]:
+        start = self.at
+        heads: list[Formula] = [FALSE] if self.tokens[start] == ":-" else list(self._atoms())
+        bodies = self._bodies() if self.take(":-") else [()]
+        self._within_pool_limit(len(heads) * len(bodies), start)
+        rules: list[Statement] = []
+        for head, body in product(heads, bodies):
+            rule = Implies(conjoin(*body, *self._hoisted), head) if body or self._hoisted else head
+            rules.append(_bind_locals(rule) if self._has_aggregate else rule)
+        return rules
+
+    def _within_pool_limit(self, alternatives: int, start: int) -> None:
+        if alternatives > _MAX_POOLED_RULES:
+            raise self.error(f"the pools here stand for more than {_MAX_POOLED_RULES:,} rules", at=start)
+
+    def _bodies(self, separators: tuple[str, ...] = (",", ";")) -> list[tuple[Formula, ...]]:
+        """A list of conditions, once for each choice from its pools."""
+        start, literals = self.at, [self._literal()]
+        alternatives = len(literals[0])
+        while self.tokens[self.at] in separators:
+            self.at += 1
+            literals.append(self._literal())
+            self._within_pool_limit(alternatives := alternatives * len(literals[-1]), start)
+        return [tuple(part for literal in choice for part in literal) for choice in product(*literals)]
+
+    def _literal(self) -> list[tuple[Formula, ...]]:
+        """The conditions that one literal stands for, once for each choice from its pool."""
+        denials = 0
+        while denials < 2 and self.take("not"):
+            denials += 1
+        token = self.tokens[self.at]
+        if token in ("#true", "#false"):
+            self.at += 1
+            return [(TRUE if (token == "#true") == (denials != 1) else FALSE,)]
+        if not self._at_atom():
+            return [self._comparisons(denied=denials == 1)]
+        first_blank = len(self._blanks)
+        atoms = self._atoms()
+        if not denials:
+            return [(atom,) for atom in atoms]
+        blanks = set(self._blanks[first_blank:])
+        absences = [self._absence(atom, blanks) for atom in atoms]
+        return [(absence if denials == 1 else Unless(absence),) for absence in absences]
+
+    def _absence(self, atom: Atom, blanks: set[Variable]) -> Formula:
+        arguments = list(atom.arguments)
+        for column, argument in enumerate(arguments):
+            if isinstance(argument, Unary | Arithmetic):
+                arguments[column] = self._fresh()
+                self._hoisted.append(Compare("=", arguments[column], argument))
+        binders = tuple(Binder(term) for term in arguments if isinstance(term, Variable) and term in blanks)
+        plain = Atom(atom.predicate, tuple(arguments))
+        return Unless(Exists(binders, plain) if binders else plain)
+
+    def _at_atom(self) -> bool:
+        """A symbol starts an atom, unless an operator follows it and its arguments."""
+        at = self.at + (self.tokens[self.at] == "-")
+        if not is_symbol(self.tokens[at]):
+            return False
+        at, depth = at + 1, 0
+        while self.tokens[at] != END and (depth or self.tokens[at] == "("):
+            depth += (self.tokens[at] == "(") - (self.tokens[at] == ")")
+            at += 1
+        return self.tokens[at] not in (*OPPOSITE, *_AGGREGATES, "+", "-", "*", "/", "\\", "**", "..")
+
+    def _predicate(self) -> str:
+        sign = "-" if self.take("-") else ""
+        name = self.tokens[self.at]
+        if not is_symbol(name):
+            hint = f"a predicate starts with a small letter: write {name[:1].lower()}{name[1:]}"
+            raise self.unexpected("a predicate", hint if is_variable(name) else _OUTSIDE_DATALOG.get(name))
+        self.at += 1
+        return sign + name
+
+    def _atoms(self) -> list[Atom]:
+        """An atom, or one for each alternative of `p(1, 2; 3, 4)`."""
+        start, predicate = self.at, self._predicate()
+        rows: list[tuple[Term, ...]] = [()]
+        if self.take("(") and not self.take(")"):
+            rows = [self._terms()]
+            while self.take(";"):
+                rows.append(self._terms())
+            self.expect(")")
+        if predicate[0] == "-":
+            for row in rows:
+                self.denied.setdefault((predicate[1:], len(row)), self.place(start))
+        return [Atom(predicate, row) for row in rows]
+
+    def _comparisons(self, denied: bool) -> tuple[Formula, ...]:
+        """A chain such as `1 < X < 5`. A bound beside an aggregate needs no operator."""
+        left = self._side()
+        chain: list[Compare] = []
+        while (token := self.tokens[self.at]) in OPPOSITE or token in _AGGREGATES or self._at_bound(left):
+            self.at += token in OPPOSITE
+            right = self._side()
+            chain.append(Compare(token if token in OPPOSITE else "<=", left, right))
+            left = right
+        if not chain:
+            called = isinstance(left, Variable) and token == "("
+            raise self.unexpected("a comparison", "a predicate starts with a small letter" if called else None)
+        only = chain[0]
+        if len(chain) == 1 and denied:
+            return (Compare(OPPOSITE[only.operator], only.left, only.right),)
+        if len(chain) == 1 and only.operator == "=" and isinstance(only.left, Variable) and self._is_fresh(only.right):
+            # `X = 1..3` and `X = (a; b)` need no variable between.
+            return (substitute(self._hoisted.pop(), {cast(Variable, only.right).name: only.left}),)
+        return (Unless(conjoin(*chain)),) if denied else tuple(chain)
+
+    def _at_bound(self, left: Term) -> bool:
+        token = self.tokens[self.at]
+        return isinstance(left, Aggregate) and (is_word(token) or token in ("-", "("))
+
+    def _side(self) -> Term:
+        function = self.tokens[self.at]
+        if function not in _AGGREGATES:
+            return self._term()
+        self.deeper()
+        self.at += 1
+        self.expect("{")
+        outer_hoisted, self._has_aggregate = self._hoisted, True
+        parts: list[Comprehension] = []
+        while not parts or self.take(";"):
+            self._hoisted = []
+            terms = self._terms()
+            bodies = self._bodies(separators=(",",)) if self.take(":") else [()]
+            parts += [Comprehension(terms, (), conjoin(*body, *self._hoisted)) for body in bodies]
+        self.expect("}", "write `#count { X : p(X) }`")
+        self._hoisted = outer_hoisted
+        self.depth -= 1
+        return Aggregate(cast(Literal["count", "sum", "min", "max"], function[1:]), tuple(parts))
+
+    # Terms
+
+    def _fresh(self) -> Variable:
+        return Variable(next(name for number in self._numbers if (name := f"_T{number}") not in self._written))
+
+    def _is_fresh(self, term: Term) -> bool:
+        return isinstance(term, Variable) and term.name.startswith("_T") and term.name not in self._written
+
+    def _terms(self) -> tuple[Term, ...]:
+        terms = [self._term()]
+        while self.take(","):
+            terms.append(self._term())
+        return tuple(terms)
+
+    def _term(self) -> Term:
+        low = self._sum()
+        if not self.take(".."):
+            return low
+        high, variable = self._sum(), self._fresh()
+        self._hoisted.append(Between(variable, low, high))
+        return variable
+
+    def _sum(self, level: int = 0) -> Term:
+        if level == len(OPERATOR_LEVELS):
+            return self._power()
+        symbols, operands = [], [self._sum(level + 1)]
+        while self.tokens[self.at] in OPERATOR_LEVELS[level]:
+            symbols.append(self.tokens[self.at])
+            self.at += 1
+            operands.append(self._sum(level + 1))
+        return Arithmetic(tuple(symbols), tuple(operands)) if symbols else operands[0]
+
+    def _power(self) -> Term:
+        self.deeper()
+        term = self._operand()
+        if self.take("**"):
+            term = Arithmetic(("**",), (term, self._power()))
+        self.depth -= 1
+        return term
+
+    def _operand(self) -> Term:
+        token = self.tokens[self.at]
+        if NUMBER.fullmatch(token):
+            return self.number()
+        if is_string(token):
+            return self.string()
+        if is_symbol(token):
+            self.at += 1
+            if not self.take("("):
+                return self._constants.get(token, token)
+            arguments = self._terms()
+            self.expect(")")
+            return Function(token, arguments)
+        if self.take("_"):
+            self._blanks.append(Variable(f"_{len(self._blanks) + 1}"))
+            return self._blanks[-1]
+        if is_variable(token) or token in (INFIMUM, SUPREMUM):
+            self.at += 1
+            return token if token[0] == "#" else Variable(token)
+        return self._compound_operand(token)
+
+    def _compound_operand(self, token: str) -> Term:
+        if self.take("-"):
+            if NUMBER.fullmatch(self.tokens[self.at]):
+                return -self.number()
+            self.deeper()
+            start, operand = self.at, self._operand()
+            self.depth -= 1
+            if isinstance(operand, str):
+                raise self.error("a name has no negative", "put the whole name in double quotes", start)
+            return Unary("-", operand)
+        if self.take("|"):
+            operand = self._term()
+            self.expect("|")
+            return Unary("abs", operand)
+        if not self.take("("):
+            raise self.unexpected("a term", _OUTSIDE_DATALOG.get(token) if token == "{" else None)
+        choices = [self._term()]
+        while self.take(";"):
+            choices.append(self._term())
+        self.expect(")", "tuples are not read; give each value its own argument")
+        if len(choices) == 1:
+            return choices[0]
+        variable = self._fresh()
+        self._hoisted.append(disjoin(*(Compare("=", variable, choice) for choice in choices)))
+        return variable

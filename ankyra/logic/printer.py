@@ -1,0 +1,161 @@
+"""Prints the notation, so that parsing the text gives the same tree."""
+
+import json
+import unicodedata
+from datetime import date
+from fractions import Fraction
+
+from ankyra.logic.parser import AND, COMPARISON, IFF, IMPLIES, OR, PRECEDENCE, PRODUCT, SUM, UNARY, is_name
+from ankyra.logic.syntax import (
+    TRUE,
+    Aggregate,
+    And,
+    Arithmetic,
+    Atom,
+    Binder,
+    Choose,
+    Closed,
+    Compare,
+    Complete,
+    Comprehension,
+    Distinct,
+    Exists,
+    Forall,
+    Function,
+    Iff,
+    Implies,
+    Modal,
+    Not,
+    Or,
+    Question,
+    Sort,
+    Statement,
+    Term,
+    Truth,
+    Unary,
+    Unknown,
+    Unless,
+    Value,
+    ValueOf,
+    Variable,
+    Xor,
+)
+from ankyra.logic.values import decimal_places
+from ankyra.logic.walk import subtrees
+
+_TIGHTEST = UNARY + 1
+
+
+def show(tree: Statement | Question | Term) -> str:
+    """The tree in the notation, without a final full stop."""
+    match tree:
+        case Closed(predicate, arity) | Complete(predicate, arity):
+            return f"{'closed' if isinstance(tree, Closed) else 'complete'} {show_value(predicate)}/{arity}"
+        case Sort(name, range() as members):
+            return f"sort {show_value(name)} = {members.start}..{members.stop - 1}"
+        case Sort(name, members):
+            return f"sort {show_value(name)} = {{{', '.join(map(show_value, members))}}}"
+        case Unknown(name, sorts, sort):
+            arguments = f"({', '.join(map(show_value, sorts))})" if sorts else ""
+            return f"var {show_value(name)}{arguments} in {show_value(sort)}"
+        case Atom(predicate, terms) if terms and predicate != "distinct" and all(isinstance(t, Value) for t in terms):
+            return f"{show_value(predicate)}({', '.join(map(show_value, terms))})"  # type: ignore[arg-type]
+    binding = (part for part in subtrees(tree) if isinstance(part, Forall | Exists | Comprehension))
+    return _Printer({binder.variable.name for part in binding for binder in part.binders}).text(tree, IFF)
+
+
+def show_value(value: Value) -> str:
+    if isinstance(value, str):
+        return value if is_name(value) and unicodedata.is_normalized("NFC", value) else quoted(value)
+    if isinstance(value, Fraction) and (places := decimal_places(value)) is not None:
+        whole, rest = divmod(int(abs(value) * 10**places), 10**places)
+        return f"{'-' if value < 0 else ''}{whole}.{rest:0{places}d}"
+    return value.isoformat() if isinstance(value, date) else str(value)
+
+
+def quoted(text: str) -> str:
+    # The parser normalises its input, so any other form has to travel as escapes.
+    return json.dumps(text, ensure_ascii=not (text.isprintable() and unicodedata.is_normalized("NFC", text)))
+
+
+class _Printer:
+    def __init__(self, bound_names: set[str]) -> None:
+        self._bound_names = bound_names
+
+    def text(self, tree: object, loosest: int) -> str:
+        level, text = self._spell(tree)
+        return text if level >= loosest else f"({text})"
+
+    def _name(self, name: str) -> str:
+        return quoted(name) if name in self._bound_names else show_value(name)
+
+    def _list(self, terms: tuple[Term, ...]) -> str:
+        return ", ".join(self.text(term, SUM) for term in terms)
+
+    def _spell(self, tree: object) -> tuple[int, str]:
+        """The text, and how tightly it holds together."""
+        match tree:
+            case str():
+                return _TIGHTEST, self._name(tree)
+            case int() | Fraction() | date():
+                text = show_value(tree)
+                return PRODUCT if "/" in text else _TIGHTEST, text
+            case Variable(name):
+                return _TIGHTEST, name
+            case Atom(name, ()):
+                return _TIGHTEST, self._name(name)
+            case Atom(name, terms) | Function(name, terms):
+                built_in = name == ("distinct" if isinstance(tree, Atom) else "abs")
+                return _TIGHTEST, f"{quoted(name) if built_in else show_value(name)}({self._list(terms)})"
+            case Unary("abs", operand):
+                return _TIGHTEST, f"abs({self.text(operand, SUM)})"
+            case Unary(_, operand):
+                # `-3` is a constant, so a negated 3 keeps its brackets.
+                return UNARY, "-" + self.text(operand, _TIGHTEST + isinstance(operand, int | Fraction | date))
+            case Arithmetic(symbols, (first, *rest)):
+                level = PRECEDENCE[symbols[0]]
+                tail = (f" {symbol} {self.text(term, level + 1)}" for symbol, term in zip(symbols, rest, strict=True))
+                return level, self.text(first, level + 1) + "".join(tail)
+            case Aggregate(name, (part,)):
+                return _TIGHTEST, f"{name}({self._comprehension(part)})"
+            case Distinct(members):
+                inside = self._list(members) if isinstance(members, tuple) else self._comprehension(members)
+                return _TIGHTEST, f"distinct({inside})"
+            case Truth(value):
+                return _TIGHTEST, "true" if value else "false"
+            case Compare(symbol, left, right):
+                return COMPARISON, f"{self.text(left, SUM)} {symbol} {self.text(right, SUM)}"
+            case Not(body) | Unless(body) | Modal(_, body):
+                word = tree.mode if isinstance(tree, Modal) else "not" if isinstance(tree, Not) else "unless"
+                return COMPARISON, f"{word} {self.text(body, COMPARISON)}"
+            case Forall(binders, body) | Exists(binders, body):
+                word = "forall" if isinstance(tree, Forall) else "exists"
+                bare = isinstance(body, Atom | Not | Forall | Exists)
+                return COMPARISON, f"{word} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}"
+            case And(parts):
+                return AND, " & ".join(self.text(part, COMPARISON) for part in parts)
+            case Or(parts):
+                return OR, " | ".join(self.text(part, AND) for part in parts)
+            case Xor(left, right):
+                return OR, f"{self.text(left, AND)} xor {self.text(right, AND)}"
+            case Implies(condition, conclusion):
+                return IMPLIES, f"{self.text(condition, OR)} => {self.text(conclusion, IMPLIES)}"
+            case Iff(left, right):
+                return IFF, f"{self.text(left, IMPLIES)} <=> {self.text(right, IMPLIES)}"
+            case ValueOf(term):
+                return self._spell(term)
+            case Choose(options):
+                listed = ", ".join(f"{label}: {self.text(option, IFF)}" for label, option in options)
+                return _TIGHTEST, f"choose {{{listed}}}"
+        raise TypeError(f"the notation cannot write {tree!r}")
+
+    def _comprehension(self, part: Comprehension) -> str:
+        condition = "" if part.condition == TRUE else f" if {self.text(part.condition, IFF)}"
+        return f"{self.text(part.terms[0], SUM)} for {_binders(part.binders)}{condition}"
+
+
+def _binders(binders: tuple[Binder, ...]) -> str:
+    return ", ".join(
+        binder.variable.name + (f" in {show_value(binder.sort)}" if binder.sort is not None else "")
+        for binder in binders
+    )

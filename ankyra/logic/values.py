@@ -1,0 +1,136 @@
+"""What arithmetic, comparisons and aggregates mean. The engines and the kernel share these definitions."""
+
+import operator
+from collections.abc import Callable, Iterable
+from datetime import date, timedelta
+from fractions import Fraction
+from typing import Any
+
+from ankyra.logic.errors import LimitError
+from ankyra.logic.syntax import Syntax, Value
+
+# Below the 4,300 digits at which Python refuses to print an integer.
+MAX_DIGITS = 4000
+_TOO_LARGE = 10**MAX_DIGITS
+
+# In Datalog, an empty #max is #inf and an empty #min is #sup; they stand below and above all other values.
+INFIMUM, SUPREMUM = "#inf", "#sup"
+
+OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
+_ORDERS: dict[str, Callable[[Any, Any], bool]] = {
+    "<": operator.lt,
+    "<=": operator.le,
+    ">": operator.gt,
+    ">=": operator.ge,
+}
+
+
+class UndefinedError(Exception):
+    """An operation with no meaning. It is a slip in the notation, and drops one instance of a Datalog rule."""
+
+
+def exact(number: int | Fraction) -> int | Fraction:
+    """The number as it is stored: an int if it is whole."""
+    if not (-_TOO_LARGE < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE):
+        raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
+    return number.numerator if number.denominator == 1 else number
+
+
+def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
+    if symbol in ("min", "max"):
+        return left if compare("<=" if symbol == "min" else ">=", left, right, syntax) else right
+    if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):
+        return exact(_calculate_numbers(symbol, left, right, syntax))
+    if symbol == "-" and isinstance(left, date) and isinstance(right, date):
+        return (left - right).days
+    day, days = (right, left) if symbol == "+" and isinstance(right, date) else (left, right)
+    if symbol in ("+", "-") and isinstance(day, date) and isinstance(days, int):
+        try:
+            return day + timedelta(days if symbol == "+" else -days)
+        except OverflowError:
+            raise UndefinedError(f"{left} {symbol} {right} is not a date in the years 1 to 9999") from None
+    raise UndefinedError(f"`{symbol}` has no meaning for {_describe(left)} and {_describe(right)}")
+
+
+def calculate_unary(symbol: str, operand: Value) -> Value:
+    if not isinstance(operand, int | Fraction):
+        raise UndefinedError(f"`{symbol}` has no meaning for {_describe(operand)}")
+    return -operand if symbol == "-" else abs(operand)
+
+
+def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction, syntax: Syntax) -> int | Fraction:
+    if symbol == "+":
+        return left + right
+    if symbol == "-":
+        return left - right
+    if symbol == "*":
+        return left * right
+    if symbol == "**":
+        return _power(left, right)
+    if right == 0:
+        raise UndefinedError(f"{left} is divided by zero")
+    if symbol == "mod":
+        return left % right
+    quotient = Fraction(left, right)
+    if symbol == "\\":
+        return left - right * int(quotient)
+    return int(quotient) if syntax == "datalog" and isinstance(left, int) and isinstance(right, int) else quotient
+
+
+def _power(base: int | Fraction, exponent: int | Fraction) -> int:
+    if not isinstance(base, int) or not isinstance(exponent, int) or (base == 0 and exponent < 0):
+        raise UndefinedError(f"{base} ** {exponent} is not a whole number")
+    if (abs(base).bit_length() - 1) * exponent > _TOO_LARGE.bit_length() and base:
+        raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
+    return int(base**exponent) if exponent >= 0 else 0
+
+
+def compare(symbol: str, left: Value, right: Value, syntax: Syntax) -> bool:
+    if symbol in ("=", "!="):
+        return (left == right) == (symbol == "=")
+    if syntax == "datalog":
+        return _ORDERS[symbol](order_key(left), order_key(right))
+    if isinstance(left, str) or isinstance(right, str) or isinstance(left, date) != isinstance(right, date):
+        raise UndefinedError(f"there is no order between {_describe(left)} and {_describe(right)}")
+    return _ORDERS[symbol](left, right)
+
+
+def order_key(value: Value) -> tuple[int, Any]:
+    """Sorts numbers, then dates, then names: Datalog's order, and the order in which answers are listed."""
+    if isinstance(value, str):
+        return (0 if value == INFIMUM else 4 if value == SUPREMUM else 3), value
+    return (2 if isinstance(value, date) else 1), value
+
+
+def empty_aggregate(function: str, syntax: Syntax) -> Value | None:
+    if function in ("count", "sum"):
+        return 0
+    return None if syntax == "ank" else SUPREMUM if function == "min" else INFIMUM
+
+
+def aggregate(function: str, values: Iterable[Value], syntax: Syntax) -> Value | None:
+    total = empty_aggregate(function, syntax)
+    for value in values:
+        if function == "sum" and not isinstance(value, int | Fraction):
+            if syntax == "ank":
+                raise UndefinedError(f"{_describe(value)} cannot be summed")
+        elif total is None:
+            total = value
+        elif function in ("min", "max"):
+            total = calculate(function, total, value, syntax)
+        else:
+            total = calculate("+", total, 1 if function == "count" else value, syntax)
+    return total
+
+
+def decimal_places(number: Fraction) -> int | None:
+    """How many decimal places write the number exactly, if any number of them does."""
+    places = number.denominator.bit_length()
+    if 10**places % number.denominator:
+        return None
+    return next(fewest for fewest in range(places + 1) if 10**fewest % number.denominator == 0)
+
+
+def _describe(value: Value) -> str:
+    kind = "name" if isinstance(value, str) else "date" if isinstance(value, date) else "number"
+    return f"the {kind} {value}"
