@@ -1,0 +1,116 @@
+"""Checks on the whole text: each thing has one symbol, and each symbol one meaning."""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from typing import TypeAlias
+
+from ankyra.english.vocabulary import Signature, Use, Vocabulary
+from ankyra.logic.syntax import Atom
+
+# A sentence's number, and what is wrong with it.
+Doubts: TypeAlias = Iterator[tuple[int, str]]
+
+# Two ways to use a word that one text may not mix.
+_CLASHES = (
+    ("bare", "with the", 'it is not clear whether "{0}" and "the {0}" are the same thing'),
+    ("identity", "bare", '"{0}" is a name, and the grammar cannot say that two names are one thing'),
+    ("said of the weather", "said of a pronoun", '"it is {0}" may speak of the weather or of a thing'),
+    ("kind as object", "members as object", 'the text says "{0}" both of a whole kind and of its members'),
+    ("denied", "ranges over everything", '"{0}" ranges over everything here, so it cannot be denied of anything'),
+)
+
+
+def doubts(vocabulary: Vocabulary) -> Doubts:
+    notes = vocabulary.notes
+    for first, second, why in _CLASHES:
+        for word, sentence in notes[first].items():
+            if word in notes[second]:
+                yield max(sentence, notes[second][word]), why.format(_spaced(word))
+    for word, sentence in notes["weather after a thing"].items():
+        if word not in notes["weather in a condition"]:
+            yield sentence, '"it" may stand for something in the sentence before; repeat the name'
+    yield from _two_meanings(vocabulary)
+    yield from _short_names(vocabulary)
+    yield from _descriptions(vocabulary)
+    yield from _near_misses(vocabulary)
+
+
+def presupposed(vocabulary: Vocabulary) -> Iterator[tuple[int, Atom]]:
+    """That the cat is a cat, with the first sentence to call it so; only where the text says something of cats."""
+    used = {use.symbol.name for use in vocabulary.uses}
+    for mention in vocabulary.things.values():
+        if mention.described:
+            yield from ((mention.sentence, atom) for atom in mention.nature if atom.predicate in used)
+
+
+def _spaced(symbol: str) -> str:
+    return symbol.replace("_", " ")
+
+
+def _two_meanings(vocabulary: Vocabulary) -> Doubts:
+    categories: dict[Signature, str] = {}
+    for use in vocabulary.uses:
+        category = use.symbol.category
+        if category != "either" and (earlier := categories.setdefault(use.signature, category)) != category:
+            yield (
+                use.sentence,
+                f'"{_spaced(use.symbol.name)}" is both {earlier} and {category}, which may differ in sense',
+            )
+
+
+def _short_names(vocabulary: Vocabulary) -> Doubts:
+    """ "Lee" may be "Dr Lee", and "the eagle" may be "the bald eagle", unless one sentence tells them apart."""
+    things, mentions = vocabulary.things, vocabulary.mentions
+    for name, mention in things.items():
+        for cut in range(1, len(mention.words)):
+            for part in (mention.words[cut:], *([mention.words[:cut]] if mention.proper else [])):
+                short = "_".join(part)
+                if short in things and mentions[short].isdisjoint(mentions[name]):
+                    why = f'it is not clear whether "{_spaced(short)}" and "{_spaced(name)}" are the same thing'
+                    yield max(mention.sentence, things[short].sentence), why
+
+
+def _descriptions(vocabulary: Vocabulary) -> Doubts:
+    """Once something else is said to be a tenant, "the tenant" may mean that one, or any tenant."""
+    said_of: defaultdict[str, set[object]] = defaultdict(set)
+    for use in vocabulary.uses:
+        if use.asserted and not use.negated and use.symbol.category != "adjective" and use.atom.arguments:
+            said_of[use.symbol.name].add(use.atom.arguments[0])
+    for name, mention in vocabulary.things.items():
+        if mention.nature and any(other != name for other in said_of[mention.nature[-1].predicate]):
+            phrase, noun = "the " * mention.described + _spaced(name), _spaced(mention.nature[-1].predicate)
+            yield mention.sentence, f'"{phrase}" may mean one individual or any {noun}; use a name, or "every"'
+    for sentence, atom in presupposed(vocabulary):
+        if sentence == vocabulary.sentence:
+            yield sentence, f'the text does not say which one "the {_spaced(str(atom.arguments[0]))}" is'
+
+
+def _near_misses(vocabulary: Vocabulary) -> Doubts:
+    """The answer needs "is a parent", and the text gives only "is a parent of": calling that open would be a guess."""
+    needs: defaultdict[int, list[Use]] = defaultdict(list)
+    given: defaultdict[Signature, list[int]] = defaultdict(list)
+    by_stem: defaultdict[str, dict[object, Use]] = defaultdict(dict)
+    for use in vocabulary.uses:
+        if use.asserted:
+            given[use.signature].append(use.sentence)
+            by_stem[use.symbol.stem][use.signature, use.negated] = use
+        else:
+            needs[use.sentence].append(use)
+    pending = needs.pop(vocabulary.sentence, [])
+    seen: set[Signature] = set()
+    while pending:
+        needed = pending.pop()
+        if needed.signature in seen:
+            continue
+        seen.add(needed.signature)
+        if needed.signature in given:
+            pending += (use for sentence in given[needed.signature] for use in needs.pop(sentence, ()))
+            continue
+        for other in by_stem[needed.symbol.stem].values():
+            narrow, wide = (needed, other) if other.negated else (other, needed)
+            if narrow.symbol.extras >= wide.symbol.extras and len(narrow.atom.arguments) >= len(wide.atom.arguments):
+                yield needed.sentence, f"the grammar cannot tell how {_shown(other)} bears on {_shown(needed)}"
+
+
+def _shown(use: Use) -> str:
+    return f'"{_spaced(use.symbol.name)}{" ..." * (len(use.atom.arguments) > 1)}"'

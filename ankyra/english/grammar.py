@@ -1,0 +1,267 @@
+"""The grammar of predicates, sentences and questions. It finds every parse and prefers none."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from typing import Literal
+
+from ankyra.english import words
+from ankyra.english.chart import Parses, rule
+from ankyra.english.noun_grammar import NounGrammar, agrees, empty_noun, is_adverb
+from ankyra.english.phrases import (
+    GAP,
+    HAVING,
+    THERE,
+    Asking,
+    Clause,
+    Conditional,
+    Joined,
+    Link,
+    Negated,
+    Nominal,
+    Phrase,
+    Predicate,
+    Relation,
+)
+from ankyra.english.tokens import Word
+
+_WH_WORDS = ("who", "whom", "what", "which")
+_QUESTION_STARTS = frozenset((*_WH_WORDS, *words.AUXILIARIES))
+_BE, _DO, _HAVE = ("is", "are"), ("does", "do"), ("has", "have")
+
+
+def parse(tokens: list[Word], asking: bool) -> list[Phrase]:
+    grammar = _Grammar(tokens)
+    is_question = asking and grammar.roles[0] in _QUESTION_STARTS
+    found = grammar.question() if is_question else grammar.sentence()
+    return [phrase for phrase, end in found if end == grammar.length]
+
+
+class _Grammar(NounGrammar):
+    def sentence(self) -> Parses[Phrase]:
+        if self.roles[0] == "if":
+            for condition, end in self.clauses(1):
+                for conclusion, stop in self.clauses(self.after(self.after(end, ","), "then")):
+                    yield Conditional(condition, conclusion, True), stop
+        for conclusion, end in self.clauses(0):
+            yield conclusion, end
+            if self.roles[start := self.after(end, ",")] == "if":
+                for condition, stop in self.clauses(start + 1):
+                    yield Conditional(condition, conclusion, False), stop
+
+    def question(self) -> Parses[Phrase]:
+        if self.roles[0] in _WH_WORDS:
+            return self._asking(0)
+        if [word.text for word in self.words[:4]] == ["is", "it", "true", "that"]:
+            return iter(self.clauses(4))
+        return self._inverted(0)
+
+    def _asking(self, at: int) -> Parses[Asking]:
+        asked = []
+        if self.roles[at] != "which":
+            asked.append((Nominal((), empty_noun("thing"), False), at + 1))
+        if self.roles[at] in ("which", "what"):
+            asked += self.nominal(at + 1, False, True) + self.nominal(at + 1, True, True)
+        for nominal, start in asked:
+            for plural in (False, True) if start == at + 1 else (nominal.plural,):
+                for predicate, end in self.predicates(start, plural):
+                    yield Asking(nominal, Clause(GAP, predicate)), end
+            if self.roles[start] in _BE + _DO:
+                for subject, end in self.subject(start + 1):
+                    if agrees(subject, self.roles[start] in ("are", "do")):
+                        heads = self._verbs(end, "base") if self.roles[start] in _DO else self._states(end)
+                        yield from (
+                            (Asking(nominal, Clause(subject, gapped)), stop) for gapped, stop in self._gap(heads)
+                        )
+
+    def _inverted(self, at: int) -> Parses[Phrase]:
+        auxiliary = self.roles[at]
+        plural = auxiliary in ("are", "do", "have")
+        if auxiliary in _BE and self.roles[at + 1] == "there":
+            yield from self._existence(at + 2)
+        for subject, start in self.subject(at + 1):
+            if agrees(subject, plural):
+                yield from ((Clause(subject, rest), end) for rest, end in self._after_auxiliary(auxiliary, start))
+
+    @rule
+    def clauses(self, at: int) -> Parses[Phrase]:
+        yield from self.listed(self.clause, at)
+        if self.roles[at] in ("both", "either", "neither"):
+            yield from self.clause(at)
+
+    @rule
+    def clause(self, at: int) -> Parses[Clause]:
+        if self.roles[at] == "there" and self.roles[at + 1] in _BE:
+            yield from self._existence(at + 2)
+        for subject, start in self.subject(at):
+            for plural in (False, True):
+                if agrees(subject, plural):
+                    for predicate, end in self.predicates(start, plural):
+                        yield Clause(subject, predicate), end
+
+    def _existence(self, at: int) -> Parses[Clause]:
+        for target, end in self.target(at):
+            yield Clause(THERE, Relation("existence", HAVING, links=(Link((), target),))), end
+
+    def restrictions(self, at: int, plural: bool) -> list[tuple[Predicate, int]]:
+        if self.roles[at] not in words.RELATIVES:
+            return list(self._passives(at))
+        return self.listed(self.relative, at, plural)
+
+    @rule
+    def relative(self, at: int, plural: bool) -> Parses[Predicate]:
+        if self.roles[at] not in words.RELATIVES:
+            return
+        yield from self.predicates(at + 1, plural)
+        for subject, start in self.subject(at + 1):
+            for several in (False, True):
+                if agrees(subject, several):
+                    verbs = self._verbs(start, "base" if several else "third_person")
+                    yield from ((Clause(subject, gapped), end) for gapped, end in self._gap(verbs))
+
+    def _gap(self, heads: Parses[Relation]) -> Parses[Relation]:
+        for relation, start in heads:
+            prepositions, end = self._prepositions(start)
+            if prepositions or relation.kind != "state":
+                yield replace(relation, links=(Link(prepositions, GAP),)), end
+
+    @rule
+    def predicates(self, at: int, plural: bool) -> Parses[Predicate]:
+        yield from self.listed(self.predicate, at, plural)
+
+    @rule
+    def predicate(self, at: int, plural: bool) -> Parses[Predicate]:
+        at = self.after(at, "also")
+        role = self.roles[at]
+        if role in (_BE[plural], _HAVE[plural]) or (role == _DO[plural] and self.roles[at + 1] == "not"):
+            yield from self._after_auxiliary(role, at + 1)
+        elif role == "'s" and not plural:
+            yield from self._after_auxiliary("is", at + 1)
+        if not role or role == _HAVE[plural]:
+            yield from self.verb_phrase(at, "base" if plural else "third_person")
+
+    def _after_auxiliary(self, auxiliary: str, at: int) -> Parses[Predicate]:
+        at = self.after(at, "also")
+        if auxiliary in _BE:
+            yield from self.listed(self.complement, at, auxiliary == "are")
+            return
+        negated = self.roles[at] == "not"
+        for body, end in self.listed(self.verb_phrase, at + negated, "base" if auxiliary in _DO else "perfect"):
+            yield Negated(body) if negated else body, end
+
+    @rule
+    def verb_phrase(self, at: int, kind: Literal["base", "third_person", "perfect"]) -> Parses[Relation]:
+        for verb, start in self._verbs(at, kind):
+            for relation, end in self._completed(verb, start, direct=True):
+                if relation.links or relation.head is not HAVING:
+                    yield relation, end
+
+    def _verbs(self, at: int, kind: Literal["base", "third_person", "perfect"]) -> Parses[Relation]:
+        word = self.words[at]
+        forms = word.forms
+        if word.role == {"base": "have", "third_person": "has"}.get(kind):
+            yield Relation("base", HAVING), at + 1
+        elif not word.capital and (
+            forms.base_verb if kind == "base" else forms.participle_of if kind == "perfect" else forms.third_person_of
+        ):
+            yield Relation(kind, word), at + 1
+
+    def _completed(self, relation: Relation, at: int, direct: bool) -> Parses[Relation]:
+        """The head alone, and with a direct object, an adverb or a particle, and then prepositional objects."""
+        found = [(relation, at)]
+        if self.roles[at] == "end":
+            yield relation, at
+            return
+        kind, head, before = relation.kind, relation.head, relation.before
+        word = self.words[at]
+        describes = (word.forms.adverb or word.forms.adjective) and not word.capital and head is not HAVING
+        if word.role in words.PARTICLES and self.roles[at + 1] not in words.PREPOSITIONS:
+            yield Relation(kind, head, before, (word,)), at + 1
+        elif describes and (direct or (word.forms.known and word.forms.adverb)):
+            found.append((Relation(kind, head, before, (word,)), at + 1))
+        if direct:
+            for target, end in self.target(at):
+                links = (Link((), target),)
+                found.append((Relation(kind, head, before, (), links), end))
+                if self.words[end].forms.adverb and self.words[end].forms.known and not self.words[end].capital:
+                    found.append((Relation(kind, head, before, (self.words[end],), links), end + 1))
+        for shorter, end in found:
+            yield shorter, end
+            prepositions, start = self._prepositions(end)
+            if prepositions and len(shorter.links) < 3 and not (shorter.links and prepositions == ("of",)):
+                for target, stop in self.target(start):
+                    found.append((replace(shorter, links=(*shorter.links, Link(prepositions, target))), stop))
+
+    def _prepositions(self, at: int) -> tuple[tuple[str, ...], int]:
+        end = at
+        while end < at + 2 and (self.roles[end] in words.PREPOSITIONS or self.roles[end] == "than"):
+            end += 1
+        return tuple(self.roles[at:end]), end
+
+    @rule
+    def complement(self, at: int, plural: bool) -> Parses[Predicate]:
+        """What follows "is" or "are"."""
+        role = self.roles[at]
+        if role == "not" and self.roles[at + 1] != "not":
+            for body, end in self.listed(self.complement, at + 1, plural):
+                if not (isinstance(body, Joined) and any(isinstance(item, Negated) for item in body.items)):
+                    yield Negated(body), end
+        elif role in ("a", "an"):
+            yield from self.nominal(at + 1, False, True)
+        elif role in words.PREPOSITIONS:
+            place = Relation("state", self.words[at])
+            if role in words.PARTICLES:
+                yield place, at + 1
+            prepositions, start = self._prepositions(at + 1)
+            yield from (
+                (replace(place, links=(Link(prepositions, target),)), end) for target, end in self.target(start)
+            )
+        else:
+            yield from self._roles(at, plural)
+            yield from self._passives(at)
+            nominals = self.nominal(at, True, True) if plural and not role else []
+            yield from nominals
+            for state, start in self._states(at):
+                if not nominals or state.head.forms.adjective or not state.head.forms.plural_of or state.before:
+                    found = self._completed(state, start, direct=bool(state.head.forms.gerund_of))
+                    yield from (parse for parse in found if _is_complete(parse[0]))
+
+    def _states(self, at: int) -> Parses[Relation]:
+        first, second = self.words[at : at + 2]
+        forms = first.forms
+        if not first.role and (
+            forms.adjective or forms.singular or forms.comparative or forms.participle_of or forms.gerund_of
+        ):
+            yield Relation("state", first), at + 1
+        qualifies = is_adverb(first) or first.role in ("more", "less") or first.text == "well"
+        if qualifies and (second.forms.adjective or second.forms.participle_of or not second.forms.known):
+            yield Relation("state", second, (first,)), at + 2
+
+    def _passives(self, at: int) -> Parses[Predicate]:
+        if self.words[at].forms.participle_of and self.roles[at + 1] == "by":
+            for agent, end in self.target(at + 2):
+                yield Relation("passive", self.words[at], links=(Link((), agent),)), end
+
+    def _roles(self, at: int, plural: bool) -> Iterator[tuple[Nominal, int]]:
+        """Both "the parent of Bob" and "Bob's parent" are "a parent of Bob"."""
+        if self.roles[at] == "the":
+            for nominal, end in self.nominal(at + 1, plural, True):
+                if nominal.link and nominal.link.prepositions == ("of",):
+                    yield nominal, end
+        if "'s" in self.roles:
+            for owner, start in self.thing(at):
+                if self.roles[start] == "'s":
+                    for nominal, end in self.nominal(start + 1, plural, False):
+                        if not nominal.link:
+                            yield replace(nominal, link=Link(("of",), owner)), end
+
+
+def _is_complete(state: Relation) -> bool:
+    """A comparative needs its "than", and a participle with "by" is a passive."""
+    first = state.links[0].prepositions if state.links else ()
+    forms = state.head.forms
+    if forms.participle_of and first == ("by",) and not state.before:
+        return False
+    compares = bool(state.before and state.before[0].role) or (forms.comparative and not forms.singular)
+    if compares:
+        return any(link.prepositions == ("than",) for link in state.links)
+    return first != ("than",) or forms.comparative or state.head.text.endswith("er")

@@ -1,0 +1,174 @@
+"""What whole sentences and questions mean."""
+
+from collections.abc import Iterator
+
+from ankyra.english import words
+from ankyra.english.errors import Refusal
+from ankyra.english.formulas import both, denied, every, implies
+from ankyra.english.noun_meaning import Context
+from ankyra.english.phrases import (
+    GAP,
+    THERE,
+    Asking,
+    Clause,
+    Conditional,
+    Joined,
+    Negated,
+    Nominal,
+    Phrase,
+    Predicate,
+    Pronoun,
+    Quantified,
+    Relation,
+    Thing,
+    parts,
+)
+from ankyra.english.predicate_meaning import PredicateMeaning
+from ankyra.english.subjects import check_subject, is_collective, leaves
+from ankyra.english.survey import joined
+from ankyra.english.vocabulary import Symbol
+from ankyra.logic.syntax import Formula, Variable
+
+_LETTERS = frozenset("xyz")
+
+
+class SentenceMeaning(PredicateMeaning):
+    """Reads one parse of one sentence."""
+
+    def sentence(self, phrase: Phrase, asked: bool) -> Formula:
+        context = Context(asserted=not asked, ground=not asked, asked=asked)
+        if isinstance(phrase, Asking):
+            formula = self._asking(phrase, context)
+        elif isinstance(phrase, Conditional):
+            formula = self._conditional(phrase, context.enclosed())
+        else:
+            formula = self._clauses(phrase, context)
+        for referent in self.generics:
+            if not referent.picked_up:
+                raise Refusal('its subject may mean all or only some; say "every", or pick it up with a pronoun')
+        for referent in self.referents.mentioned:
+            if referent.picked_up and referent.quantified:
+                self.vocabulary.note("picked up", referent.noun)
+        return formula
+
+    def _asking(self, phrase: Asking, context: Context) -> Formula:
+        variable = self.variable()
+        _, restriction = self.introduce(phrase.nominal, variable, context)
+        clause = phrase.clause
+        return both(
+            restriction, self.predicate(clause.predicate if clause.subject is GAP else clause, variable, context)
+        )
+
+    def _conditional(self, phrase: Conditional, context: Context) -> Formula:
+        variables = self._letter_variables(phrase)
+        in_condition = Context(lifted=variables)
+        clause = phrase.conclusion
+        if phrase.condition_first:
+            condition = self._clauses(phrase.condition, in_condition)
+            return self._rule(variables, condition, self._clauses(clause, context))
+        if not isinstance(clause, Clause) or _joins_verbs(clause.predicate):
+            raise Refusal('the "if" may cover all that comes before it or only the last part; put it first')
+        subject = clause.subject
+        if not isinstance(subject, Quantified) or subject.determiner == "a":
+            conclusion = self._clause(clause, context)
+            return self._rule(variables, self._clauses(phrase.condition, in_condition), conclusion)
+        # In "everyone passes if they study", the subject reaches over the condition.
+        check_subject(subject, clause.predicate, context, self.survey)
+        variables.append(self.variable())
+        variable, is_denial = variables[-1], subject.determiner == "no"
+        referent, restriction = self.introduce(subject.nominal, variable, in_condition)
+        if subject.determiner == "some":
+            self.generics.append(referent)
+        conclusion = self.predicate(clause.predicate, variable, context.enclosed(negated=is_denial))
+        condition = both(restriction, self._clauses(phrase.condition, in_condition))
+        return self._rule(variables, condition, denied(conclusion) if is_denial else conclusion)
+
+    @staticmethod
+    def _rule(variables: list[Variable], condition: Formula, conclusion: Formula) -> Formula:
+        return every(variables, implies(condition, conclusion))
+
+    def _letter_variables(self, phrase: Conditional) -> list[Variable]:
+        """X, Y and Z are variables where a rule repeats one, unless a fact or the question uses it as a name."""
+        if _LETTERS.isdisjoint(self.survey.written):
+            return []
+        in_condition, in_conclusion = list(self._letters(phrase.condition)), list(self._letters(phrase.conclusion))
+        if in_condition and len({*in_condition, *in_conclusion}) < len(in_condition + in_conclusion):
+            if not set(in_conclusion) <= set(in_condition):
+                raise Refusal("a letter in its conclusion is not in its condition")
+            self.letters = {letter: self.variable() for letter in sorted(set(in_condition))}
+        return list(self.letters.values())
+
+    def _letters(self, phrase: Phrase) -> Iterator[str]:
+        names = (joined(part.words) for part in parts(phrase) if isinstance(part, Thing) and not part.article)
+        return (name for name in names if name in _LETTERS and name not in self.survey.named_outside_rules)
+
+    def _clauses(self, phrase: Phrase, context: Context) -> Formula:
+        if isinstance(phrase, Joined):
+            return self.connected(phrase, context, self._clause)
+        assert isinstance(phrase, Clause)
+        return self._clause(phrase, context)
+
+    def _clause(self, clause: Clause, context: Context) -> Formula:
+        subject, predicate = clause.subject, clause.predicate
+        if subject is THERE:
+            return self.predicate(predicate, "", context)
+        if isinstance(subject, Pronoun):
+            if subject.text == "it" and self._is_weather(predicate, context):
+                return self._weather(predicate, context)
+            referent = self.referents.pronoun(subject.text)
+            if subject.text == "they" and not referent.plural:
+                self._check_singular_they(predicate)
+            return self.predicate(predicate, referent.term, context)
+        check_subject(subject, predicate, context, self.survey)
+        return self.noun_phrase(subject, context, None, lambda term, inner: self.predicate(predicate, term, inner))
+
+    def _check_singular_they(self, predicate: Predicate) -> None:
+        if len(self.referents.mentioned) == 1:
+            return
+        for leaf in leaves(predicate):
+            is_plural = isinstance(leaf, Nominal) and leaf.plural
+            if is_plural or is_collective(leaf, self.survey):
+                raise Refusal('"they" may mean one of them or both together')
+
+    def _is_weather(self, predicate: Predicate, context: Context) -> bool:
+        said = [self._weather_word(leaf) for leaf in leaves(predicate)]
+        if not all(said):
+            return False
+        if words.WEATHER_VERBS.intersection(said):
+            return True
+        note = self.vocabulary.note
+        if self.referents.candidates("it"):
+            for word in said:
+                note("said of a pronoun", word)
+            return False
+        for word in said:
+            note("said of the weather", word)
+            if not (context.asserted or context.asked):
+                note("weather in a condition", word)
+            elif word in words.WEATHER_OR_THING and any(other.fits("it") for other in self.referents.earlier):
+                note("weather after a thing", word)
+        return True
+
+    def _weather_word(self, leaf: Predicate) -> str:
+        if not isinstance(leaf, Relation) or leaf.links or leaf.before or leaf.after or leaf.kind == "perfect":
+            return ""
+        text = leaf.head.text
+        if leaf.kind == "state" and (text in words.WEATHER or text in words.WEATHER_OR_THING):
+            return text
+        stem = self.survey.stem(leaf)
+        return stem if stem in words.WEATHER_VERBS and (leaf.kind != "state" or leaf.head.forms.gerund_of) else ""
+
+    def _weather(self, predicate: Predicate, context: Context) -> Formula:
+        if isinstance(predicate, Joined):
+            return self.connected(predicate, context, self._weather)
+        if isinstance(predicate, Negated):
+            return denied(self._weather(predicate.body, context.enclosed(negated=True)))
+        word = self._weather_word(predicate)
+        name = f"{word.removesuffix('e')}ing" if word in words.WEATHER_VERBS else word
+        return self.atom(Symbol(name, "either", f"it {word}"), (), context)
+
+
+def _joins_verbs(predicate: Predicate) -> bool:
+    """Whether it has several verbs, as "pays and leaves" has and "is red and big" has not."""
+    is_verb = (isinstance(leaf, Relation) and leaf.kind != "state" for leaf in leaves(predicate))
+    return isinstance(predicate, Joined) and any(is_verb)

@@ -1,0 +1,119 @@
+"""The parse trees of English sentences."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator
+from typing import Any, Literal, TypeAlias
+
+from ankyra.english.tokens import Word
+from ankyra.logic.syntax import node
+
+
+@node
+class Thing:
+    """One individual, stuff or kind: "Ann", "red wine", "the bald eagle", "Ann's dog"."""
+
+    words: tuple[Word, ...]
+    article: str = ""
+    owner: Thing | None = None
+
+
+@node
+class Nominal:
+    """What follows a determiner: "tall student of Bob who smokes"."""
+
+    modifiers: tuple[Word, ...]
+    noun: Word
+    plural: bool
+    link: Link | None = None
+    restriction: Predicate | None = None
+
+
+@node
+class Quantified:
+    """The determiner is "all", "every", "any", "no", "a", "some" (in "someone"), or empty for a bare plural."""
+
+    determiner: str
+    nominal: Nominal
+
+
+@node
+class Pronoun:
+    text: str
+
+
+@node
+class Link:
+    """An object, after its prepositions if it has any."""
+
+    prepositions: tuple[str, ...]
+    target: NounPhrase
+
+
+@node
+class Relation:
+    """A verb or an adjective with its adverbs and objects. A "state" is whatever single word follows "is"."""
+
+    kind: Literal["base", "third_person", "perfect", "passive", "state", "existence"]
+    head: Word
+    before: tuple[Word, ...] = ()
+    after: tuple[Word, ...] = ()
+    links: tuple[Link, ...] = ()
+
+
+@node
+class Negated:
+    body: Predicate
+
+
+@node
+class Joined:
+    """The conjunction is "and", "or" or "nor"; `marked` says that "both", "either" or "neither" came first.
+
+    The items are phrases of the kind that the list stands for.
+    """
+
+    conjunction: str
+    items: tuple[Any, ...]
+    marked: bool = False
+
+
+@node
+class Clause:
+    subject: NounPhrase
+    predicate: Predicate
+
+
+@node
+class Conditional:
+    condition: Phrase
+    conclusion: Phrase
+    condition_first: bool
+
+
+@node
+class Asking:
+    """A who/what/which question; the GAP in the clause is what it asks for."""
+
+    nominal: Nominal
+    clause: Clause
+
+
+GAP = Pronoun("gap")
+THERE = Pronoun("there")
+HAVING = Word("have")
+
+NounPhrase: TypeAlias = Thing | Quantified | Pronoun | Joined
+# A Nominal is "is a ...", and a Clause is a relative clause with a GAP for its object.
+Predicate: TypeAlias = Relation | Nominal | Negated | Joined | Clause
+Phrase: TypeAlias = NounPhrase | Predicate | Conditional | Asking
+
+
+def parts(phrase: object) -> Iterator[object]:
+    """The phrase and every phrase within it."""
+    yield phrase
+    for field in getattr(phrase, "__dataclass_fields__", ()):
+        value = getattr(phrase, field)
+        for child in value if type(value) is tuple else (value,):
+            if hasattr(child, "__dataclass_fields__"):
+                yield from parts(child)

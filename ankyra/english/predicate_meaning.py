@@ -1,0 +1,226 @@
+"""What predicates mean: verbs and adjectives with their objects, "is a ...", and their denials."""
+
+from dataclasses import replace
+
+from ankyra.english import words
+from ankyra.english.anaphora import Referent
+from ankyra.english.errors import Refusal
+from ankyra.english.formulas import both, denied
+from ankyra.english.noun_meaning import Context, NounMeaning
+from ankyra.english.phrases import (
+    GAP,
+    HAVING,
+    Clause,
+    Joined,
+    Link,
+    Negated,
+    Nominal,
+    NounPhrase,
+    Predicate,
+    Quantified,
+    Relation,
+    Thing,
+)
+from ankyra.english.survey import Survey, joined
+from ankyra.english.symbols import check_relation, nominal_symbols, relation_symbol
+from ankyra.english.tokens import Word
+from ankyra.english.vocabulary import Folded, Indefinite, Symbol, Vocabulary
+from ankyra.logic.syntax import TRUE, Formula, Term, Variable, disjoin
+
+
+class PredicateMeaning(NounMeaning):
+    def __init__(self, survey: Survey, vocabulary: Vocabulary, earlier: list[Referent], folded: Folded) -> None:
+        super().__init__(survey, vocabulary, earlier)
+        self._folded = folded
+
+    def predicate(self, phrase: Predicate, subject: Term, context: Context) -> Formula:
+        match phrase:
+            case Relation():
+                return self._relation(phrase, subject, context)
+            case Nominal():
+                return self.nominal(phrase, subject, context)
+            case Negated(body):
+                if isinstance(body, Joined) and body.conjunction != "or" and not body.marked:
+                    raise Refusal('"not ... and ..." may deny both or only one')
+                mark = len(self.referents.mentioned)
+                formula = denied(self.predicate(body, subject, context.enclosed(negated=True)))
+                self.referents.close(mark)
+                return formula
+            case Joined():
+                return self.connected(phrase, context, lambda item, inner: self.predicate(item, subject, inner))
+            case Clause(agent, gapped):
+                self.gaps.append(subject)
+                formula = self.noun_phrase(
+                    agent, context, None, lambda term, inner: self.predicate(gapped, term, inner)
+                )
+                self.gaps.pop()
+                return formula
+
+    def nominal(self, phrase: Nominal, subject: Term, context: Context, quantified: bool = False) -> Formula:
+        *adjectives, noun = nominal_symbols(phrase, self.survey)
+        link = phrase.link
+        found: list[Formula] = [self.atom(adjective, (subject,), context) for adjective in adjectives]
+        has_link = link is not None and link.prepositions[0] in ("with", "without")
+        is_empty = noun.name in words.EMPTY_NOUNS and (quantified or bool(adjectives or link or phrase.restriction))
+        if is_empty:
+            self.vocabulary.note("ranges over everything", noun.name)
+            if context.asserted and not context.negated and noun.name == "person":
+                found.append(self.atom(noun, (subject,), context))
+        elif link is None or has_link:
+            if noun.name in words.EMPTY_NOUNS and context.negated:
+                self.vocabulary.note("denied", noun.name)
+            found.append(self.atom(noun, (subject,), context))
+        if link and has_link:
+            found.append(self.predicate(_having(link), subject, context))
+        elif link and is_empty:
+            found.append(self.predicate(_placed(link), subject, context))
+        elif link:
+            found.append(self._linked_noun(noun, link, subject, context))
+        if phrase.restriction:
+            found.append(self.predicate(phrase.restriction, subject, context))
+        return both(*found)
+
+    def _linked_noun(self, noun: Symbol, link: Link, subject: Term, context: Context) -> Formula:
+        """A doctor in Ohio is a doctor. To ask for one, a doctor who is in Ohio will also do."""
+        preposition = link.prepositions[0]
+        symbol = Symbol(f"{noun.name}_{preposition}", noun.category, noun.stem, noun.extras | {preposition})
+        is_place = preposition in words.PLACE_PREPOSITIONS and not context.negated
+
+        def related(target: Term, inner: Context) -> Formula:
+            formula: Formula = self.atom(symbol, (subject, target), inner)
+            if is_place and inner.asserted:
+                return both(self.atom(noun, (subject,), inner), formula)
+            if is_place and preposition in self.survey.states:
+                place = self.atom(relation_symbol(_placed(link), self.survey), (subject, target), inner)
+                return disjoin(formula, both(self.atom(noun, (subject,), inner), place))
+            return formula
+
+        return self.noun_phrase(link.target, context, subject, related)
+
+    def _relation(self, phrase: Relation, subject: Term, context: Context) -> Formula:
+        symbol = relation_symbol(phrase, self.survey)
+        check_relation(phrase, symbol.stem)
+        head = phrase.head
+        if not phrase.links:
+            may_be_name = (head.capital or not head.forms.adjective) and not head.text.endswith(words.LANGUAGE)
+            if phrase.kind == "state" and may_be_name:
+                self.vocabulary.note("identity", head.text)
+            return self.atom(symbol, (subject,), context)
+        return self._objects(phrase, symbol, (subject,), (), context)
+
+    def _objects(
+        self, phrase: Relation, verb: Symbol, terms: tuple[Term, ...], folded: tuple[str, ...], context: Context
+    ) -> Formula:
+        """Reads the next object. It becomes an argument, or else words in the predicate's name."""
+        if len(folded) == len(phrase.links):
+            symbol = relation_symbol(phrase, self.survey, folded) if any(folded) else verb
+            if phrase.kind == "existence":
+                return self.atom(symbol, terms[1:], context) if any(folded) or self._is_named(terms[1]) else TRUE
+            if phrase.kind == "passive":
+                terms = terms[::-1]
+            return self.atom(symbol, terms, context)
+        link = phrase.links[len(folded)]
+
+        def as_argument(term: Term, inner: Context) -> Formula:
+            return self._objects(phrase, verb, (*terms, term), (*folded, ""), inner)
+
+        def one_object(target: NounPhrase, outer: Context) -> Formula:
+            if isinstance(target, Joined):
+                if (
+                    target.conjunction == "and"
+                    and not target.marked
+                    and (outer.negated or verb.stem in words.COLLECTIVE)
+                ):
+                    raise Refusal('"and" here may mean each of them or the two together')
+                return self.connected(target, outer, one_object)
+            target = self._counted(target, phrase)
+            if not isinstance(target, Quantified):
+                if isinstance(target, Thing) and not target.article and not target.owner:
+                    last = target.words[-1]
+                    stem = last.text if last.forms.singular else self.survey.noun(last, True)
+                    self.vocabulary.note("kind as object", f"{verb.name} {stem}")
+                if not isinstance(target, Thing) or joined(target.words) in self.letters:
+                    self.vocabulary.note("open object", verb.name)
+                mark = len(self.referents.mentioned)
+                formula = self.noun_phrase(target, outer, terms[0], as_argument)
+                self._mark_owned(phrase, mark)
+                return formula
+            determiner, nominal = target.determiner, target.nominal
+            is_existential = determiner in ("a", "no") or (
+                determiner == "any" and (outer.negated or not outer.asserted)
+            )
+            if not is_existential and determiner != "some" and link is not phrase.links[-1]:
+                raise Refusal("the phrase after the object may belong to the verb or to the noun")
+            if is_existential and not (determiner == "no" and outer.negated):
+                inner = outer.enclosed(negated=True) if determiner == "no" else outer
+                stuff = Thing((*nominal.modifiers, nominal.noun))
+                if determiner != "a" and self._is_stuff(nominal, stuff, phrase):
+                    formula = one_object(stuff, inner)
+                    return denied(formula) if determiner == "no" else formula
+                if name := self._fold(verb, phrase, link, nominal):
+                    formula = self._objects(phrase, verb, terms, (*folded, name), inner)
+                    return denied(formula) if determiner == "no" else formula
+            else:
+                self.vocabulary.note("open object", verb.name)
+            self.vocabulary.note("members as object", f"{verb.name} {self.survey.noun(nominal.noun, nominal.plural)}")
+            mark = len(self.referents.mentioned)
+
+            def as_owned(term: Term, inner: Context) -> Formula:
+                self._mark_owned(phrase, mark)
+                return as_argument(term, inner)
+
+            return self.quantified(target, outer, False, as_owned)
+
+        return one_object(link.target, context)
+
+    def _is_named(self, term: Term) -> bool:
+        return not isinstance(term, Variable) and term in self.vocabulary.things
+
+    def _mark_owned(self, phrase: Relation, mark: int) -> None:
+        if phrase.head is HAVING and len(self.referents.mentioned) > mark:
+            self.referents.mentioned[mark].owned = True
+
+    def _counted(self, target: NounPhrase, phrase: Relation) -> NounPhrase:
+        """To have children is to have a child."""
+        if phrase.head is HAVING and isinstance(target, Thing) and not (target.article or target.owner):
+            last = target.words[-1]
+            if last.forms.plural_of and not last.capital:
+                singular = self.survey.noun(last, True)
+                if singular != last.text and (not last.forms.singular or singular in self.survey.written):
+                    return Quantified("a", Nominal(target.words[:-1], last, True))
+        return target
+
+    def _is_stuff(self, nominal: Nominal, stuff: Thing, phrase: Relation) -> bool:
+        """Whether "has no insurance" denies the "has insurance" that the text says elsewhere."""
+        is_plain = not (nominal.link or nominal.restriction) and self._counted(stuff, phrase) is stuff
+        return is_plain and joined(stuff.words) in self.survey.bare_objects
+
+    def _fold(self, verb: Symbol, phrase: Relation, link: Link, nominal: Nominal) -> str:
+        """The words that make "has a dog" one predicate; none if the dog has to be a thing of its own."""
+        properties = tuple([symbol.name for symbol in nominal_symbols(nominal, self.survey)])
+        is_plain = not (nominal.link or nominal.restriction) and properties[-1] not in words.EMPTY_NOUNS
+        if (verb.stem in words.OPAQUE and phrase.kind != "passive") or link.prepositions == ("without",):
+            if is_plain:
+                return "_".join(properties)
+            if properties[-1] not in words.EMPTY_NOUNS:
+                raise Refusal(f'the object of "{phrase.head.text}" need not exist, so it has to be a plain noun')
+        if (verb.name, properties) in self._folded:
+            return "_".join(properties)
+        if properties[-1] in words.EMPTY_NOUNS:
+            self.vocabulary.note("open object", verb.name)
+        self.vocabulary.indefinites.append(Indefinite(verb.name, properties, is_plain and phrase.kind != "passive"))
+        return ""
+
+
+def _having(link: Link) -> Predicate:
+    """A patient with a fever has a fever."""
+    target = link.target
+    if target is GAP or (isinstance(target, Thing) and (target.article or target.words[-1].capital)):
+        raise Refusal(f'"{link.prepositions[0]}" may mean having or being together')
+    having = Relation("base", HAVING, links=(replace(link, prepositions=()),))
+    return having if link.prepositions == ("with",) else Negated(having)
+
+
+def _placed(link: Link) -> Relation:
+    preposition = link.prepositions[0]
+    return Relation("state", Word(preposition, preposition), links=(replace(link, prepositions=()),))

@@ -1,0 +1,93 @@
+"""Refuses the pairs of subject and predicate that English reads in more than one way."""
+
+from collections.abc import Iterator
+
+from ankyra.english import words
+from ankyra.english.errors import Refusal
+from ankyra.english.noun_meaning import Context
+from ankyra.english.phrases import HAVING, Joined, Negated, Nominal, NounPhrase, Predicate, Quantified, Relation, Thing
+from ankyra.english.survey import Survey
+
+
+def leaves(predicate: Predicate) -> Iterator[Predicate]:
+    if isinstance(predicate, Joined):
+        for item in predicate.items:
+            yield from leaves(item)
+    elif isinstance(predicate, Negated):
+        yield from leaves(predicate.body)
+    else:
+        yield predicate
+
+
+def is_collective(leaf: Predicate, survey: Survey) -> bool:
+    if isinstance(leaf, Nominal):
+        return not leaf.link and survey.noun(leaf.noun, leaf.plural) in words.COLLECTIVE
+    if not isinstance(leaf, Relation) or any(link.prepositions in ((), ("to",), ("with",)) for link in leaf.links):
+        return False
+    return (leaf.head.text if leaf.kind == "state" else survey.stem(leaf)) in words.COLLECTIVE
+
+
+def check_subject(subject: NounPhrase, predicate: Predicate, context: Context, survey: Survey) -> None:
+    if isinstance(subject, Quantified):
+        _check_quantified(subject, predicate, context, survey)
+    elif isinstance(subject, Joined):
+        _check_joined(subject, predicate, survey)
+        for item in subject.items:
+            check_subject(item, predicate, context, survey)
+
+
+def _has_denial(predicate: Predicate) -> bool:
+    return isinstance(predicate, Negated) or (isinstance(predicate, Joined) and any(map(_has_denial, predicate.items)))
+
+
+def _check_quantified(subject: Quantified, predicate: Predicate, context: Context, survey: Survey) -> None:
+    determiner, nominal = subject.determiner, subject.nominal
+    if determiner in ("all", "every") and _has_denial(predicate):
+        is_empty = survey.noun(nominal.noun, nominal.plural) in words.EMPTY_NOUNS
+        narrowed = bool(nominal.modifiers or nominal.link or nominal.restriction)
+        # "All red things are not big" and "every cat is not a dog" are how rules are put; the rest may mean "not all".
+        states_a_rule = narrowed if is_empty else determiner == "every"
+        if not states_a_rule or not (context.asserted or context.asked):
+            raise Refusal(f'"{determiner} ... not" may mean "none" or "not all"; say "no ..."')
+    if determiner or not (context.asserted or context.asked):
+        return
+    for leaf in leaves(predicate):
+        if isinstance(leaf, Relation) and leaf.kind == "state":
+            head = leaf.head
+            if head.text in words.OF_KINDS:
+                raise Refusal(f'"{head.text}" is said of a kind and not of each member')
+            passing = (
+                head.role or head.text in words.OF_OCCASIONS or (head.forms.gerund_of and not head.forms.adjective)
+            )
+            if passing and not (nominal.restriction or nominal.link or isinstance(predicate, Negated)):
+                raise Refusal(f'"{nominal.noun.text}" may mean all of them or some; say "all"')
+        elif isinstance(leaf, Relation) and leaf.kind == "perfect" and not (nominal.restriction or nominal.link):
+            raise Refusal(f'"{nominal.noun.text}" may mean all of them or some; say "all"')
+
+
+def _check_joined(subject: Joined, predicate: Predicate, survey: Survey) -> None:
+    first, last = subject.items[0], subject.items[-1]
+    if isinstance(last, Quantified):
+        shared_before = isinstance(first, Quantified) and first.nominal.modifiers and not last.nominal.modifiers
+        no_or_any = isinstance(first, Quantified) and first.determiner not in ("", "all") and not last.determiner
+        if last.nominal.restriction or last.nominal.link or shared_before or no_or_any:
+            raise Refusal("a word or phrase in its subject may belong to one noun or to all; use two sentences")
+        if isinstance(first, Thing) and not last.determiner:
+            raise Refusal(f'"{first.words[-1].text}" may be a name or may describe "{last.nominal.noun.text}"')
+        if subject.conjunction != "and" and last.determiner not in ("a", "any", "some"):
+            raise Refusal('"or" between kinds may mean both kinds; use two sentences')
+    elif isinstance(last, Thing) and isinstance(first, Thing):
+        shares_article = first.article and not last.article and not last.words[-1].capital
+        if shares_article or (last.owner and not first.owner):
+            raise Refusal("a word or phrase in its subject may belong to one noun or to all; use two sentences")
+    if subject.conjunction != "and":
+        return
+    if _has_denial(predicate) and subject.marked:
+        raise Refusal('"both ... not" may mean "neither" or "not both"')
+    for leaf in leaves(predicate):
+        together = is_collective(leaf, survey) or (isinstance(leaf, Nominal) and not leaf.plural)
+        if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
+            is_each = leaf.kind == "passive" or leaf.head is HAVING or survey.stem(leaf) in words.DISTRIBUTIVE_VERBS
+            together = not is_each and not isinstance(last, Quantified)
+        if together and not subject.marked:
+            raise Refusal('"and" may mean each of them or all together; say "both", or use two sentences')

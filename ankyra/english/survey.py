@@ -1,0 +1,104 @@
+"""What the whole text shows about its words, and the choice among parses that this allows."""
+
+from collections import Counter
+from functools import cached_property
+
+from ankyra.english.errors import Refusal
+from ankyra.english.lexicon import base_form, third_person
+from ankyra.english.phrases import Conditional, Link, Nominal, Phrase, Quantified, Relation, Thing, parts
+from ankyra.english.tokens import Word
+
+
+def joined(named: tuple[Word, ...]) -> str:
+    return "_".join([word.text for word in named]).replace("-", "_")
+
+
+class Survey:
+    """Holds each sentence's words and parses. Most texts need little of it, so each view is built on first use."""
+
+    def __init__(self, sentences: list[list[Word]], parses: list[list[Phrase]]) -> None:
+        self._parses = parses
+        self.written = Counter([word.text for sentence in sentences for word in sentence])
+
+    def noun(self, word: Word, plural: bool) -> str:
+        forms = word.forms
+        return base_form(word.text, forms.plural_of, self.written) if plural and forms.plural_of else word.text
+
+    def stem(self, relation: Relation) -> str:
+        """The base form of the verb, or the word itself if it is no form of one."""
+        head = relation.head
+        if relation.kind in ("base", "existence"):
+            return head.text
+        forms = head.forms
+        bases = forms.third_person_of if relation.kind == "third_person" else forms.participle_of or forms.gerund_of
+        if len(bases) > 1 and relation.kind == "state":
+            return bases[0]
+        return base_form(head.text, bases, self.written) if bases else head.text
+
+    def recurs(self, verb: Word) -> bool:
+        spellings = {verb.text, third_person(verb.text), *verb.forms.third_person_of}
+        return sum(self.written[spelling] for spelling in spellings) > 1
+
+    @cached_property
+    def _parts(self) -> list[object]:
+        return [part for parses in self._parses for parse in parses for part in parts(parse)]
+
+    @cached_property
+    def states(self) -> frozenset[str]:
+        """The words that stand alone after "is"."""
+        return frozenset(part.head.text for part in self._parts if isinstance(part, Relation) and part.kind == "state")
+
+    @cached_property
+    def bare_objects(self) -> frozenset[str]:
+        targets = (part.target for part in self._parts if isinstance(part, Link))
+        return frozenset(joined(target.words) for target in targets if isinstance(target, Thing) and not target.article)
+
+    @cached_property
+    def named_outside_rules(self) -> frozenset[str]:
+        facts = (parse for parses in self._parses for parse in parses if not isinstance(parse, Conditional))
+        return frozenset(joined(part.words) for fact in facts for part in parts(fact) if isinstance(part, Thing))
+
+    def likeliest(self, parses: list[Phrase]) -> list[Phrase]:
+        """Drops the parses that cut the words into phrases otherwise than the rest of the text does."""
+        if len(parses) == 1:
+            return parses
+        plain = [parse for parse in parses if self._odd_names(parse) <= self._attested] or parses
+        support = [self._terms(parse) & self._attested for parse in plain]
+        widest = frozenset[tuple[str, str]]().union(*support)
+        return [parse for parse, terms in zip(plain, support, strict=True) if terms == widest] or plain
+
+    @cached_property
+    def _attested(self) -> frozenset[tuple[str, str]]:
+        """The terms on which all the parses of some sentence agree."""
+        agreed = (frozenset.intersection(*map(self._terms, parses)) for parses in self._parses)
+        return frozenset[tuple[str, str]]().union(*agreed)
+
+    def _terms(self, parse: Phrase) -> frozenset[tuple[str, str]]:
+        found = set()
+        for part in parts(parse):
+            try:
+                if isinstance(part, Thing):
+                    found.add(("thing", joined(part.words)))
+                elif isinstance(part, Relation):
+                    is_verb = part.kind in ("base", "third_person", "passive")
+                    found.add(("verb" if is_verb else part.kind, self.stem(part)))
+                elif isinstance(part, Nominal):
+                    compound = joined(tuple(word for word in part.modifiers if not word.forms.adjective))
+                    found.add(("noun", f"{compound} {self.noun(part.noun, part.plural)}"))
+            except Refusal:  # It is raised again, with its sentence, if this parse is the one to be read.
+                continue
+        return frozenset(found)
+
+    @staticmethod
+    def _odd_names(parse: Phrase) -> frozenset[tuple[str, str]]:
+        """The uses that need the text's support: "hard" as a name, "rent" as a plural."""
+        odd = set()
+        for part in parts(parse):
+            if isinstance(part, Thing) and not part.article and not (last := part.words[-1]).capital:
+                if last.forms.known and (last.forms.adverb or last.forms.adjective):
+                    odd.add(("thing", joined(part.words)))
+            elif isinstance(part, Quantified) and not part.determiner:
+                noun = part.nominal.noun
+                if noun.forms.singular and noun.forms.plural_of[0] == noun.text:
+                    odd.add(("noun", f" {noun.text}"))
+        return frozenset(odd)

@@ -1,0 +1,100 @@
+"""Which predicates the open-class words of a phrase stand for."""
+
+from ankyra.english import words
+from ankyra.english.errors import Refusal
+from ankyra.english.lexicon import third_person
+from ankyra.english.noun_grammar import is_adverb
+from ankyra.english.phrases import Nominal, Relation, Thing
+from ankyra.english.survey import Survey, joined
+from ankyra.english.tokens import Word
+from ankyra.english.vocabulary import Category, Symbol
+
+
+def nominal_symbols(nominal: Nominal, survey: Survey) -> list[Symbol]:
+    """One for each adjective that means "and", then one for the noun with the modifiers that bind to it."""
+    noun = survey.noun(nominal.noun, nominal.plural)
+    found = []
+    rest = nominal.modifiers
+    while rest:
+        width = 2 if len(rest) > 1 and is_adverb(rest[0]) and rest[0].forms.known else 1
+        if not _stands_alone(rest[width - 1], rest[width:], survey):
+            break
+        found.append(relation_symbol(Relation("state", rest[width - 1], rest[: width - 1]), survey))
+        rest = rest[width:]
+    if not rest:
+        return [*found, Symbol(noun.replace("-", "_"), _category(nominal.noun, noun, "noun"), noun)]
+    name = f"{joined(rest)}_{noun}".replace("-", "_")
+    # A former student is plainly no student, so the two are not a near miss.
+    stem = name if any(word.text in words.BINDING_MODIFIERS for word in rest) else noun
+    return [*found, Symbol(name, "either", stem, frozenset([word.text for word in rest]))]
+
+
+def _stands_alone(modifier: Word, following: tuple[Word, ...], survey: Survey) -> bool:
+    forms = modifier.forms
+    if modifier.text in words.BINDING_MODIFIERS or forms.comparative:
+        return False
+    # In "real estate agent" and "high school student", the adjective may belong to the next noun.
+    if following and following[0].forms.known and not _is_adjective(following[0]) and not is_adverb(following[0]):
+        return modifier.text in survey.states
+    return (forms.known and _is_adjective(modifier)) or modifier.text in survey.states
+
+
+def _is_adjective(word: Word) -> bool:
+    return word.forms.adjective or bool(word.forms.participle_of and not word.forms.singular)
+
+
+def _category(word: Word, base: str, used_as: Category) -> Category:
+    alike = base in words.NOUN_AND_ADJECTIVE or not word.forms.known or word.capital or base.endswith(("ian", "can"))
+    return "either" if alike else used_as
+
+
+def relation_symbol(relation: Relation, survey: Survey, objects: tuple[str, ...] = ()) -> Symbol:
+    """`objects` has, for each link, the words that are folded into the predicate's name, if any."""
+    head, kind = relation.head, relation.kind
+    stem = survey.stem(relation)
+    category: Category = "verb"
+    if kind == "state":
+        name = f"is_{head.text}" if head.role else head.text
+        is_noun = head.forms.singular and not (head.forms.adjective or head.forms.participle_of or head.forms.gerund_of)
+        category = _category(head, head.text, "noun" if is_noun else "adjective")
+    elif kind == "perfect":
+        name = f"has_{head.text}"
+    else:
+        name = "there_is" if kind == "existence" else third_person(stem)
+    extras = [word.text for word in relation.after]
+    for at, link in enumerate(relation.links):
+        extras += link.prepositions
+        if objects and objects[at]:
+            extras.append(objects[at])
+    if not (extras or relation.before):
+        return Symbol(name.replace("-", "_"), category, stem)
+    before = [word.text for word in relation.before]
+    return Symbol("_".join([*before, name, *extras]).replace("-", "_"), category, stem, frozenset(before + extras))
+
+
+def check_relation(relation: Relation, stem: str) -> None:
+    """Refuses the verbs and adjectives that do not simply relate their subject to their objects."""
+    head = relation.head
+    if relation.kind == "base" and head.forms.known and head.text in ("found", "saw", "fell", "wound", "bore", "lay"):
+        raise Refusal(f'"{head.text}" may be in the past tense')
+    if stem in words.SEEMING_VERBS and not (
+        relation.links and relation.links[0].prepositions[:1] in (("in",), ("on",))
+    ):
+        raise Refusal(f'"{head.text}" does not say what is so')
+    if not relation.links:
+        return
+    first = relation.links[0]
+    named = first.target.words if isinstance(first.target, Thing) else ()
+    if first.prepositions == ("to",) and stem in words.MODAL_BEFORE_TO and named and named[0].forms.base_verb:
+        bare_verb = isinstance(first.target, Thing) and not first.target.article and not named[0].capital
+        if bare_verb and (stem != "go" or relation.kind == "state"):
+            raise Refusal(f'"{head.text} to" is a modal, and the grammar reads only what is so')
+    if stem in words.REPORTING_VERBS and not first.prepositions and len(named) > 1:
+        last = named[-1]
+        if not last.capital and (last.forms.third_person_of or (last.forms.base_verb and not named[-2].forms.singular)):
+            raise Refusal("it may report what someone says or thinks")
+    if relation.kind == "passive" and named and named[-1].text in words.TIMES | {"deadline", "date"}:
+        raise Refusal(f'"by {named[-1].text}" may give a time and not a doer')
+    for link in relation.links:
+        if link.prepositions == ("between",):
+            raise Refusal('"between" relates more than two things at once')

@@ -1,0 +1,105 @@
+"""Splits a sentence into words, undoes contractions, and refuses words and signs that are outside the grammar."""
+
+import re
+import unicodedata
+from functools import lru_cache
+from typing import NamedTuple
+
+from ankyra.english import words
+from ankyra.english.errors import Refusal
+from ankyra.english.lexicon import NO_FORMS, Forms, forms_of
+
+MAX_WORDS = 120
+_MAX_CHARACTERS = 40 * MAX_WORDS
+
+_TYPOGRAPHY = str.maketrans("’‘ʼ‐‑", "'''--", "\u00ad\u200b\ufeff")
+_TITLE = re.compile(r"\b(Mrs?|Ms|Mx|Dr|Prof|St|[A-Z](?=\. [A-Z]))\.")
+_INITIALISM = re.compile(r"\b(?:[A-Z]\.){2,}|\b(?:[A-Z]\.)+[A-Z]$")
+_TOKEN = re.compile(r"[^\W_]\w*(?:[-']\w+)*(?:(?<=s)')?|\S")
+_IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
+_CONTRACTED = {"re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am"}
+_NEVER_OWNERS = words.SUBJECT_PRONOUNS | words.RELATIVES | {"what", "there"}
+_SYNONYM_STARTS = frozenset(phrase[0] for phrase in words.SYNONYMS)
+_ACRONYMS = frozenset({"US", "IT", "WHO"})
+
+
+class Word(NamedTuple):
+    """`role` is the text of a function word, and empty for any other. A capital that starts a sentence is no sign."""
+
+    text: str
+    role: str = ""
+    forms: Forms = NO_FORMS
+    capital: bool = False
+
+
+END = Word("", "end")
+
+
+def tokenize(sentence: str) -> list[Word]:
+    if len(sentence) > _MAX_CHARACTERS:
+        raise Refusal(f"it is longer than {MAX_WORDS} words")
+    text = unicodedata.normalize("NFC", sentence).translate(_TYPOGRAPHY).strip().rstrip(".!? \t\r\n")
+    if "." in text:
+        text = _TITLE.sub(r"\1", _INITIALISM.sub(lambda letters: letters[0].replace(".", ""), text))
+    pieces = _TOKEN.findall(text.lower() if text.isupper() else text)
+    if len(pieces) > MAX_WORDS:
+        raise Refusal(f"it is longer than {MAX_WORDS} words")
+    if "'" in text:
+        pieces = [part for piece in pieces for part in _uncontracted(piece)]
+    lowered = [piece.lower() for piece in pieces]
+    found: list[Word] = []
+    at = 0
+    while at < len(pieces):
+        word, width = _word(pieces[at], at == 0), 1
+        if lowered[at] in _SYNONYM_STARTS:
+            for phrase, role in words.SYNONYMS.items():
+                if tuple(lowered[at : at + len(phrase)]) == phrase:
+                    word, width = Word(role, role), len(phrase)
+        elif word.text in words.REFUSED or word.text == "a" or word.text[0].isdigit():
+            word = _in_context(word, pieces[at], found[-1] if found else END, "".join(lowered[at + 1 : at + 2]))
+        found.append(word)
+        at += width
+    return found
+
+
+@lru_cache(maxsize=50_000)
+def _word(piece: str, first: bool) -> Word:
+    text = piece.lower()
+    if text in words.FUNCTION_WORDS and piece not in _ACRONYMS:
+        return Word(text, text)
+    if not piece[0].isalnum() or piece.endswith("'"):
+        raise Refusal(f"the grammar has no use for the sign {piece[-1]!r}")
+    if piece[0].isalpha() and not piece[0].isupper() and not unicodedata.name(piece[0], "").startswith("LATIN"):
+        raise Refusal("it does not look like English")
+    return Word(text, "", forms_of(text), piece in _ACRONYMS or (piece[0].isupper() and not first))
+
+
+def _in_context(word: Word, piece: str, previous: Word, following: str) -> Word:
+    """A few words are names or nouns only by their neighbours: "Will is", "the can", "plan A", "room 101"."""
+    name = Word(word.text, "", Forms(known=False, singular=True), word.capital)
+    if word.text == "a":
+        is_letter = piece == "A" and (previous is not END or following in words.AUXILIARIES)
+        return name._replace(capital=True) if is_letter or following in ("is", "does", "has") else word
+    if word.text[0].isdigit():
+        if previous.text in words.LABELS or (previous.capital and not previous.forms.plural_of):
+            return name._replace(capital=previous.capital)
+        raise Refusal(f'"{piece}" is a number, and the grammar does not count')
+    if word.text in ("will", "may") and piece != piece.upper():
+        before_verb = following in ("is", "does", "has") or (previous is END and forms_of(following).third_person_of)
+        if word.capital or before_verb or previous.role in ("is", "does"):
+            return name
+    if piece in _ACRONYMS or (word.text in ("will", "can") and previous.role in ("a", "the", "every", "no")):
+        return name
+    raise Refusal(f'"{word.text}" {words.REFUSED[word.text]}')
+
+
+def _uncontracted(piece: str) -> tuple[str, ...]:
+    stem, _, ending = piece.rpartition("'")
+    ending = ending.lower()
+    if not stem:
+        return (piece,)
+    if ending == "t" and stem[-1] in "nN":
+        return _IRREGULAR_NEGATIVES.get(piece.lower(), stem[:-1]), "not"
+    if ending in ("s", ""):
+        return stem, "is" if stem.lower() in _NEVER_OWNERS else "'s"
+    return (stem, _CONTRACTED[ending]) if ending in _CONTRACTED else (piece,)

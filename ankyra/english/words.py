@@ -1,0 +1,141 @@
+"""The closed classes of English, and the open-class words whose meaning departs from the usual pattern."""
+
+
+def _set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+PREPOSITIONS = _set(
+    """about above across after against along among around as at before behind below beneath beside between beyond by
+    during for from in inside into near of off on onto out outside over through to toward towards under until up upon
+    via with within without down"""
+)
+PARTICLES = _set("in on off out up down over inside outside")
+PLACE_PREPOSITIONS = _set("above at behind below beneath beside from in inside near on outside over under within")
+
+# A pronoun that quantifies is a determiner and a noun in one word.
+QUANTIFIER_PRONOUNS = {
+    determiner + ending: (determiner, "thing" if ending == "thing" else "person")
+    for determiner in ("every", "any", "some", "no")
+    for ending in ("one", "body", "thing")
+}
+SUBJECT_PRONOUNS = _set("he she it they")
+REFLEXIVES = _set("himself herself itself themselves themself")
+OBJECT_PRONOUNS = _set("him her it them") | REFLEXIVES
+RELATIVES = _set("who that which whom")
+AUXILIARIES = _set("is are does do has have")
+FUNCTION_WORDS = (
+    PREPOSITIONS
+    | SUBJECT_PRONOUNS
+    | OBJECT_PRONOUNS
+    | RELATIVES
+    | AUXILIARIES
+    | frozenset(QUANTIFIER_PRONOUNS)
+    | _set("a an the all every each any no not and or nor neither either both if then than more less what there also")
+    | {",", "'s"}
+)
+SYNONYMS = {
+    ("when",): "if",
+    ("whenever",): "if",
+    ("provided", "that"): "if",
+    ("as", "long", "as"): "if",
+    ("no", "one"): "nobody",
+    ("no-one",): "nobody",
+    ("next", "to"): "beside",
+}
+
+MODALS = _set("can could may might must shall should will would ought cannot")
+_OUTSIDE = {
+    "is a vague or partial quantity": """some most many much few fewer several enough plenty lot lots majority minority
+        half least almost nearly approximately roughly mostly mainly largely partly various numerous none""",
+    "says how often or how surely, which is not a plain fact": """usually often sometimes always never seldom rarely
+        normally typically generally frequently occasionally commonly ordinarily hardly scarcely barely ever probably
+        possibly perhaps maybe likely unlikely allegedly apparently supposedly reportedly presumably seemingly
+        arguably purportedly ostensibly potentially necessarily formerly previously once longer""",
+    "makes an exception or a restriction": """only unless except excepting excluding exception exceptions otherwise
+        else other others another besides save solely exclusively just alone notwithstanding despite although though
+        however instead rather regardless even iff vice versa respectively""",
+    "is not in the present tense": "was were did had been be being yesterday ago",
+    "points outside the sentence": """i me my mine we us our you your yours am this these those such same here latter
+        aforementioned foregoing so too likewise""",
+    "is a possessive pronoun; name the owner": "his hers its their theirs whose",
+    "links or asks in a way that the grammar lacks": """because since therefore thus hence while whereas whether where
+        why how whatever whichever wherever suppose supposing assume assuming imagine together etc per versus""",
+    "is a number, and the grammar does not count": """zero one two three four five six seven eight nine ten eleven
+        twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy
+        eighty ninety hundred thousand million billion dozen hundreds thousands millions dozens twice""",
+}
+REFUSED = {word: why for why, words in _OUTSIDE.items() for word in words.split()}
+REFUSED.update(dict.fromkeys(MODALS, "is a modal, and the grammar reads only what is so"))
+
+# Nouns that range over everything.
+EMPTY_NOUNS = _set("person thing")
+# Before a number or a capital letter, these make a name: "room 101".
+LABELS = _set("room type form section article class grade stage level phase group plan unit ward gate route tier part")
+# "The first rule is wrong" is about the text, and may take back any of it.
+ABOUT_THE_TEXT = _set(
+    "rule rules statement statements sentence sentences premise premises assumption assumptions fact facts text"
+)
+PLURAL_MODIFIERS = _set("sales sports arms savings customs securities benefits claims admissions goods")
+IRREGULAR_PLURALS = {"people": "person", "oxen": "ox", "dice": "die"}
+
+# Before a noun, these do not mean "both": they cancel it, suspend it, or say what it deals with.
+BINDING_MODIFIERS = _set(
+    """former past previous prior erstwhile onetime sometime ex retired future prospective potential possible probable
+    aspiring budding intended expected planned proposed pending presumptive presumed assumed alleged accused suspected
+    supposed purported reputed putative apparent ostensible seeming claimed rumored rumoured professed so-called
+    would-be self-styled self-proclaimed wannabe fake false faux phony phoney bogus sham mock counterfeit forged
+    fabricated imitation artificial synthetic simulated virtual pseudo quasi pretend pretended feigned imaginary
+    imagined fictional fictitious mythical hypothetical nonexistent non toy model stuffed plastic rubber stone
+    paper chocolate cartoon dummy replica spurious fraudulent honorary nominal acting deputy assistant associate
+    trainee apprentice candidate interim failed attempted aborted cancelled canceled revoked expired lapsed void
+    invalid annulled rescinded terminated suspended disbarred dismissed fired deposed ousted defunct disqualified
+    unlicensed missing absent lost draft tentative provisional questionable doubtful dubious unconfirmed unproven
+    disputed partial semi anti criminal patient civil"""
+)
+# The noun and the adjective mean the same.
+NOUN_AND_ADJECTIVE = _set(
+    """human mortal immortal adult male female vegetarian vegan diabetic asthmatic alcoholic liquid solid resident
+    native innocent senior juvenile adolescent liberal conservative socialist feline canine"""
+)
+LANGUAGE = ("ish", "ese", "french", "german", "greek", "dutch", "russian", "italian", "korean", "thai", "czech")
+# These hold of a group or a kind, and not of each member.
+COLLECTIVE = _set(
+    """married engaged divorced related similar different alike equal identical distinct separate parallel adjacent
+    opposite compatible incompatible connected linked close equivalent consistent inconsistent friend enemy sibling
+    brother sister cousin twin spouse partner colleague neighbor neighbour rival classmate roommate teammate coworker
+    relative lover ally competitor opponent couple pair team meet marry agree disagree differ collide interact match
+    gather fight argue overlap conflict cooperate collaborate compete combine mix share intersect"""
+)
+OF_KINDS = _set("extinct rare common widespread scarce abundant plentiful endangered diverse species")
+# With these, "tickets are available" means some tickets.
+OF_OCCASIONS = _set("available present missing absent nearby")
+# With these, "Ann and Bob like Carl" holds of each.
+DISTRIBUTIVE_VERBS = _set("like love hate know need want speak see trust admire fear respect understand visit teach")
+# Their object need not exist: whoever needs a visa has none.
+OPAQUE = _set(
+    """need want seek lack require owe request demand expect await deserve desire wish hope look search wait ask apply
+    eligible ineligible entitled qualify liable prevent avoid refuse resemble imitate impersonate miss"""
+)
+REPORTING_VERBS = _set(
+    """say state claim believe think know deny doubt suspect allege assert report feel hope wish fear suppose assume
+    guess hear insist argue admit swear testify suggest expect imagine pretend dream mean prove show find reckon
+    declare maintain write agree confirm learn notice see understand realize realise remember forget bet consider"""
+)
+SEEMING_VERBS = _set("seem appear tend")
+MODAL_BEFORE_TO = _set("have need use go suppose")
+
+WEATHER_VERBS = _set("rain snow hail drizzle sleet thunder")
+WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")
+TIMES = WEEKDAYS | _set("noon midnight morning evening night day daytime nighttime spring summer autumn winter")
+WEATHER = TIMES | _set("sunny cloudy rainy snowy windy foggy stormy overcast humid")
+# "It is cold" may speak of the weather or of a thing.
+WEATHER_OR_THING = _set("cold hot warm cool chilly freezing dark light late early dry wet icy")
+
+PERSON_NOUNS = _set(
+    """person man woman child boy girl baby adult minor parent mother father son daughter brother sister sibling spouse
+    wife husband friend student pupil teacher professor tutor doctor nurse surgeon patient tenant landlord lessee
+    lessor buyer seller customer client employee employer worker manager applicant candidate citizen resident voter
+    member lawyer judge juror witness defendant plaintiff victim suspect officer driver owner user guest visitor
+    author borrower passenger guardian neighbor neighbour colleague boss chef pilot coach athlete king queen"""
+)
