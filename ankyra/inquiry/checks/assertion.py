@@ -1,0 +1,135 @@
+"""The text must assert what the formula does, and not merely ask it, suppose it or offer it as a choice."""
+
+from collections.abc import Iterator
+
+from ankyra.inquiry.citation import Citation, Link
+from ankyra.inquiry.cues import CONDITIONALS, DENIALS
+from ankyra.inquiry.passages import Passage, overlap
+
+
+def questions(citation: Citation) -> Iterator[str]:
+    document = citation.document
+    for sentence in document.sentences_at(citation.span):
+        if any(overlap(sentence, passage.span) for passage in citation.passages):
+            quote = document.sentences[sentence]
+            rest = document.text[max(quote.start, citation.words[citation.span.start].start) : quote.end]
+            if document.asks(sentence) or "? " in rest.replace('"', " ").replace("”", " ").replace("»", " "):
+                yield f"{citation.show(sentence)} asks a question, and a question is no evidence"
+
+
+def hedges(citation: Citation) -> Iterator[str]:
+    for place in citation.find({"hedge"}, range(citation.scope.start, citation.span.stop)):
+        contrasts = citation.find({"but"}, range(place, citation.scope.stop))
+        reach = range(citation.clause(place).start, min([citation.passage(place).span.stop, *contrasts]))
+        kept = place in citation.matched or citation.names_cue("hedge")
+        if not kept and any(link.claim.outright and _may_stand_in(citation, link, reach) for link in citation.links):
+            yield (
+                f"with {citation.show(place)}, the text does not assert this; "
+                "formalise what is said or believed as such, or set the sentence aside"
+            )
+
+
+def conditionals(citation: Citation) -> Iterator[str]:
+    for passage in citation.passages:
+        if not (cues := passage.find(CONDITIONALS)):
+            continue
+        sentence = citation.show(passage.span)
+        for link in citation.links:
+            beside_a_rule = citation.is_rule and len(citation.passages) > 1 and not link.anchors
+            if link.claim.outright and not beside_a_rule and _may_stand_in(citation, link, passage.span):
+                yield f"{sentence} is conditional, so it does not state {link} as a fact; write a rule with `=>`"
+        if not _quotes_both_sides(citation, passage, cues[0]):
+            yield f"the quote leaves out part of the conditional {sentence}; quote its whole condition and conclusion"
+        if citation.with_role("equivalent") and not passage.find({"iff", "only_if", "otherwise", "may_deny", "except"}):
+            yield f"{sentence} runs one way only; write `=>`, not `<=>`"
+
+
+def direction(citation: Citation) -> Iterator[str]:
+    """A rule must not run from its sentence's conclusion to its condition."""
+    conditions, conclusions = citation.with_role("condition"), citation.with_role("conclusion")
+    if len(citation.passages) > 1 or not conditions or not conclusions:
+        return
+    passage = citation.passages[0]
+    given, then = passage.condition, passage.conclusion
+    if passage.find({"only_if"}):
+        if not any(link.negative for link in conclusions):
+            given, then = then, given
+    elif not passage.find(CONDITIONALS | DENIALS | {"may_deny"}) and (copulas := passage.find({"copula"})):
+        subject = range(passage.span.start, copulas[0])
+        if passage.find({"all"}, subject[:1]) or (len(passage.span) == 3 and citation.aligned):
+            given, then = subject, range(copulas[0], passage.span.stop)
+    if given is None or then is None or passage.find({"except"}):
+        return
+    backwards = all(link.stands_in(given) and not link.stands_in(then) for link in conclusions)
+    if backwards and any(link.stands_in(then) and not link.stands_in(given) for link in conditions):
+        yield f"the rule runs backwards: in {citation.show(passage.span)}, the condition is {citation.show(given)}"
+
+
+def alternatives(citation: Citation) -> Iterator[str]:
+    if citation.names_cue("or") or any(claim.optional or claim.role == "equivalent" for claim in citation.claims):
+        return
+    for place in citation.find({"or"}):
+        passage = citation.passage(place)
+        reach = _reach_of_or(citation, passage, place)
+        denied = _denies_each(citation, passage, place, reach)
+        asserted = [link for link in citation.links if link.claim.asserted and not (denied and link.negative)]
+        if citation.is_rule:
+            # "If not A then B" is a fair way to write "A or B".
+            if any(link.negative for link in citation.with_role("condition")) and not passage.find(DENIALS):
+                continue
+            if _offers_conditions(citation, passage, place):
+                continue
+        if any(_may_stand_in(citation, link, reach) for link in asserted):
+            yield f"{citation.show(reach)} offers alternatives and asserts none of them; join them with `|`"
+
+
+def _may_stand_in(citation: Citation, link: Link, span: range) -> bool:
+    return link.stands_in(span) if link.anchors else bool(overlap(citation.span, span))
+
+
+def _quotes_both_sides(citation: Citation, passage: Passage, cue: int) -> bool:
+    def content(span: range) -> list[int]:
+        return [place for place in span if citation.words[place].content]
+
+    if passage.condition is None or passage.conclusion is None:
+        return all(place in citation.span for place in content(passage.clause(cue))) and (
+            len(passage.clause_starts) == 1
+            or bool(set(overlap(citation.span, passage.span)) - set(passage.clause(cue)))
+        )
+    quoted = [place in citation.span for place in content(passage.condition)]
+    enough = any(quoted) if passage.find({"or"}) else all(quoted)
+    return enough and bool(overlap(citation.span, passage.conclusion))
+
+
+def _reach_of_or(citation: Citation, passage: Passage, place: int) -> range:
+    """The words that may be among the alternatives: up to a "but", or an "and" after a comma."""
+    walls = [
+        wall
+        for wall in passage.find({"and", "but", "then"})
+        if "," in citation.words[wall].gap or "and" not in citation.words[wall].cues
+    ]
+    start = max([passage.span.start, *(wall for wall in walls if wall < place)])
+    if "either" in citation.words[place].cues:
+        return range(start, passage.span.stop)
+    return range(start, min([passage.span.stop, *(wall for wall in walls if wall > place)]))
+
+
+def _denies_each(citation: Citation, passage: Passage, place: int, reach: range) -> bool:
+    """True of "has no cats or dogs", but not of "is not big or Ann is red"."""
+    if passage.find({"untrue"}):
+        return True
+    rest = range(place + 1, passage.clause(place).stop)
+    subject = len(rest) > 1 and (citation.words[rest.start].capital or "pronoun" in citation.words[rest.start].cues)
+    own_statement = subject or passage.find(DENIALS | {"copula"}, rest)
+    return bool(passage.find(DENIALS, range(reach.start, min(passage.find({"or"}, reach))))) and not own_statement
+
+
+def _offers_conditions(citation: Citation, passage: Passage, place: int) -> bool:
+    """Whether the "or" joins conditions, each of which makes a fair rule on its own."""
+    if passage.condition is not None and passage.conclusion is not None:
+        listed = "any_of" in citation.words[place].cues
+        return listed or place not in passage.conclusion
+    beside = sorted(citation.anchors, key=lambda anchor: abs(anchor - place))[:1]
+    if citation.aligned and beside:
+        return any(beside[0] in link.anchors for link in citation.with_role("condition"))
+    return place - passage.span.start < passage.span.stop - place - 1

@@ -1,0 +1,112 @@
+"""A formula's numbers and dates are those of its quote."""
+
+from collections.abc import Iterator
+from datetime import date
+from fractions import Fraction
+
+from ankyra.inquiry.citation import Citation
+from ankyra.inquiry.cues import DENIALS
+from ankyra.inquiry.numbers import Amount
+from ankyra.inquiry.passages import overlap
+from ankyra.inquiry.words import split_name
+from ankyra.logic.printer import show
+from ankyra.logic.syntax import Aggregate, Arithmetic, Atom, Compare, Variable
+from ankyra.logic.walk import atoms, children, constants, subtrees
+
+Quantity = int | Fraction | date
+
+
+def quantities(tree: object) -> list[Quantity]:
+    """The numbers and dates written in the tree, with `3 / 4` as one number."""
+    match tree:
+        case Arithmetic(("/",), (int(top), int(bottom))) if bottom:
+            return [Fraction(top, bottom)]
+        case int() | Fraction() | date():
+            return [tree]
+    return [value for child in children(tree) for value in quantities(child)]
+
+
+def unstated_quantities(citation: Citation) -> list[Quantity]:
+    stated: set[Quantity] = {amount.value for amount in citation.amounts}
+    written = quantities(citation.formula)
+    if citation.find(DENIALS | {"may_deny"}):
+        stated.add(0)
+    if not citation.amounts and (citation.find({"a"}) or not citation.same_script("a")):
+        stated.add(1)
+    for part in subtrees(citation.formula):
+        if isinstance(part, Compare) and any(isinstance(side, Aggregate) for side in (part.left, part.right)):
+            stated.update(() if citation.amounts else (0, 1))
+        elif isinstance(part, Arithmetic):
+            for amount in citation.amounts:
+                if amount.per_cent and isinstance(amount.value, Fraction):
+                    stated.update((1, 100, 1 + amount.value / 100, 1 - amount.value / 100))
+                elif isinstance(amount.value, Fraction) and amount.value.numerator == 1:
+                    stated.add(amount.value.denominator)
+    return [value for value in written if value not in stated]
+
+
+def changed_numbers(citation: Citation) -> Iterator[str]:
+    # In a language without cues, a number may be a word that we cannot read.
+    if not citation.amounts and not citation.document.has_cues:
+        return
+    for value in unstated_quantities(citation):
+        yield f"the quote does not state {show(value)}; write numbers and dates as it gives them, and compute in rules"
+    stated = {amount.value for amount in citation.amounts}
+    in_names = _numbers_in_names(citation)
+    if stated - {*quantities(citation.formula), *in_names}:
+        for value in in_names:
+            if value > 9 and value not in stated:
+                yield f"a name in the formula holds the number {value}, which the quote does not state"
+
+
+def misplaced_numbers(citation: Citation) -> Iterator[str]:
+    """In "Ann is 30 and Bob is 40", 40 is not Ann's."""
+    for link in citation.with_role("fact"):
+        places = link.anchors or [place for found in link.constants.values() for place in found]
+        values = quantities(link.claim.atom)
+        if len(values) == 1 and places and (link.anchors or len(link.constants) == 1):
+            clauses = {citation.clause(place) for place in places if place in citation.span}
+            near = [amount for amount in citation.amounts if any(overlap(amount.span, clause) for clause in clauses)]
+            rivals = any(citation.document.is_name(place) for place in citation.spare(citation.span))
+            if near and (link.anchors or rivals) and all(amount.value != values[0] for amount in near):
+                yield f"{link} takes its number from another part of the quote than {citation.show(near[0].span)}"
+
+
+def changed_bounds(citation: Citation) -> Iterator[str]:
+    """A rule for those "over 65" needs a 65, on the right side."""
+    if not citation.is_rule:
+        return
+    kept = {*quantities(citation.formula), *_numbers_in_names(citation)}
+    turned = citation.find(DENIALS | {"otherwise", "only_if", "may_deny"})
+    for amount in citation.amounts:
+        if (cue := _bound_before(citation, amount)) is None:
+            continue
+        phrase = citation.show(range(cue, amount.span.stop))
+        if not any(other.value in kept for other in citation.amounts if overlap(other.span, amount.span)):
+            if amount.value != 1 and not citation.find({"or"}):
+                yield f"the rule drops the bound {phrase}; keep it as a comparison"
+            continue
+        upwards = [
+            (claim.atom.operator[0] == ">") ^ (claim.atom.left == amount.value) ^ claim.negated
+            for claim in citation.claims
+            if isinstance(claim.atom, Compare)
+            and claim.atom.operator[0] in "<>"
+            and amount.value in (claim.atom.left, claim.atom.right)
+            and any(isinstance(side, Variable) for side in (claim.atom.left, claim.atom.right))
+        ]
+        if upwards and not turned and ("above" in citation.words[cue].cues) not in upwards:
+            yield f"the comparison with {show(amount.value)} points the other way than {phrase}"
+
+
+def _bound_before(citation: Citation, amount: Amount) -> int | None:
+    start = amount.span.start
+    for cue in citation.find({"above", "below"}, range(start - 5, start)):
+        if not any(citation.words[place].content for place in range(cue, start)):
+            return cue
+    return None
+
+
+def _numbers_in_names(citation: Citation) -> list[int]:
+    names = [atom.predicate for atom in atoms(citation.formula) if isinstance(atom, Atom)]
+    names += [value for value in constants(citation.formula) if isinstance(value, str)]
+    return [int(word) for name in names for word in split_name(name) if word.isdecimal() and len(word) < 100]
