@@ -1,5 +1,6 @@
 """A text, indexed once so that each quote is found and judged without reading the rest."""
 
+import re
 from bisect import bisect_left, bisect_right
 from collections import defaultdict
 from collections.abc import Iterator, Sequence
@@ -8,11 +9,16 @@ from itertools import pairwise
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS, has_cues_for
 from ankyra.inquiry.passages import Passage, cut_passages, mark_cues, overlap
 from ankyra.inquiry.source import is_question, sentences
-from ankyra.inquiry.words import forms, name_keys, opposite, split_words
+from ankyra.inquiry.words import Word, forms, name_keys, opposite, split_words
 from ankyra.logic.problem import Quote
 
 _HYPHENS = ("-", "‐", "‑")
 _LONGEST_KEY = 3
+_SEPARATOR = re.compile(r",(?=\d{3}\b)")
+
+
+def _wording(words: Sequence[Word]) -> tuple[str, ...]:
+    return tuple(_SEPARATOR.sub("", word.text) if "," in word.text else word.text for word in words)
 
 
 class Document:
@@ -20,7 +26,7 @@ class Document:
         self.text = text
         self.words = split_words(text)
         self._starts = [word.start for word in self.words]
-        self._texts = tuple(word.text for word in self.words)
+        self._texts = _wording(self.words)
         asked = split_words(question)
         self._question = tuple(word.text for word in asked)
         self._asked_forms = {form for word in self._question for form in forms(word)}
@@ -48,7 +54,7 @@ class Document:
 
     def occurrences(self, quote: str) -> Iterator[range]:
         """Where the quote's words stand, whole and in a row. Whole sentences come first."""
-        wanted = tuple(word.text for word in split_words(quote))
+        wanted = _wording(split_words(quote))
         if not wanted:
             return
         yield from self._twins.get(wanted, ())

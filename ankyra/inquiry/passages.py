@@ -73,15 +73,20 @@ def cut_passages(words: Sequence[Word], unit: range, item_starts: Sequence[int])
 
 def _passage_starts(words: Sequence[Word], sentence: range) -> Iterator[int]:
     yield sentence.start
-    governed = listing = False
+    governed = concluded = listing = False
     for place in sentence[1:]:
         word, before = words[place], words[place - 1]
         governed = governed or bool(before.cues & (CONDITIONALS | {"untrue", "that", "hedge"}))
         listing = listing or (governed and ":" in word.gap)
         leans_back = word.cues & {"or", "except", "then", "untrue"}
         own_condition = word.cues & {"and", "but"} and place + 1 < sentence.stop and "if" in words[place + 1].cues
-        if (";" in word.gap and not listing and not leans_back) or (own_condition and not governed):
-            governed = False
+        # In "If A, then B, and if C, then D", the first conditional is whole before the second starts.
+        finished = concluded and "," in word.gap
+        concluded = concluded or (
+            governed and ("," in word.gap or "then" in word.cues) and not word.cues & {"and", "or"}
+        )
+        if (";" in word.gap and not listing and not leans_back) or (own_condition and (finished or not governed)):
+            governed = concluded = False
             yield place
 
 

@@ -131,6 +131,71 @@ This list of employees is complete. ¦ complete employee/1
 Анна родилась 17.05.1990. ¦ born(anna, 1990-05-17)
 Других сотрудников нет. ¦ closed employee/1
 Это полный список сотрудников. ¦ complete employee/1
+Every employee who has worked for more than five years receives a bonus. ¦ employee(?x) & years_worked(?x, ?y) & ?y > 5 => receives_bonus(?x)
+Maria, a nurse, works in Madrid. ¦ nurse(maria) ¦ Maria, a nurse
+Socrates is a man. All men are mortal. ¦ man(?x) => mortal(?x) ¦ All men are mortal
+All humans are mortal. ¦ is_a(?x, human) => is_a(?x, mortal)
+Penguins cannot fly. ¦ is_a(?x, penguin) => not can(?x, fly)
+Penguins can't fly. ¦ penguin(?x) => not flies(?x)
+The alarm sounds whenever there is smoke. ¦ smoke => alarm
+When the light is red, cars stop. ¦ red(light) & car(?x) => stops(?x)
+Unless it rains, the match is played. ¦ not raining => played(match)
+The match is played unless it rains. ¦ unless raining => played(match)
+The match is cancelled if it rains or snows. ¦ raining | snowing => cancelled(match)
+Either Ann or Bob is guilty. ¦ guilty(ann) | guilty(bob)
+The invoice total is 12,000 euros. ¦ total(invoice, 12000)
+The deposit is €1 200. ¦ deposit(1200) ¦ deposit is €1 200
+The deposit is 1,200 dollars. ¦ deposit(1200) ¦ The deposit is 1200 dollars
+Tom has twenty-one marbles. ¦ marbles(tom, 21)
+Tom has a dozen eggs. ¦ eggs(tom, 12)
+The lease ends on 1 March 2025. ¦ ends(lease, 2025-03-01)
+Dr. Lee did not sign the form. ¦ not signed(lee, form)
+Nobody signed the form. ¦ not signed(?x, form)
+No one is above the law. ¦ not above_law(?x)
+Everything is made of atoms. ¦ made_of_atoms(?x)
+Whoever signs pays. ¦ signs(?x) => pays(?x)
+Smoking is prohibited. ¦ not allowed(smoking)
+The parent of a parent is a grandparent. ¦ parent(?x, ?y) & parent(?y, ?z) => grandparent(?x, ?z)
+If X is a parent of Y, then X is older than Y. ¦ parent(?x, ?y) => older(?x, ?y)
+If A is taller than B and B is taller than C, then A is taller than C. ¦ taller(?a, ?b) & taller(?b, ?c) => taller(?a, ?c)
+Ann is Bob's mother. ¦ mother(ann, bob)
+Ann paid 5 dollars and Bob paid 7 dollars. ¦ paid(ann, 5) & paid(bob, 7)
+The total is the sum of all payments. ¦ ?t = sum(?a for ?i, ?a if payment(?i, ?a)) => total(?t)
+A customer with at least three orders is loyal. ¦ customer(?c) & count(?o for ?o if order(?c, ?o)) >= 3 => loyal(?c)
+Students must register. ¦ student(?x) => must_register(?x)
+Rex is a dog that does not bite. ¦ dog(rex)
+Bob is not insured. Ann is insured. ¦ insured(ann) ¦ is insured
+Although Bob is not rich, he is happy. ¦ happy(bob) ¦ he is happy
+Bob is tall, not short. ¦ tall(bob) ¦ Bob is tall
+Bob does not smoke, and Ann drinks. ¦ drinks(ann) ¦ Ann drinks
+If it rains, the ground is wet, and if it snows, the ground is white. ¦ snows => white(ground) ¦ if it snows, the ground is white
+If Ann is a student, is under 26, and lives here, she gets a pass. ¦ student(ann) & age(ann, ?n) & ?n < 26 & lives_here(ann) => gets_pass(ann)
+Сократ — человек. Все люди смертны. ¦ human(?x) => mortal(?x) ¦ Все люди смертны
+Сократ — человек. ¦ human(socrates)
+Сократ — человек. ¦ человек(сократ)
+Пингвины не летают. ¦ penguin(?x) => not flies(?x)
+Пингвины не летают. ¦ пингвин(?x) => not летает(?x)
+Каждый, кто курит, рискует. ¦ smokes(?x) => at_risk(?x)
+Тот, кто не работает, не ест. ¦ not works(?x) => not eats(?x)
+Когда горит красный свет, машины стоят. ¦ red_light & car(?x) => stops(?x)
+Если клиент старше 18 лет и имеет паспорт, он получает кредит. ¦ client(?x) & age(?x, ?n) & ?n > 18 & has_passport(?x) => gets_loan(?x)
+Если идёт дождь или снег, матч отменяют. ¦ raining | snowing => cancelled(match)
+Мария живёт в Москве. ¦ lives_in(maria, moscow)
+Пётр не врач, а юрист. ¦ lawyer(petr) ¦ юрист
+Пётр не врач, а юрист. ¦ not doctor(petr) & lawyer(petr)
+У Петра двадцать одна книга. ¦ books(petr, 21)
+Цена — 12 000 рублей. ¦ price(12000)
+Договор подписан. ¦ signed(contract)
+Договор ещё не подписан. ¦ not signed(contract) ¦ договор еще не подписан
+Собака является животным. ¦ dog(?x) => animal(?x)
+Водитель без прав платит штраф. ¦ driver(?x) & not has_licence(?x) => pays_fine(?x)
+Небо голубое. ¦ blue(sky)
+Иван — сотрудник, а Пётр — нет. ¦ employee(ivan) ¦ Иван — сотрудник
+Том — кот. ¦ is_a(tom, cat)
+Том чёрный. ¦ black(tom) ¦ Том черный
+Рекс — собака. Все собаки лают. ¦ dog(?x) => barks(?x) ¦ Все собаки лают
+При пожаре лифт не работает. ¦ fire => not works(lift)
+Никто не пришёл. ¦ not came(?x)
 Pingu fliegt nicht. ¦ not flies(pingu)
 Das Auto hat vier Räder. ¦ wheel_count(auto, 4)
 今天下雨了，地很湿。 ¦ raining ¦ 下雨了
@@ -152,6 +217,7 @@ Tom is a cat. Is it so that Tom is black? ¦ black(tom) ¦ Tom is black
 Ann asked "Tom is black?" and left. ¦ black(tom) ¦ Tom is black
 Земля мокрая? Идёт дождь. ¦ wet(ground) ¦ Земля мокрая
 # conditional
+If it rains, the ground is wet. ¦ rains | wet(ground)
 If it is raining, the ground is wet. ¦ raining ¦ it is raining
 If it is raining, the ground is wet. ¦ wet(ground) ¦ the ground is wet
 If it is raining, the ground is wet. ¦ wet(ground)
@@ -173,11 +239,14 @@ Ann is paid if:\\n- she is local\\n- she is early ¦ early(ann) ¦ she is early
 # one way
 If it rains, the ground is wet. ¦ rains <=> wet(ground)
 # backwards
+Only members may vote. ¦ member(?x) => may_vote(?x)
 If it rains, the ground is wet. ¦ wet(ground) => rains
 Ann votes only if she is a member. ¦ member(ann) => votes(ann)
 All cats are animals. ¦ animal(?x) => cat(?x)
 Если идёт дождь, земля мокрая. ¦ мокрая(земля) => дождь
 # alternatives
+Bob is big or red. ¦ big(bob) => red(bob)
+Either Ann or Bob is guilty. ¦ guilty(ann)
 Bob is big or Ann is red. ¦ big(bob) ¦ Bob is big
 Bob is big or Ann is red. ¦ red(ann) ¦ Ann is red
 Bob is big, red, or kind. ¦ big(bob) ¦ Bob is big
@@ -190,6 +259,8 @@ If it rains, Ann reads or sleeps. ¦ rains => reads(ann)
 Иван либо врач, либо юрист. ¦ lawyer(ivan)
 Все птицы красные или синие. ¦ bird(?x) => red(?x)
 # denial
+Пингвины не летают. ¦ not penguin(?x) => flies(?x)
+Neither Ann nor Bob is insured. ¦ insured(bob) ¦ Bob is insured
 Bob is not insured. ¦ insured(bob)
 Bob doesn't smoke. ¦ smokes(bob) ¦ smoke
 Bob never smokes. ¦ smokes(bob)
@@ -227,6 +298,9 @@ Bob claims that he is insured. ¦ insured(bob) ¦ he is insured
 Find out whether Tom is black. ¦ black(tom) ¦ Tom is black
 Возможно, идёт дождь. ¦ raining ¦ идёт дождь
 # does not state
+The fine is 500 dollars. The fee is 50 dollars. ¦ fine(50) ¦ The fee is 50 dollars
+Tom is a cat. ¦ cat(bob)
+Ann likes Bob. Sue is tall. ¦ likes(ann, sue)
 The fine is 500 dollars. ¦ fine(5000)
 The fine is 500 dollars. ¦ fine(5000) ¦ The fine is
 The fine is 1,500 dollars. ¦ fine(1.5)
@@ -262,6 +336,8 @@ Tom is a cat. ¦ cat(tom) => rich(tom)
 Ann lives in Paris. ¦ lives_in(ann, paris) & born_in(ann, paris)
 Том — кот. ¦ cat(tom) & rich(tom)
 # every
+if harry is big then harry is kind. ¦ big(?x) => kind(?x)
+Mary passes if she studies. ¦ studies(?x) => passes(?x)
 If Harry is big then Harry is kind. ¦ big(?x) => kind(?x)
 If Harry is big then he is kind. ¦ forall x (big(x) => kind(x))
 If Harry is big then Harry is kind. ¦ big(?x) => kind(harry)

@@ -38,6 +38,9 @@ def conditionals(citation: Citation) -> Iterator[str]:
             beside_a_rule = citation.is_rule and len(citation.passages) > 1 and not link.anchors
             if link.claim.outright and not beside_a_rule and _may_stand_in(citation, link, passage.span):
                 yield f"{sentence} is conditional, so it does not state {link} as a fact; write a rule with `=>`"
+        supposes = citation.is_rule or any(link.negative for link in citation.links) or passage.find({"except"})
+        if not supposes and len(citation.passages) == 1:
+            yield f"{sentence} is conditional, and the formula has no condition; write a rule with `=>`"
         if not _quotes_both_sides(citation, passage, cues[0]):
             yield f"the quote leaves out part of the conditional {sentence}; quote its whole condition and conclusion"
         if citation.with_role("equivalent") and not passage.find({"iff", "only_if", "otherwise", "may_deny", "except"}):
@@ -54,6 +57,9 @@ def direction(citation: Citation) -> Iterator[str]:
     if passage.find({"only_if"}):
         if not any(link.negative for link in conclusions):
             given, then = then, given
+    elif passage.find({"only"}, passage.span[:1]) and not any(link.negative for link in conclusions):
+        # "Only members may vote" concludes membership.
+        given, then = passage.span[2:], passage.span[:2]
     elif not passage.find(CONDITIONALS | DENIALS | {"may_deny"}) and (copulas := passage.find({"copula"})):
         subject = range(passage.span.start, copulas[0])
         if passage.find({"all"}, subject[:1]) or (len(passage.span) == 3 and citation.aligned):
@@ -131,5 +137,6 @@ def _offers_conditions(citation: Citation, passage: Passage, place: int) -> bool
         return listed or place not in passage.conclusion
     beside = sorted(citation.anchors, key=lambda anchor: abs(anchor - place))[:1]
     if citation.aligned and beside:
-        return any(beside[0] in link.anchors for link in citation.with_role("condition"))
+        concluded = any(link.stands_in(range(place - 1, place + 2)) for link in citation.with_role("conclusion"))
+        return not concluded and any(beside[0] in link.anchors for link in citation.with_role("condition"))
     return place - passage.span.start < passage.span.stop - place - 1

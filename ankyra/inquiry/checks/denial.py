@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from ankyra.inquiry.citation import Citation, Link
-from ankyra.inquiry.cues import DENIALS
+from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import opposite
 from ankyra.logic.syntax import Compare
@@ -144,4 +144,8 @@ def _roles_at(citation: Citation, place: int) -> tuple[str, ...]:
             return "condition", "fact", "equivalent"
         if not passage.find({"relative"}, passage.conclusion):
             return "conclusion", "fact", "equivalent"
+    # In "Penguins do not fly", the denial follows the subject and belongs to what is said of it.
+    plain = not passage.find(CONDITIONALS | {"relative", "that", "or"}) and len(passage.clause_starts) == 1
+    if plain and citation.words[place].cues == {"not"} and citation.spare(range(passage.span.start, place)):
+        return "conclusion", "fact", "equivalent"
     return "condition", "conclusion", "fact", "equivalent"

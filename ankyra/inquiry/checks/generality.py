@@ -21,11 +21,13 @@ def individual_made_everyone(citation: Citation) -> Iterator[str]:
     idle = any(uses[variable] == 1 for variable in variables)
     # A constant that matched no word may be the translation of a name.
     translations = {name for link in citation.links for name, places in link.constants.items() if not places}
+    letters = {variable.name.lstrip("?").casefold() for variable in variables}
     for passage in citation.passages:
         dropped = [
             place
             for place in citation.spare(passage.span)
-            if _is_individual(citation, passage, place)
+            if citation.words[place].text not in letters
+            and _is_individual(citation, passage, place)
             and (_is_subject(citation, place) or (idle and place in citation.span))
         ]
         if len({citation.words[place].text for place in dropped}) > len(translations):
@@ -56,7 +58,7 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
     if len(citation.passages) > 1 or not conditions or not citation.with_role("conclusion"):
         return
     passage = citation.passages[0]
-    if passage.find({"only_if", "iff"}) or passage.find({"complete"}, passage.span[:1]):
+    if passage.find({"only_if", "iff"}) or passage.find({"only"}, passage.span[:1]):
         return
     zone = passage.condition or _subject(citation, passage)
     if zone is None or passage.find({"or"}, range(passage.span.start, zone.stop)):
@@ -106,13 +108,18 @@ def _holds_number(citation: Citation, clause: range) -> bool:
 
 def _is_individual(citation: Citation, passage: Passage, place: int) -> bool:
     word = citation.words[place]
+    if word.cues:
+        return False
     if citation.document.is_name(place):
         return True
-    if word.capital:
-        singular = place + 1 in passage.span and citation.words[place + 1].text in ("is", "was", "has", "does")
-        return singular or citation.is_individual(place)
-    definite = place > passage.span.start and "the" in citation.words[place - 1].cues
-    return definite and (citation.is_individual(place) or word.text in citation.document.described)
+    if place > passage.span.start and "the" in citation.words[place - 1].cues:
+        return citation.is_individual(place) or word.text in citation.document.described
+    if word.capital and citation.is_individual(place):
+        return True
+    # With no article, the subject of a singular verb is a name.
+    verb = citation.words[place + 1] if place + 1 in passage.span else word
+    inflected = verb.text.endswith("s") and any(place + 1 in link.anchors for link in citation.with_role("conclusion"))
+    return _is_subject(citation, place) and ("singular" in verb.cues or (inflected and not word.text.endswith("s")))
 
 
 def _is_subject(citation: Citation, place: int) -> bool:
@@ -130,7 +137,8 @@ def _subject_of(citation: Citation, anchor: int) -> int | None:
         place -= 1
     if place < clause.start or not citation.find({"copula"}, range(place, anchor)) or place in citation.anchors:
         return None
-    return place if citation.document.is_name(place) and _is_subject(citation, place) else None
+    named = citation.document.is_name(place) and len(citation.words[place].text) > 1
+    return place if named and _is_subject(citation, place) else None
 
 
 def _keep_the_name(citation: Citation, place: int) -> str:

@@ -65,7 +65,9 @@ def _needs_words(citation: Citation, link: Link) -> bool:
     """A number can carry `age(ann, 30)`, and the "in" of "Paris is in France" can carry `located(paris, france)`."""
     atom = link.claim.atom
     if quantities(atom):
-        return False
+        # Unless the number is that of something else, as in "The fee is 50" for `fine(50)`.
+        subjects = (place - 1 for place in citation.find({"copula"}, citation.span) if place)
+        return any(citation.spare(range(place, place + 1)) and not citation.words[place].capital for place in subjects)
     if not isinstance(atom, Atom) or len(atom.arguments) < 2:
         return True
     subject, *_, last = (link.constants.get(value, []) if isinstance(value, str) else [] for value in atom.arguments)
@@ -89,18 +91,22 @@ def _rival(citation: Citation, link: Link) -> int | None:
     for name, places in link.constants.items():
         if any(place in clause for place in places):
             continue
-        if places:
-            # In "Ann and Bob are kind", Ann's clause says nothing else of her.
-            if len(link.constants) > 1 or not all(citation.find({"copula"}, citation.clause(p)) for p in places):
-                continue
-        elif not any(len(word) > 1 and document.has_name(word) for word in read_name(name).words):
+        # In "Ann and Bob are kind", Ann's clause says nothing else of her.
+        if places and (
+            len(link.constants) > 1 or not all(citation.find({"copula"}, citation.clause(p)) for p in places)
+        ):
+            continue
+        # A label such as `x` or `p1` may stand for anyone.
+        invented = len(name) > 2 and name.isalpha() and citation.same_script(name) and len(link.constants) == 1
+        known = places or any(len(word) > 1 and document.has_name(word) for word in read_name(name).words)
+        if not (known or invented):
             continue
         subject_only = len(link.constants) == 1
         for place in citation.spare(range(clause.start, link.anchors[0] if subject_only else clause.stop)):
             word, is_last = citation.words[place], place + 1 == clause.stop
             before_verb = is_last or place + 1 in link.anchors or not citation.words[place + 1].content
             definite = place > clause.start and "the" in citation.words[place - 1].cues
-            if before_verb and (word.capital or definite):
+            if before_verb and (word.capital or (definite and known)):
                 return place
     return None
 
