@@ -1,0 +1,3 @@
+from tests.llm.scripted import server
+
+__all__ = ["server"]
