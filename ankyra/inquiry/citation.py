@@ -149,7 +149,7 @@ class Citation:
         return self.document.find(word, self.scope, denied=True)
 
     def _find_constant(self, constant: str) -> list[int]:
-        words = read_name(constant).words or split_name(constant)
+        words = {*(read_name(constant).words or split_name(constant)), "".join(split_name(constant))} - {""}
         return [
             place for word in words for place in self.document.find_name(word, self.scope) or self._find_compound(word)
         ]

@@ -10,7 +10,7 @@ TABLES = tomllib.loads(files("ankyra.inquiry").joinpath("cues.toml").read_text(e
 DENIALS = frozenset({"not", "none", "untrue", "except"})
 CONDITIONALS = frozenset({"if", "only_if", "iff", "otherwise"})
 # Words of these kinds may also be what a predicate is named after.
-CONTENT_KINDS = frozenset({"may_deny", "hedge", "complete", "rest", "only"})
+CONTENT_KINDS = frozenset({"may_deny", "hedge", "complete", "rest", "only", "locating"})
 
 _ENTRIES = [
     (language, kind, phrase.split())

@@ -7,7 +7,7 @@ from ankyra.inquiry.claims import claims_of, unrestricted_variables
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.words import name_keys, split_name
 from ankyra.logic.printer import show
-from ankyra.logic.syntax import Atom, Compare, Formula, Question, Variable
+from ankyra.logic.syntax import Atom, Formula, Question, Variable
 from ankyra.logic.walk import atoms, constants, free_variables
 
 _GENERAL = "a hypothesis is general knowledge of the world"
@@ -30,22 +30,10 @@ class Individuals:
 
     def own_in(self, formula: Formula) -> Iterator[str]:
         for claim in claims_of(formula):
-            names = [value for value in constants(claim.atom) if isinstance(value, str)]
-            for name in names:
-                # `part_of(paris, france)` ties a name to the world; `doctor(bob)` and `is_a(bob, doctor)` describe it.
-                described = isinstance(claim.atom, Compare) or (
-                    isinstance(claim.atom, Atom)
-                    and claim.atom.arguments[0] == name
-                    and (len(names) == 1 or not self._are_proper_nouns(names[1:]))
-                )
-                if (name.casefold() in self._subjects or (described and self._is_named(name))) and not self._is_place(
-                    name
-                ):
+            for name in (value for value in constants(claim.atom) if isinstance(value, str)):
+                own = name.casefold() in self._subjects or (_describes(claim.atom, name) and self._is_named(name))
+                if own and not self._is_place(name):
                     yield name
-
-    def _are_proper_nouns(self, names: list[str]) -> bool:
-        """As far as can be told: a word that the text writes in lower case is not one."""
-        return not any(not self._document.words[place].capital for name in names for place in self._places(name))
 
     def _is_named(self, name: str) -> bool:
         words = self._document.words
@@ -73,6 +61,15 @@ def guesses(formula: Formula, individuals: Individuals, goal: Question | None) -
         yield f"it is a guess about {name}, who or which belongs to this case; {_GENERAL}, so use variables or a quote"
     if unrestricted_variables(formula, claims):
         yield f"it claims something of everything, this case included; {_GENERAL}, so give it a condition"
+
+
+def _describes(atom: Formula, name: str) -> bool:
+    """`doctor(bob)` and `works_at(bob, acme)` describe Bob, while `part_of(paris, france)` only locates Paris."""
+    if not isinstance(atom, Atom):
+        return True
+    predicate = read_name(atom.predicate)
+    locates = "locating" in predicate.cues or ("place" in predicate.cues and not predicate.words)
+    return atom.arguments[0] == name and not locates
 
 
 def _fits(fact: Atom, asked: Atom) -> bool:

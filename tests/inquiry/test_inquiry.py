@@ -143,7 +143,8 @@ def test_a_place_is_of_the_world_and_a_person_is_of_the_case():
     inquiry = Inquiry("Ann lives in Paris. Ann likes Bob.", "Does Ann live in France?")
     cite(inquiry, ("lives_in(ann, paris)", "Ann lives in Paris"), ("likes(ann, bob)", "Ann likes Bob"))
     inquiry.solve("lives_in(ann, france)")
-    assert [inquiry.propose(guess).kind for guess in ("doctor(bob)", "is_a(bob, doctor)")] == ["rejected"] * 2
+    guesses = ("doctor(bob)", "is_a(bob, doctor)", "works_at(bob, acme)", "lives_in(ann, europe)")
+    assert {inquiry.propose(guess).kind for guess in guesses} == {"rejected"}
     assert inquiry.propose("part_of(paris, france)").label == "H1"
     assert inquiry.propose("lives_in(?x, ?a) & part_of(?a, ?b) => lives_in(?x, ?b)").label == "H2"
     assert outcome(inquiry.solve("lives_in(ann, france)")) == ("proven_under", "yes", ["H1", "H2"])

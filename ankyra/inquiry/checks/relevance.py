@@ -106,7 +106,9 @@ def _rival(citation: Citation, link: Link) -> int | None:
             word, is_last = citation.words[place], place + 1 == clause.stop
             before_verb = is_last or place + 1 in link.anchors or not citation.words[place + 1].content
             definite = place > clause.start and "the" in citation.words[place - 1].cues
-            if before_verb and (word.capital or (definite and known)):
+            # Unless the text uses the constant, it may shorten a longer name: `nyc`, `walterbrown`.
+            whole_name = place == clause.start and word.text not in name.casefold()
+            if before_verb and (word.capital or definite if known else word.capital and whole_name):
                 return place
     return None
 
