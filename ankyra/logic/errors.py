@@ -47,6 +47,14 @@ class TheoryError(InputError):
         return f"{located}\nhint: {self.hint}" if self.hint else located
 
 
+class TheoryWarning(UserWarning):
+    """Something in a Datalog file that clingo allows, and that is often a slip."""
+
+
+class NotABooleanError(AnkyraError, TypeError):
+    """A Result was used as true or false."""
+
+
 class ProofError(AnkyraError):
     """A proof that does not establish what it claims."""
 

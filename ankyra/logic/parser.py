@@ -60,7 +60,15 @@ _SPELLINGS = {
     **dict.fromkeys(("or", "∨"), "|"),
     **dict.fromkeys(("->", "⇒", "→"), "=>"),
     **dict.fromkeys(("<->", "⇔", "↔", "⟷"), "<=>"),
-    **{"⊕": "xor", "∀": "forall", "∃": "exists", "≠": "!=", "≤": "<=", "≥": ">=", "−": "-", "×": "*", "÷": "/"},
+    "⊕": "xor",
+    "∀": "forall",
+    "∃": "exists",
+    "≠": "!=",
+    "≤": "<=",
+    "≥": ">=",
+    "−": "-",
+    "×": "*",
+    "÷": "/",
 }
 RESERVED = frozenset(
     ("not", "and", "or", "xor", "forall", "exists", "in", "if", "for", "could", "must", "unless", "true", "false")
@@ -68,7 +76,13 @@ RESERVED = frozenset(
 
 IFF, IMPLIES, OR, AND, COMPARISON, SUM, PRODUCT, UNARY = range(1, 9)
 PRECEDENCE = {
-    **{"<=>": IFF, "=>": IMPLIES, "|": OR, "xor": OR, "&": AND, "+": SUM, "-": SUM},
+    "<=>": IFF,
+    "=>": IMPLIES,
+    "|": OR,
+    "xor": OR,
+    "&": AND,
+    "+": SUM,
+    "-": SUM,
     **dict.fromkeys(("=", "!=", "<", "<=", ">", ">="), COMPARISON),
     **dict.fromkeys(("*", "/", "mod"), PRODUCT),
 }
@@ -124,6 +138,14 @@ def parse_question(text: str) -> Question:
     return question
 
 
+def parse_term(text: str) -> Term:
+    parser = _Parser(text, None)
+    term = parser.term()
+    if parser.tokens[parser.at] != END:
+        raise parser.unexpected("the end of the term")
+    return term
+
+
 class _Parser(Tokens):
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file, _TOKEN, "#")
@@ -144,7 +166,9 @@ class _Parser(Tokens):
             self.at += 1
             if keyword == "sort":
                 return [self._sort()]
-            return self._unknowns() if keyword == "var" else self._predicates(Closed if keyword == "closed" else Complete)
+            return (
+                self._unknowns() if keyword == "var" else self._predicates(Closed if keyword == "closed" else Complete)
+            )
         self._in_question = False
         formula = self._formula(IFF)
         self._check_scopes()
@@ -208,7 +232,7 @@ class _Parser(Tokens):
         members: dict[Value, None] = {}
         while not members or self.take(","):
             start = self.at
-            member = self._term()
+            member = self.term()
             if not isinstance(member, Value) or member in members:
                 raise self.error("a sort lists names or numbers, once each", at=start)
             members[member] = None
@@ -236,7 +260,7 @@ class _Parser(Tokens):
         start = self.at
         return self._as_formula(self._expression(loosest), start)
 
-    def _term(self, loosest: int = SUM) -> Term:
+    def term(self, loosest: int = SUM) -> Term:
         start = self.at
         return self._as_term(self._expression(loosest), start)
 
@@ -275,7 +299,7 @@ class _Parser(Tokens):
             elif level == COMPARISON:
                 left, symbol = self._as_term(tree, start), self.tokens[self.at]
                 self.at += 1
-                tree = Compare(symbol, left, self._term())
+                tree = Compare(symbol, left, self.term())
             else:
                 tree = self._connective(self._as_formula(tree, start), level)
         self.depth = outer_depth
@@ -299,7 +323,7 @@ class _Parser(Tokens):
         while PRECEDENCE.get(self.tokens[self.at]) == level:
             symbols.append(self.tokens[self.at])
             self.at += 1
-            operands.append(self._term(level + 1))
+            operands.append(self.term(level + 1))
         last = operands[-1]
         if symbols == ["/"] and isinstance(first, int) and isinstance(last, int) and last > 0:
             # `1/3` is the only way to write that constant.
@@ -324,7 +348,7 @@ class _Parser(Tokens):
             self.expect(")", _HINTS_AFTER_STATEMENT.get(self.tokens[self.at]))
             return tree
         if self.take("-"):
-            return -self.number() if NUMBER.fullmatch(self.tokens[self.at]) else Unary("-", self._term(UNARY))
+            return -self.number() if NUMBER.fullmatch(self.tokens[self.at]) else Unary("-", self.term(UNARY))
         if _DATE.fullmatch(token):
             return self._date(token)
         if is_string(token):
@@ -385,9 +409,9 @@ class _Parser(Tokens):
         return at if token == "for" else None
 
     def _arguments(self) -> tuple[Term, ...]:
-        arguments = [] if self.tokens[self.at] == ")" else [self._term()]
+        arguments = [] if self.tokens[self.at] == ")" else [self.term()]
         while self.take(","):
-            arguments.append(self._term())
+            arguments.append(self.term())
         if not self.take(")"):
             spaced = is_word(self.tokens[self.at])
             raise self.unexpected("`,` or `)`", 'a name with spaces takes quotes, as in "New York"' if spaced else None)
@@ -419,7 +443,7 @@ class _Parser(Tokens):
         while self.take("for"):
             binders += self._binders()
         resume, self.at = self.at, start
-        term = self._term()
+        term = self.term()
         self.expect("for")
         self.at = resume
         condition = self._formula(IFF) if self.take("if") else TRUE

@@ -131,7 +131,10 @@ class _Printer:
             case Forall(binders, body) | Exists(binders, body):
                 word = "forall" if isinstance(tree, Forall) else "exists"
                 bare = isinstance(body, Atom | Not | Forall | Exists)
-                return COMPARISON, f"{word} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}"
+                return (
+                    COMPARISON,
+                    f"{word} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}",
+                )
             case And(parts):
                 return AND, " & ".join(self.text(part, COMPARISON) for part in parts)
             case Or(parts):

@@ -1,10 +1,10 @@
 """A problem: the premises, where each came from, and the question."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from ankyra.logic.errors import InputError, Place
-from ankyra.logic.syntax import Question, Statement, Syntax, node
+from ankyra.logic.syntax import Complete, Question, Statement, Syntax, node
 
 # "given" is a statement of the user's own theory, and "data" a row of the user's own table.
 Origin: TypeAlias = Literal["given", "data", "cited", "hypothesis"]
@@ -63,6 +63,14 @@ class Problem:
     syntax: Syntax = "ank"
     meaning: Meaning = "classical"
     source: Source | None = None
+
+    def trees(self) -> list[Statement | Question]:
+        return [*(premise.statement for premise in self.premises), self.question]
+
+    def without_hypotheses(self) -> "Problem":
+        """Keeps each `complete` declaration: it derives nothing, and an absence means nothing without it."""
+        kept = (p for p in self.premises if p.origin != "hypothesis" or isinstance(p.statement, Complete))
+        return replace(self, premises=tuple(kept))
 
 
 @dataclass(frozen=True, slots=True)

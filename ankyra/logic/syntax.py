@@ -181,7 +181,21 @@ class Modal:
 
 
 Formula: TypeAlias = (
-    Truth | Atom | Compare | Between | Distinct | Not | Unless | And | Or | Xor | Implies | Iff | Forall | Exists | Modal
+    Truth
+    | Atom
+    | Compare
+    | Between
+    | Distinct
+    | Not
+    | Unless
+    | And
+    | Or
+    | Xor
+    | Implies
+    | Iff
+    | Forall
+    | Exists
+    | Modal
 )
 
 TRUE = Truth(True)

@@ -202,7 +202,9 @@ def _over(part: Comprehension, counted: bool = False) -> str:
     if sorts:
         keys = _binders(part.binders)
     condition = "" if part.condition == TRUE else f" such that ({clause(part.condition)})"
-    return f"distinct {keys}{condition}" if counted else f"{_inner(part.terms[0])}, over each distinct {keys}{condition}"
+    return (
+        f"distinct {keys}{condition}" if counted else f"{_inner(part.terms[0])}, over each distinct {keys}{condition}"
+    )
 
 
 def _binders(binders: tuple[Binder, ...]) -> str:

@@ -1,0 +1,3 @@
+from ankyra.cli import main
+
+main()

@@ -1,0 +1,136 @@
+"""Builds an argument from a database: the steps behind its facts, and the tables behind its absences."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import replace
+
+from ankyra.engine.datalog.database import LOADED, STATED, SUPPOSED, Database, Fact, Origin
+from ankyra.engine.datalog.fixpoint import CONTRADICTION
+from ankyra.kernel.argument import check_outcome, check_step
+from ankyra.kernel.tables import Tables
+from ankyra.kernel.theory import Theory
+from ankyra.logic.conditions import THING, Relation, Row, lookups
+from ankyra.logic.problem import Premise, Problem
+from ankyra.logic.proof import Argument, Pattern, Proof, Step
+from ankyra.logic.syntax import FALSE
+
+
+class StoredRows:
+    """The database as it stands, suppositions included, for the kernel's join to read."""
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def matching(self, relation: Relation, pattern: Pattern) -> Sequence[Row]:
+        return [self._database.row(fact) for fact in self._database.find(relation, pattern, supposed=True)]
+
+
+class FetchingTables(Tables):
+    """Tables that fill themselves from the database, and so record the patterns which the kernel's join reaches."""
+
+    def __init__(self, database: Database) -> None:
+        super().__init__()
+        self._database = database
+        self.fetched: list[Fact] = []
+
+    def unclaimed(self, relation: Relation, pattern: Pattern) -> None:
+        self.claim(relation, pattern)
+        for fact in self._database.find(relation, pattern, supposed=False):
+            self.facts.add(relation, self._database.row(fact))
+            self.fetched.append(fact)
+
+
+class Certificate:
+    def __init__(self, problem: Problem, database: Database) -> None:
+        self._problem = problem
+        self._database = database
+        self.steps: list[Step] = []
+        self._step_of: dict[Fact, int] = {}
+        self._data: list[Premise] = []
+
+    def add(self, step: Step) -> int:
+        self.steps.append(step)
+        return len(self.steps) - 1
+
+    def derive(self, goal: Fact) -> int:
+        """The step that gives the fact. It loops rather than recurses, since chains can be very long."""
+        pending: list[tuple[Fact, Origin | None]] = [(goal, None)]
+        while pending:
+            self._database.memory.deadline.check()
+            fact, origin = pending.pop()
+            if fact in self._step_of:
+                continue
+            if origin is None:
+                origin = self._database.origin(fact)
+                origin.uses[:] = [used for used in origin.uses if used.table.relation != THING]
+                if origin.uses:
+                    pending += [(fact, origin), *((used, None) for used in reversed(origin.uses))]
+                    continue
+            self._step_of[fact] = origin.source if origin.stamp == SUPPOSED else self.add(self._step(fact, origin))
+        return self._step_of[goal]
+
+    def _step(self, fact: Fact, origin: Origin) -> Step:
+        relation = fact.table.relation
+        formula = FALSE if relation in (None, CONTRADICTION) else relation.literal(self._database.row(fact))  # type: ignore[union-attr]
+        if origin.stamp == LOADED:
+            self._data.append(Premise(formula, "data"))
+            return Step("apply", formula, (), len(self._problem.premises) + len(self._data) - 1)
+        if origin.stamp == STATED or origin.rule is None:
+            return Step("apply", formula, (), origin.source)
+        uses = tuple(dict.fromkeys(self._step_of[used] for used in origin.uses))
+        return (
+            Step("conflict", FALSE, uses)
+            if origin.rule.premise < 0
+            else Step("apply", formula, uses, origin.rule.premise)
+        )
+
+    def derive_all(self, facts: Iterable[tuple[Relation, Pattern]]) -> list[int]:
+        found = (fact for relation, row in facts for fact in self._database.find(relation, row, supposed=True))
+        return list(dict.fromkeys(map(self.derive, found)))
+
+    @contextmanager
+    def supposing(self, facts: Sequence[tuple[Relation, Row, int]]) -> Iterator[None]:
+        known_before = len(self._step_of)
+        with self._database.supposing(facts):
+            yield
+        recent = [self._step_of.popitem() for _ in range(len(self._step_of) - known_before)]
+        size = self._database.store.size
+        self._step_of.update((fact, step) for fact, step in recent if fact.number <= size(fact.table))
+
+    def finish(self, theory: Theory, draft: Argument) -> Proof:
+        """Adds the complete tables that checking the draft will ask for, and drops the steps that nothing needs."""
+        tables = FetchingTables(self._database)
+        theory.read_from(tables)
+        theory.admit(draft.models)
+        check_outcome(theory, replace(draft, steps=tuple(self.steps)))
+        program = self._database.program
+        with_absences = {rule.premise for rule in program.rules if any(sealed for _, sealed in lookups(rule.body))}
+        needed: set[int] = set()
+        pending, closed = list(draft.grounds), 0
+        while pending or tables.fetched or closed < len(tables.patterns):
+            if tables.fetched:
+                pending.append(self.derive(tables.fetched.pop()))
+            elif not pending:
+                theory.check_complete(*tables.patterns[closed])
+                closed += 1
+            elif (index := pending.pop()) not in needed:
+                needed.add(index)
+                pending += (step := self.steps[index]).uses
+                if step.inference == "conflict" or step.premise in with_absences:
+                    check_step(theory, self.steps, step, derived=True)
+        return self._keeping(sorted(needed), replace(draft, complete=tuple(tables.patterns)))
+
+    def _keeping(self, kept: list[int], draft: Argument) -> Proof:
+        premises, given = list(self._problem.premises), len(self._problem.premises)
+        position = {index: place for place, index in enumerate(kept)}
+        steps = []
+        for index in kept:
+            step, premise = self.steps[index], self.steps[index].premise
+            if premise is not None and premise >= given:
+                premises.append(self._data[premise - given])
+                premise = len(premises) - 1
+            steps.append(Step(step.inference, step.formula, tuple([position[used] for used in step.uses]), premise))
+        grounds = tuple(dict.fromkeys(position[index] for index in draft.grounds))
+        return Proof(
+            replace(self._problem, premises=tuple(premises)), replace(draft, steps=tuple(steps), grounds=grounds)
+        )

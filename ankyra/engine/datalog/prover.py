@@ -1,0 +1,178 @@
+"""Answers a question from a program's rules, with a proof."""
+
+import warnings
+from dataclasses import replace
+
+from ankyra.engine.datalog.certificate import Certificate, FetchingTables, StoredRows
+from ankyra.engine.datalog.database import Database
+from ankyra.engine.datalog.suppositions import Suppositions
+from ankyra.kernel.argument import bindings_of, no_binding
+from ankyra.kernel.evaluation import Bindings, facts_used
+from ankyra.kernel.goals import goals_of
+from ankyra.kernel.theory import Theory
+from ankyra.logic.conditions import lookups
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import TheoryError, TheoryWarning, UnsupportedError
+from ankyra.logic.problem import Problem
+from ankyra.logic.program import Program, describe, ground_literal, named_things, require_no_numbers
+from ankyra.logic.proof import Argument, Model, Outcome, Proof, Step
+from ankyra.logic.syntax import FALSE, TRUE, Choose, Forall, Formula, Question, ValueOf, negate
+from ankyra.logic.values import UndefinedError, order_key
+from ankyra.logic.walk import free_variables, rename_apart, substitute, subtrees
+
+_MAX_PREMISES_TO_MINIMISE = 200
+
+
+def open_database(program: Program, question: Question) -> Database:
+    database = Database(program)
+    if program.has_loose_variables or database.defaults_need_things:
+        trees = Problem(tuple(program.premises), question).trees()
+        if program.has_loose_variables:
+            require_no_numbers(trees)
+        database.load_things(named_things(trees))
+    return database
+
+
+def close(database: Database, deadline: Deadline) -> None:
+    """Closes the database, and reports any rule that met an undefined operation."""
+    database.close(deadline)
+    program, faults = database.program, database.fixpoint.faults
+    if faults and program.syntax == "ank":
+        # The plan may have met the operation before the condition that guards it. The kernel's join can tell.
+        theory = Theory(Problem(tuple(program.premises), TRUE), program, FetchingTables(database), deadline)
+        for premise in sorted(faults):
+            try:
+                for clause in theory.clauses[premise]:
+                    for _ in theory.derived.solutions(clause.goals, {}):
+                        pass
+            except UndefinedError as fault:
+                hint = "add a condition that rules this case out, such as `?x != 0`"
+                raise program.error(premise, f"in this rule, {fault}", hint) from None
+    elif faults:
+        for premise, undefined in sorted(faults.items()):
+            place = program.premises[premise].place
+            warnings.warn(f"{place}: {undefined}; that instance of the rule is dropped", TheoryWarning, stacklevel=2)
+    faults.clear()
+
+
+def prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
+    close(database, deadline)
+    try:
+        proof = _Prover(problem, database, deadline).prove()
+    except UndefinedError as fault:
+        raise TheoryError(f"in the question, or in a case that it raises, {fault}") from None
+    return _minimal_conflict(proof, deadline) if proof.argument.outcome == "inconsistent" else proof
+
+
+def _minimal_conflict(proof: Proof, deadline: Deadline) -> Proof:
+    """Drops each premise without which the rest still clash. With absences, fewer premises could derive more."""
+    problem, argument = proof.problem, proof.argument
+    kept = sorted({step.premise for step in argument.steps if step.premise is not None})
+    plain = not argument.complete and all(step.inference != "suppose" for step in argument.steps)
+    for candidate in kept[:] if plain and len(kept) <= _MAX_PREMISES_TO_MINIMISE else ():
+        others = [index for index in kept if index != candidate]
+        smaller = replace(problem, premises=tuple(problem.premises[index] for index in others), question=TRUE)
+        database = open_database(Program(smaller.premises, problem.syntax, problem.meaning), TRUE)
+        database.close(deadline)
+        if database.contradiction() and not (found := _Prover(smaller, database, deadline).prove().argument).complete:
+            steps = (replace(s, premise=None if s.premise is None else others[s.premise]) for s in found.steps)
+            kept, argument = others, replace(found, steps=tuple(steps))
+    return Proof(problem, argument)
+
+
+class _Prover:
+    def __init__(self, problem: Problem, database: Database, deadline: Deadline) -> None:
+        self._problem = problem
+        self._database = database
+        self._theory = Theory(problem, database.program, FetchingTables(database), deadline)
+        self._theory.has_strangers |= database.has_data
+        self._known = self._theory.view(StoredRows(database))
+        self._certificate = Certificate(problem, database)
+        self._suppositions = Suppositions(database, self._theory, self._certificate)
+        self._classical = problem.meaning == "classical"
+
+    def prove(self) -> Proof:
+        question = self._problem.question
+        if contradiction := self._database.contradiction():
+            draft = Argument("inconsistent", grounds=(self._certificate.derive(contradiction),))
+        elif isinstance(question, ValueOf | Choose):
+            draft = self._value(question)
+        else:
+            draft = self._bindings(question) if free_variables(question) else self._yes_or_no(question)
+        return self._certificate.finish(self._theory, draft)
+
+    def _shown(self, formula: Formula) -> tuple[int, ...] | None:
+        """The steps by which the formula is true of what is derived, if it is."""
+        solution = self._known.first(goals_of(rename_apart(formula), True), {})
+        return None if solution is None else tuple(self._grounds(solution))
+
+    def _grounds(self, solution: Bindings) -> list[int]:
+        return self._certificate.derive_all(facts_used(solution))
+
+    def _consistency(self) -> tuple[Model, ...]:
+        if not self._classical:
+            return ()
+        if (model := self._suppositions.any_model()) is None:
+            raise self._needs_cases()
+        return (model,)
+
+    def _needs_cases(self) -> UnsupportedError:
+        program = self._database.program
+        denying = (r for r in program.rules if any(not lookup.relation.positive for lookup, _ in lookups(r.body)))
+        if rule := next((rule for rule in denying if not rule.one_way), None):
+            where = describe(program.premises[rule.premise])
+            return UnsupportedError(f"{where} has a negative condition, and the question needs reasoning by cases")
+        return UnsupportedError("the question is about things that have no name, which rules cannot decide")
+
+    def _value(self, question: ValueOf | Choose) -> Argument:
+        if isinstance(question, Choose) or free_variables(question):
+            raise UnsupportedError("a question about a value cannot have variables")
+        if (value := self._known.value(rename_apart(question.term), {})) is None:
+            raise UnsupportedError("the question asks for the least or greatest of nothing")
+        return Argument("value", rows=((value,),), models=self._consistency())
+
+    def _yes_or_no(self, question: Formula) -> Argument:
+        claims: dict[Outcome, Formula] = {"yes": question, "no": negate(question)}
+        for outcome, claim in claims.items():
+            if (grounds := self._shown(claim)) is not None:
+                return Argument(outcome, grounds=grounds, models=self._consistency())
+        if not self._classical:
+            if any(isinstance(part, Forall) for part in subtrees(question)):
+                raise UnsupportedError("`forall` in a question has no meaning when rules run one way")
+            return Argument("independent")
+        against, in_favour = (self._suppositions.test(claim) for claim in claims.values())
+        if isinstance(against, Model) and isinstance(in_favour, Model):
+            return Argument("independent", models=(in_favour, against))
+        if isinstance(against, int) and isinstance(in_favour, int) and ground_literal(question):
+            return Argument(
+                "inconsistent", grounds=(self._certificate.add(Step("conflict", FALSE, (against, in_favour))),)
+            )
+        for outcome, proof, model in zip(claims, (against, in_favour), (in_favour, against), strict=True):
+            if isinstance(proof, int):
+                return Argument(
+                    outcome, grounds=(proof,), models=(model,) if isinstance(model, Model) else self._consistency()
+                )
+        raise self._needs_cases()
+
+    def _bindings(self, question: Formula) -> Argument:
+        names = [variable.name for variable in free_variables(question)]
+        goals = goals_of(rename_apart(question), True)
+        proved = {row: self._grounds(solution) for row, solution in bindings_of(self._known, goals, names).items()}
+        models = list(self._consistency())
+        # Whatever else follows holds in every model, so one model gives the candidates.
+        views = [self._theory.model(model) for model in models if self._problem.syntax != "datalog"]
+        for row in bindings_of(views[0], goals, names) if views else ():
+            binding = dict(zip(names, row, strict=True))
+            if row in proved or not all(view.holds(goals, binding) for view in views[1:]):
+                continue
+            finding = self._suppositions.test(substitute(question, binding))
+            if finding is None:
+                raise self._needs_cases()
+            if isinstance(finding, Model):
+                models.append(finding)
+                views.append(self._theory.model(finding))
+            else:
+                proved[row] = [finding]
+        rows = tuple(sorted(proved, key=lambda row: list(map(order_key, row))))
+        grounds = tuple(step for row in rows for step in proved[row]) if rows else self._shown(no_binding(question))
+        return Argument("independent" if grounds is None else "bindings", (), grounds or (), rows, (), tuple(models))

@@ -1,0 +1,104 @@
+"""Turns a caller's rows into a table's cells, and back, a column at a time."""
+
+import unicodedata
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime
+from decimal import Decimal
+from fractions import Fraction
+from numbers import Integral, Rational, Real
+from typing import Any
+
+from ankyra.engine.datalog.database import LOADED
+from ankyra.engine.datalog.layout import INTERNED
+from ankyra.engine.datalog.store import ORIGIN_COLUMNS, Store, Table
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.engine.datalog.tables import Words
+from ankyra.logic.conditions import Row
+from ankyra.logic.errors import InputError
+from ankyra.logic.syntax import Value
+from ankyra.logic.values import exact
+
+
+def to_value(item: object) -> Value:
+    """The value as a theory would write it: a float is its shortest decimal."""
+    if isinstance(item, str):
+        item.encode()
+        return unicodedata.normalize("NFC", str(item))
+    if isinstance(item, Integral) and not isinstance(item, bool):
+        return exact(int(item))
+    if isinstance(item, Real | Decimal) and not isinstance(item, bool):
+        return exact(Fraction(item) if isinstance(item, Rational) else Fraction(str(item)))
+    if isinstance(item, date) and not isinstance(item, datetime):
+        return date(item.year, item.month, item.day)
+    raise ValueError
+
+
+def as_rows(rows: Any) -> tuple[Any, int | None]:
+    """A 2-D array or a list of rows, all of one length, and that length if there is any row."""
+    if hasattr(rows, "dtype") and hasattr(rows, "ndim"):
+        if rows.ndim != 2:
+            raise InputError(f"an array of rows has 2 dimensions, and this one has {rows.ndim}")
+        return rows, rows.shape[1] if len(rows) else None
+    if isinstance(rows, str | bytes) or not isinstance(rows, Iterable):
+        raise InputError(f"rows are tuples or a 2-D array, not {type(rows).__name__}")
+    rows = list(rows)
+    if not all(issubclass(kind, tuple | list) for kind in set(map(type, rows))):
+        number, row = next((n, row) for n, row in enumerate(rows, 1) if not isinstance(row, tuple | list))
+        raise InputError(f"row {number} is {row!r:.60}, not a tuple; a row of one value is written (value,)")
+    if len(set(map(len, rows))) > 1:
+        number, row = next((n, row) for n, row in enumerate(rows, 1) if len(row) != len(rows[0]))
+        raise InputError(f"row {number} has {len(row)} values, and row 1 has {len(rows[0])}")
+    return rows, len(rows[0]) if rows else None
+
+
+def encode_rows(symbols: Symbols, rows: Any, arity: int) -> Words:
+    width = arity + ORIGIN_COLUMNS
+    if isinstance(rows, list):
+        cells = [0] * (width * len(rows))
+        columns: Iterable[Any] = ([row[column] for row in rows] for column in range(arity))
+    else:
+        import numpy as np
+
+        cells, columns = np.zeros(width * len(rows), np.int32), rows.T  # type: ignore[assignment]
+    for position, column in enumerate(columns):
+        cells[position::width] = _encode_column(symbols, column, position)
+    cells[width - 1 :: width] = [LOADED] * len(rows) if isinstance(cells, list) else LOADED
+    return cells
+
+
+def _encode_column(symbols: Symbols, column: Any, position: int) -> Sequence[int]:
+    if not isinstance(column, list):
+        if column.dtype.kind in "iu" and column.min() >= -INTERNED and column.max() < INTERNED:
+            return column  # type: ignore[no-any-return]
+        # A float32 would gain digits on its way to a Python float, and a time would become a number.
+        column = list(column) if column.dtype.kind in "fmM" and column.dtype != "datetime64[D]" else column.tolist()
+    kinds = set(map(type, column))
+    if kinds == {int} and min(column) >= -INTERNED and max(column) < INTERNED:
+        return column  # type: ignore[no-any-return]
+    try:
+        if kinds not in ({str}, {int}):
+            return [symbols.encode(to_value(item)) for item in column]
+        codes = {item: symbols.encode(to_value(item)) for item in dict.fromkeys(column)}
+        return list(map(codes.__getitem__, column))
+    except ValueError:
+        number, item = next((number, item) for number, item in enumerate(column, 1) if not _is_value(item))
+        message = f"row {number}, column {position + 1}: {item!r:.60} is not a name, a finite number or a date"
+        raise InputError(message) from None
+
+
+def _is_value(item: object) -> bool:
+    try:
+        to_value(item)
+    except ValueError:
+        return False
+    return True
+
+
+def decode_rows(store: Store, table: Table) -> list[Row]:
+    cells, columns = store.cells_of(table), []
+    for position in range(table.arity):
+        codes = cells[position :: table.width]
+        codes = codes if isinstance(codes, list) else codes.tolist()
+        values = {code: store.symbols.decode(code) for code in set(codes)}
+        columns.append(map(values.__getitem__, codes))
+    return list(zip(*columns, strict=True)) if columns else [()] * store.size(table)

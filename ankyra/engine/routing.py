@@ -1,0 +1,57 @@
+"""Takes a problem to the engine that can decide it, and its proof to the kernel."""
+
+import warnings
+from collections.abc import Callable, Sequence
+from dataclasses import replace
+
+from ankyra.engine.datalog.prover import open_database, prove
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import LimitError, TheoryWarning, UnsupportedError
+from ankyra.logic.problem import Premise, Problem
+from ankyra.logic.program import Program
+from ankyra.result import Result
+
+DEFAULT_TIMEOUT = 30
+
+
+def validate(premises: Sequence[Premise]) -> None:
+    """Raises TheoryError if the statements, in the notation, do not make a well-formed theory. It solves nothing."""
+    Program(premises, "ank", "classical").check_definitions()
+
+
+def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT) -> Result:
+    """Decides the problem without its hypotheses, and turns to them only if that leaves the question open."""
+    deadline = Deadline(timeout)
+    alone = problem.without_hypotheses()
+    result = within_limits(lambda: _decide(alone, None, deadline))
+    if len(alone.premises) == len(problem.premises) or result.reason not in ("independent", "unsupported"):
+        return result
+    assisted = within_limits(lambda: _decide(problem, result, deadline))
+    return assisted if assisted.reason in (None, "limit") else result
+
+
+def within_limits(attempt: Callable[[], Result]) -> Result:
+    """Gives a name to the ways in which a well-formed problem can go unanswered."""
+    try:
+        return attempt()
+    except UnsupportedError as error:
+        return Result.unanswered("unsupported", str(error))
+    except LimitError as error:
+        return Result.unanswered("limit", str(error))
+    except MemoryError:
+        return Result.unanswered("limit", "the memory ran out")
+
+
+def warn(messages: list[str]) -> None:
+    for message in messages:
+        warnings.warn(message, TheoryWarning, stacklevel=2)
+
+
+def _decide(problem: Problem, baseline: Result | None, deadline: Deadline) -> Result:
+    program = Program(problem.premises, problem.syntax, problem.meaning)
+    warn(program.check_definitions() + program.check_question(problem.question))
+    program.require_support(problem.question)
+    proof = prove(problem, open_database(program, problem.question), deadline)
+    if baseline is not None and baseline.proof:
+        proof = replace(proof, baseline=baseline.proof.argument)
+    return Result.from_proof(proof, deadline)

@@ -1,0 +1,123 @@
+"""Checks a whole proof, and works out from it everything that a Result may claim."""
+
+from dataclasses import dataclass
+from typing import Literal, TypeAlias
+
+from ankyra.kernel.argument import Findings, check_argument, require
+from ankyra.kernel.evaluation import side_conditions
+from ankyra.kernel.tables import Tables
+from ankyra.kernel.theory import Theory
+from ankyra.logic.conditions import Relation
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import ProofError, TheoryError, UnsupportedError
+from ankyra.logic.problem import Premise, Problem
+from ankyra.logic.program import Program, ground_literal
+from ankyra.logic.proof import Argument, Logic, Proof
+from ankyra.logic.rules import closed_over
+from ankyra.logic.strata import reachable
+from ankyra.logic.syntax import Closed, Complete, Value
+from ankyra.logic.values import UndefinedError
+from ankyra.logic.walk import atoms, free_variables
+
+Answer: TypeAlias = Value | list[dict[str, Value]] | None
+
+
+@dataclass(frozen=True)
+class Verdict:
+    """What a proof establishes."""
+
+    answer: Answer
+    reason: Literal["independent", "inconsistent"] | None
+    logic: Logic
+    hypotheses: tuple[Premise, ...]
+    # The steps that the outcome rests on, directly or not, in order.
+    used_steps: tuple[int, ...]
+    findings: Findings
+    baseline: "Verdict | None" = None
+
+
+def check_proof(proof: Proof, deadline: Deadline) -> Verdict:
+    _check_origins(proof.problem)
+    try:
+        baseline = None
+        if proof.baseline:
+            baseline = _verdict(proof.problem.without_hypotheses(), proof.baseline, None, deadline)
+            require(baseline.answer is None, "the question is settled without the hypotheses")
+        return _verdict(proof.problem, proof.argument, baseline, deadline)
+    except (TheoryError, UnsupportedError, UndefinedError) as error:
+        raise ProofError(f"the proof cannot be checked: {error}") from None
+
+
+def _check_origins(problem: Problem) -> None:
+    """Every premise is the user's own, a quote at its exact place, or a labelled hypothesis."""
+    source = problem.source
+    labels = [premise.label for premise in problem.premises if premise.origin == "hypothesis"]
+    require(all(labels) and len(set(labels)) == len(labels), "each hypothesis needs a label of its own")
+    for premise in problem.premises:
+        cited = premise.origin == "cited"
+        require(cited == (premise.quote is not None) == (premise.check is not None), "only a cited premise has a quote")
+        require(premise.origin == "hypothesis" or cited == (source is not None), "a premise has no source")
+        require(premise.origin != "data" or ground_literal(premise.statement), "a row of data is not a fact")
+    if source is None:
+        return
+    quotes = [premise.quote for premise in problem.premises if premise.quote]
+    for quote in (*quotes, *(aside.quote for aside in source.set_aside)):
+        within = 0 <= quote.start < quote.end <= len(source.text)
+        require(within and source.text[quote.start : quote.end] == quote.text, f"“{quote.text}” is not in the text")
+    declared = {(s.predicate, s.arity) for s in problem.trees() if isinstance(s, Closed | Complete)}
+    for predicate, arity in (signature for tree in problem.trees() for signature in closed_over(tree)):
+        require((predicate, arity) in declared, f"nothing says that {predicate}/{arity} is complete")
+
+
+def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline) -> Verdict:
+    program = Program(problem.premises, problem.syntax, problem.meaning)
+    program.require_support(problem.question)
+    theory = Theory(problem, program, Tables(), deadline)
+    findings = check_argument(theory, argument)
+
+    used = set(argument.grounds)
+    for index in reversed(range(len(argument.steps))):
+        if index in used:
+            used.update(argument.steps[index].uses)
+    answer: Answer = None
+    if argument.outcome == "bindings":
+        names = [variable.name.removeprefix("?") for variable in free_variables(problem.question)]
+        require(len(set(names)) == len(names), "two variables of the question have one name")
+        answer = [dict(zip(names, row, strict=True)) for row in argument.rows]
+    elif argument.outcome in ("yes", "no", "value"):
+        answer = argument.rows[0][0] if argument.rows else argument.outcome
+    reason = argument.outcome if argument.outcome in ("independent", "inconsistent") else None
+    hypotheses = _used_hypotheses(theory, program, argument, findings, used)
+    return Verdict(answer, reason, _logic(program), hypotheses, tuple(sorted(used)), findings, baseline)  # type: ignore[arg-type]
+
+
+def _used_hypotheses(
+    theory: Theory, program: Program, argument: Argument, findings: Findings, used_steps: set[int]
+) -> tuple[Premise, ...]:
+    """Those that a used step applies, and those that an absence or aggregate in such a step depends on."""
+    hypotheses = {index: p for index, p in enumerate(theory.problem.premises) if p.origin == "hypothesis"}
+    if not hypotheses:
+        return ()
+    consulted: set[Relation] = set()
+    for bindings in (*findings.question, *(findings.steps[index] for index in used_steps)):
+        for atom in (atom for goal in side_conditions(bindings) for atom in atoms(goal.formula)):
+            consulted.update(Relation(atom.predicate, len(atom.arguments), sign) for sign in (True, False))
+    relied_on = {relation[:2] for relation in reachable(program.dependencies, consulted)}
+    applied = {argument.steps[index].premise for index in used_steps}
+
+    def concerns(index: int, premise: Premise) -> set[tuple[str, int]]:
+        if isinstance(premise.statement, Closed | Complete):
+            return {(premise.statement.predicate, premise.statement.arity)}
+        fact = ground_literal(premise.statement)
+        concluded = [fact[0]] if fact else [clause.relation for clause in theory.clauses[index]]
+        return {relation[:2] for relation in concluded if relation}
+
+    return tuple(p for index, p in hypotheses.items() if index in applied or concerns(index, p) & relied_on)
+
+
+def _logic(program: Program) -> Logic:
+    plain = program.meaning == "classical" and not program.closed and all(r.positive for r in program.facts)
+    for rule in program.rules:
+        plain = plain and not rule.one_way and rule.head is not None and rule.head.relation.positive
+    plain = plain and all(r.positive for needed in program.dependencies.values() for r in needed)
+    return "L0" if plain else "L1"

@@ -1,0 +1,157 @@
+"""A rule's conditions in the flat form that an engine plans, and which variables each of them binds."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple, TypeAlias
+
+from ankyra.logic.syntax import Atom, Between, Compare, Not, Term, Value, Variable, node
+
+Row: TypeAlias = tuple[Value, ...]
+
+
+class Relation(NamedTuple):
+    """Rules treat `not p` as a relation of its own."""
+
+    predicate: str
+    arity: int
+    positive: bool = True
+
+    def __str__(self) -> str:
+        return f"{'' if self.positive else 'not '}{self.predicate}/{self.arity}"
+
+    def complement(self) -> Relation:
+        return Relation(self.predicate, self.arity, not self.positive)
+
+    def literal(self, terms: tuple[Term, ...]) -> Atom | Not:
+        atom = Atom(self.predicate, terms)
+        return atom if self.positive else Not(atom)
+
+
+# The named things, which a variable ranges over when no condition binds it. No predicate can have this name,
+# because a lone surrogate is refused in any input.
+THING = Relation("\ud800thing", 1)
+
+
+@node
+class Lookup:
+    relation: Relation
+    terms: tuple[Value | Variable, ...]
+
+
+@node
+class Test:
+    """A comparison or interval with no aggregate in it. It may give a value to a variable that stands alone."""
+
+    formula: Compare | Between
+    left_needs: frozenset[str]
+    right_needs: frozenset[str]
+
+
+@node
+class Absent:
+    """The body has no solution. `needs` are the variables that it takes from outside."""
+
+    body: Body
+    needs: frozenset[str]
+
+
+@node
+class Either:
+    """`shared` are its variables that the rest of the rule mentions too."""
+
+    branches: tuple[Body, ...]
+    shared: frozenset[str]
+
+
+@node
+class Fold:
+    """An aggregate, whose value goes to `target`."""
+
+    target: Variable
+    function: str
+    parts: tuple[tuple[tuple[Value | Variable, ...], Body], ...]
+    needs: frozenset[str]
+
+
+Condition: TypeAlias = Lookup | Test | Absent | Either | Fold
+Body: TypeAlias = tuple[Condition, ...]
+
+
+def names(terms: Iterable[Term]) -> set[str]:
+    return {term.name for term in terms if type(term) is Variable}
+
+
+def mentioned(condition: Condition) -> set[str]:
+    match condition:
+        case Lookup(_, terms):
+            return names(terms)
+        case Test(_, left_needs, right_needs):
+            return set(left_needs | right_needs)
+        case Absent(_, needs) | Fold(_, _, _, needs):
+            return set(needs)
+        case Either(branches, _):
+            return {name for branch in branches for part in branch for name in mentioned(part)}
+
+
+def assignment(test: Test, bound: set[str]) -> Variable | None:
+    """The unbound variable to which the test gives a value, if there is one."""
+    formula = test.formula
+    if isinstance(formula, Between):
+        sides = [(formula.term, test.right_needs)]
+    elif formula.operator == "=":
+        sides = [(formula.left, test.right_needs), (formula.right, test.left_needs)]
+    else:
+        return None
+    return next((t for t, needs in sides if isinstance(t, Variable) and t.name not in bound and needs <= bound), None)
+
+
+def binds(condition: Condition, bound: set[str]) -> set[str] | None:
+    """The variables that are bound once the condition has run, or None if it cannot run yet."""
+    match condition:
+        case Lookup(_, terms):
+            return names(terms)
+        case Test(_, left_needs, right_needs):
+            if target := assignment(condition, bound):
+                return {target.name}
+            return set() if left_needs <= bound and right_needs <= bound else None
+        case Absent(_, needs):
+            return set() if needs <= bound else None
+        case Fold(target, _, _, needs):
+            return {target.name} if needs <= bound else None
+        case Either(branches, shared):
+            outcomes = (settle(branch, bound) for branch in branches)
+            return set(shared) if all(not stuck and shared <= after for after, stuck in outcomes) else None
+
+
+def settle(body: Body, bound: set[str]) -> tuple[set[str], list[Condition]]:
+    """Runs through the body: the variables that end up bound, and the conditions that can never run."""
+    bound, waiting = set(bound), list(body)
+    while True:
+        stuck = []
+        for condition in waiting:
+            if (found := binds(condition, bound)) is None:
+                stuck.append(condition)
+            else:
+                bound |= found
+        if len(stuck) in (0, len(waiting)):
+            return bound, stuck
+        waiting = stuck
+
+
+def nested(body: Body, sealed: bool = False) -> Iterator[tuple[Condition, bool]]:
+    """Every condition at any depth, and whether it lies under an absence or an aggregate."""
+    for condition in body:
+        yield condition, sealed
+        if type(condition) is Absent:
+            yield from nested(condition.body, True)
+        elif type(condition) is Either:
+            for branch in condition.branches:
+                yield from nested(branch, sealed)
+        elif type(condition) is Fold:
+            for _, part in condition.parts:
+                yield from nested(part, True)
+
+
+def lookups(body: Body) -> list[tuple[Lookup, bool]]:
+    return [(condition, sealed) for condition, sealed in nested(body) if type(condition) is Lookup]

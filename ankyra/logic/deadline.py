@@ -1,0 +1,21 @@
+"""The clock. It can only turn an outcome into `limit`."""
+
+from math import inf
+from time import monotonic
+
+from ankyra.logic.errors import InputError, LimitError
+
+
+class Deadline:
+    def __init__(self, seconds: float | None = None) -> None:
+        if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
+            raise InputError(f"the timeout must be a positive number of seconds, not {seconds!r}")
+        self._seconds = seconds
+        self._end = inf if seconds is None else monotonic() + seconds
+
+    def check(self) -> None:
+        if monotonic() > self._end:
+            raise LimitError(f"the time limit of {self._seconds:g} s ran out")
+
+    def extend(self, seconds: float) -> None:
+        self._end += seconds

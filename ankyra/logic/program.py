@@ -1,0 +1,209 @@
+"""A whole theory as facts and stratified rules. Reading it finds every error that needs no solving."""
+
+from collections.abc import Iterable, Sequence, Set
+from difflib import get_close_matches
+from typing import cast
+
+from ankyra.logic.conditions import THING, Lookup, Relation, Row, lookups
+from ankyra.logic.errors import TheoryError, UnsupportedError
+from ankyra.logic.problem import Meaning, Premise
+from ankyra.logic.rules import Rule, beyond_rules, closed_over, read_rules
+from ankyra.logic.safety import bind_variables
+from ankyra.logic.strata import components, reachable, shortest_path
+from ankyra.logic.syntax import (
+    Aggregate,
+    Arithmetic,
+    Atom,
+    Between,
+    Choose,
+    Closed,
+    Compare,
+    Complete,
+    Formula,
+    Implies,
+    Not,
+    Question,
+    Sort,
+    Statement,
+    Syntax,
+    Unary,
+    Unknown,
+    Value,
+    ValueOf,
+    Variable,
+)
+from ankyra.logic.values import order_key
+from ankyra.logic.walk import atoms, constants, free_variables, subtrees
+
+_VALUE_TYPES = frozenset(Value.__args__)
+
+
+def ground_literal(statement: Statement) -> tuple[Relation, Row] | None:
+    atom = statement.body if type(statement) is Not else statement
+    if type(atom) is not Atom or not _VALUE_TYPES.issuperset(map(type, atom.arguments)):
+        return None
+    return Relation(atom.predicate, len(atom.arguments), atom is statement), cast(Row, atom.arguments)
+
+
+def named_things(trees: Iterable[Statement | Question]) -> list[Value]:
+    """What a variable ranges over when no condition binds it. At least one thing exists."""
+    return sorted({value for tree in trees for value in constants(tree)}, key=order_key) or ["something"]
+
+
+def require_no_numbers(trees: Iterable[Statement | Question]) -> None:
+    """Under arithmetic or an order every number matters, so the named things cannot stand for everything."""
+    for part in (part for tree in trees for part in subtrees(tree)):
+        ordered = isinstance(part, Compare) and part.operator not in ("=", "!=")
+        if ordered or isinstance(part, Arithmetic | Unary | Between | Aggregate):
+            raise UnsupportedError("a variable ranges over everything, numbers included; bind it with a condition")
+
+
+def describe(premise: Premise) -> str:
+    """Names a premise in a message."""
+    if premise.quote:
+        return f"“{' '.join(premise.quote.text.split())}”"
+    return premise.label or (f"the statement at {premise.place}" if premise.place else "a statement")
+
+
+class Program:
+    """Raises TheoryError for a malformed theory. For one that is not rules, `unsupported` says why."""
+
+    def __init__(self, premises: Sequence[Premise], syntax: Syntax, meaning: Meaning) -> None:
+        self.premises = premises
+        self.syntax = syntax
+        self.meaning = meaning
+        # For each relation, its stated rows, each with the first premise that states it.
+        self.facts: dict[Relation, dict[Row, int]] = {}
+        self.rules: list[Rule] = []
+        self.has_loose_variables = False
+        self.unsupported: str | None = None
+        self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
+        self._defined = set(self.closed)
+        for index, premise in enumerate(premises):
+            if fact := ground_literal(premise.statement):
+                self.facts.setdefault(fact[0], {}).setdefault(fact[1], index)
+            else:
+                self._read(index, premise)
+        self.dependencies: dict[Relation, dict[Relation, None]] = {}
+        for rule in self.rules:
+            if rule.head:
+                needed = self.dependencies.setdefault(rule.head.relation, {})
+                needed.update((lookup.relation, None) for lookup, _ in lookups(rule.body))
+        self._defined.update(relation[:2] for relation in (*self.facts, *self.dependencies))
+        self.strata = self._stratify()
+
+    def is_closed(self, atom: Atom) -> bool:
+        return self.syntax == "datalog" or (atom.predicate, len(atom.arguments)) in self.closed
+
+    def _read(self, index: int, premise: Premise) -> None:
+        statement = premise.statement
+        try:
+            if isinstance(statement, Closed | Complete):
+                self._defined.add((statement.predicate, statement.arity))
+            elif isinstance(statement, Sort | Unknown):
+                raise UnsupportedError("sorts and unknowns need a constraint solver")
+            else:
+                for rule in read_rules(statement, self.is_closed):
+                    self.has_loose_variables |= bind_variables(rule, self.syntax)
+                    rule.premise = index
+                    self.rules.append(rule)
+        except TheoryError as error:
+            raise self.error(index, error.message, error.hint) from None
+        except UnsupportedError as error:
+            self.unsupported = self.unsupported or f"{describe(premise)} is more than a rule: {error}"
+            self._defined.update((atom.predicate, len(atom.arguments)) for atom in atoms(statement))
+
+    def error(self, index: int, message: str, hint: str | None) -> TheoryError:
+        premise = self.premises[index]
+        return TheoryError(message if premise.place else f"in {describe(premise)}: {message}", premise.place, hint)
+
+    def _stratify(self) -> list[list[Rule]]:
+        """The rules in groups to be run in turn. Those that forbid something come last."""
+        groups = components(self.dependencies)
+        stratum_of = {relation: number for number, group in enumerate(groups) for relation in group}
+        concluding: dict[Relation | None, list[Rule]] = {None: []}
+        for rule in self.rules:
+            head = rule.head.relation if rule.head else None
+            concluding.setdefault(head, []).append(rule)
+            for lookup, sealed in lookups(rule.body) if head else ():
+                if head and sealed and stratum_of.get(lookup.relation) == stratum_of[head]:
+                    cycle = " → ".join(map(str, [head, *shortest_path(self.dependencies, lookup.relation, head)]))
+                    message = f"the theory is not stratified: {head} depends on its own absence or total: {cycle}"
+                    hint = "each needs the next, and the first needs it to be complete; break the cycle"
+                    raise self.error(rule.premise, message, hint)
+        strata = [[rule for relation in group for rule in concluding[relation]] for group in groups]
+        return [*strata, concluding[None]]
+
+    def check_definitions(self, supplied: Iterable[Relation] = ()) -> list[str]:
+        """Refuses an absence of what nothing defines. Datalog only warns, as clingo does: returns the warnings."""
+        defined = self._defined | {relation[:2] for relation in (THING, *supplied)}
+        warnings: dict[str, None] = {}
+        for rule in self.rules:
+            for lookup, sealed in lookups(rule.body) if rule.one_way or self.syntax == "datalog" else ():
+                if lookup.relation[:2] not in defined and (sealed or self.syntax == "datalog"):
+                    error = self.error(rule.premise, *self._undefined(*lookup.relation[:2], defined))
+                    if self.syntax != "datalog":
+                        raise error
+                    warnings[f"{error.place}: {error.message}"] = None
+        return list(warnings)
+
+    def _undefined(self, predicate: str, arity: int, defined: set[tuple[str, int]]) -> tuple[str, str]:
+        spelling = f"{predicate}/{arity}"
+        similar = get_close_matches(spelling, sorted(f"{name}/{size}" for name, size in defined), n=1)
+        hint = f"did you mean {similar[0]}? If not, " if similar else ""
+        hint += f"declare `complete {spelling}.` to say that it has no facts"
+        return f"no fact, rule or declaration defines {spelling}", hint
+
+    def check_question(self, question: Question, supplied: Iterable[Relation] = ()) -> list[str]:
+        """A question can make the same slips as a rule's conditions. Returns Datalog's warnings."""
+        defined = self._defined | {relation[:2] for relation in supplied}
+        if self.syntax == "datalog":
+            asked = [(atom.predicate, len(atom.arguments)) for atom in atoms(question)]
+        else:
+            asked = closed_over(question)
+        problems = [self._undefined(*signature, defined) for signature in asked if signature not in defined]
+        if problems and self.syntax != "datalog":
+            raise TheoryError(f"in the question: {problems[0][0]}", hint=problems[0][1])
+        if asked and not isinstance(question, Choose) and not beyond_rules(question):
+            formula = Compare("=", Variable("?"), question.term) if isinstance(question, ValueOf) else question
+            self._check_variables(formula)
+        return list(dict.fromkeys(f"in the question: {message}" for message, _ in problems))
+
+    def _check_variables(self, question: Formula) -> None:
+        try:
+            answer = Atom("answer", tuple(free_variables(question)))
+            for rule in read_rules(Implies(question, answer), self.is_closed):
+                bind_variables(rule, self.syntax)
+        except TheoryError as error:
+            raise TheoryError(f"in the question: {error.message}", hint=error.hint) from None
+        except UnsupportedError:
+            pass  # A question need not have the form of a rule's conditions.
+
+    def require_support(self, question: Question) -> None:
+        """Raises UnsupportedError unless rules can decide the question, with one meaning for every absence."""
+        if self.unsupported:
+            raise UnsupportedError(self.unsupported)
+        if found := "`choose`" if isinstance(question, Choose) else beyond_rules(question):
+            raise UnsupportedError(f"the question holds {found}, which rules cannot decide")
+        if self.syntax == "datalog":
+            return
+        sealed = [lookup.relation for rule in self.rules for lookup, inside in lookups(rule.body) if inside]
+        sealed += [Relation(*signature) for signature in self.closed]
+        for signature in closed_over(question):
+            denied = any(isinstance(part, Not | Implies) for part in subtrees(question))
+            sealed += [Relation(*signature), Relation(*signature, not denied)]
+        settled = reachable(self.dependencies, sealed)
+        for rule in self.rules if settled else ():
+            for lookup, inside in lookups(rule.body):
+                self._require_plain(rule, lookup, inside, settled.keys())
+
+    def _require_plain(self, rule: Rule, lookup: Lookup, sealed: bool, settled: Set[Relation]) -> None:
+        """What an absence depends on must follow from facts and rules run forwards, and in no other way."""
+        if lookup.relation == THING and rule.head and rule.head.relation in settled:
+            relation, way = rule.head.relation, "for things that have no name"
+        elif self.meaning == "classical" and not (sealed or rule.one_way) and lookup.relation.complement() in settled:
+            relation, way = lookup.relation.complement(), "by being read backwards"
+        else:
+            return
+        premise = describe(self.premises[rule.premise])
+        raise UnsupportedError(f"an absence or aggregate depends on {relation}, which {premise} may establish {way}")

@@ -1,0 +1,153 @@
+"""Reads a proof from JSON. Whatever is not a well-formed proof is a ProofError."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any, Literal
+
+from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
+
+from ankyra.logic.conditions import Relation
+from ankyra.logic.datalog_parser import DatalogReader
+from ankyra.logic.errors import ProofError, TheoryError
+from ankyra.logic.parser import parse_question, parse_statement, parse_term
+from ankyra.logic.problem import Meaning, MeaningCheck, Origin, Premise, Problem, Quote, SetAside, Source
+from ankyra.logic.proof import Argument, Inference, Model, Outcome, Pattern, Proof, Step
+from ankyra.logic.proof_writer import ANY
+from ankyra.logic.syntax import Atom, Formula, Not, Syntax, Value
+
+
+class _Strict(BaseModel):
+    model_config = ConfigDict(extra="forbid")
+
+
+class _Quote(_Strict):
+    start: StrictInt
+    end: StrictInt
+    text: str
+
+    def build(self) -> Quote:
+        return Quote(self.start, self.end, self.text)
+
+
+class _SetAside(_Strict):
+    quote: _Quote
+    reason: str
+
+
+class _Source(_Strict):
+    text: str
+    question: str
+    question_check: MeaningCheck
+    set_aside: list[_SetAside] = []
+
+    def build(self) -> Source:
+        set_aside = tuple(SetAside(aside.quote.build(), aside.reason) for aside in self.set_aside)
+        return Source(self.text, self.question, self.question_check, set_aside)
+
+
+class _Premise(_Strict):
+    statement: str
+    origin: Origin
+    quote: _Quote | None = None
+    check: MeaningCheck | None = None
+    label: str | None = None
+
+    def build(self, syntax: Syntax) -> Premise:
+        in_datalog = syntax == "datalog" and self.origin != "data"
+        statement = DatalogReader().statement(f"{self.statement}.") if in_datalog else parse_statement(self.statement)
+        return Premise(statement, self.origin, None, self.quote.build() if self.quote else None, self.check, self.label)
+
+
+class _Step(_Strict):
+    inference: Inference
+    formula: str
+    uses: tuple[StrictInt, ...] = ()
+    premise: StrictInt | None = None
+    terms: tuple[str, ...] = ()
+
+    def build(self) -> Step:
+        formula = parse_statement(self.formula)
+        if not isinstance(formula, Formula):
+            raise ProofError(f"a step concludes {self.formula}, which is no formula")
+        return Step(self.inference, formula, self.uses, self.premise, tuple(map(parse_term, self.terms)))
+
+
+class _Model(_Strict):
+    atoms: tuple[str, ...] = ()
+    values: tuple[tuple[str, str], ...] = ()
+
+    def build(self) -> Model:
+        values = tuple((parse_term(term), _value(value)) for term, value in self.values)
+        return Model(tuple(_atom(parse_statement(atom)) for atom in self.atoms), values)
+
+
+class _Argument(_Strict):
+    outcome: Outcome
+    rows: tuple[tuple[str, ...], ...] = ()
+    steps: tuple[_Step, ...] = ()
+    grounds: tuple[StrictInt, ...] = ()
+    complete: tuple[str, ...] = ()
+    models: tuple[_Model, ...] = ()
+    parts: tuple[_Argument, ...] = ()
+
+    def build(self) -> Argument:
+        return Argument(
+            self.outcome,
+            tuple(step.build() for step in self.steps),
+            self.grounds,
+            tuple(tuple(map(_value, row)) for row in self.rows),
+            tuple(map(_pattern, self.complete)),
+            tuple(model.build() for model in self.models),
+            tuple(part.build() for part in self.parts),
+        )
+
+
+class _Proof(_Strict):
+    format: Literal[1]
+    syntax: Syntax
+    meaning: Meaning
+    source: _Source | None = None
+    premises: tuple[_Premise, ...] = ()
+    question: str
+    argument: _Argument
+    baseline: _Argument | None = None
+
+    def build(self) -> Proof:
+        question = (DatalogReader().question if self.syntax == "datalog" else parse_question)(self.question)
+        premises = tuple(premise.build(self.syntax) for premise in self.premises)
+        problem = Problem(premises, question, self.syntax, self.meaning, self.source.build() if self.source else None)
+        return Proof(problem, self.argument.build(), self.baseline.build() if self.baseline else None)
+
+
+def _value(text: str) -> Value:
+    if not isinstance(value := parse_term(text), Value):
+        raise ProofError(f"{text} is no value")
+    return value
+
+
+def _atom(statement: object) -> Atom:
+    if not isinstance(statement, Atom):
+        raise ProofError("a model or a pattern holds something other than an atom")
+    return statement
+
+
+def _pattern(text: str) -> tuple[Relation, Pattern]:
+    literal = parse_statement(text)
+    atom = _atom(literal.body if isinstance(literal, Not) else literal)
+    if not all(term == ANY or isinstance(term, Value) for term in atom.arguments):
+        raise ProofError(f"{text} is no pattern")
+    pattern = tuple(term if isinstance(term, Value) else None for term in atom.arguments)
+    return Relation(atom.predicate, len(pattern), atom is literal), pattern
+
+
+def read_proof(data: Mapping[str, Any] | str | bytes) -> Proof:
+    try:
+        return (
+            _Proof.model_validate_json(data) if isinstance(data, str | bytes) else _Proof.model_validate(data)
+        ).build()
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ProofError(f"this is not a proof: {'.'.join(map(str, first['loc'])) or 'it'}: {first['msg']}") from None
+    except TheoryError as error:
+        raise ProofError(f"the proof holds a formula that does not parse: {error}") from None

@@ -1,0 +1,242 @@
+"""Reads one statement as rules, or says why it is none."""
+
+from collections import Counter
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from itertools import combinations, count
+from typing import Any
+
+from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names
+from ankyra.logic.errors import TheoryError, UnsupportedError
+from ankyra.logic.syntax import (
+    Aggregate,
+    And,
+    Atom,
+    Between,
+    Compare,
+    Distinct,
+    Exists,
+    Forall,
+    Formula,
+    Function,
+    Iff,
+    Implies,
+    Modal,
+    Not,
+    Or,
+    Question,
+    Statement,
+    Term,
+    Truth,
+    Unless,
+    Value,
+    Variable,
+)
+from ankyra.logic.values import OPPOSITE
+from ankyra.logic.walk import atoms, free_variables, rebuild, rename_apart, subtrees
+
+IsClosed = Callable[[Atom], bool]
+TEMPORARY = "#"
+
+
+@dataclass(slots=True)
+class Rule:
+    """A rule with no head forbids its body. A one-way rule has no contrapositive."""
+
+    body: Body
+    head: Lookup | None
+    one_way: bool = False
+    premise: int = -1
+
+
+def closed_over(tree: Statement | Question) -> list[tuple[str, int]]:
+    """The predicates, with their arities, under an `unless` or an aggregate that closes the world."""
+    closers = (
+        part
+        for part in subtrees(tree)
+        if isinstance(part, Unless) or (isinstance(part, Aggregate) and not _over_sorts(part))
+    )
+    return list(dict.fromkeys((atom.predicate, len(atom.arguments)) for closer in closers for atom in atoms(closer)))
+
+
+def _over_sorts(aggregate: Aggregate) -> bool:
+    return any(binder.sort for part in aggregate.parts for binder in part.binders)
+
+
+def beyond_rules(tree: Formula | Question) -> str | None:
+    """What the tree holds that only a search or arithmetic engine could decide."""
+    for part in subtrees(tree):
+        if type(part) is Function:
+            return f"the function term {part.name}(...)"
+        if type(part) is Modal:
+            return f"`{part.mode}`"
+        if any(binder.sort for binder in getattr(part, "binders", ())):
+            return "a variable that ranges over a sort"
+        if type(part) is Distinct and not isinstance(part.members, tuple):
+            return "`distinct` over a comprehension"
+    return None
+
+
+def read_rules(statement: Formula, is_closed: IsClosed) -> list[Rule]:
+    if (plain := _plain_rule(statement, is_closed)) is not None:
+        return [plain]
+    if found := beyond_rules(statement):
+        raise UnsupportedError(f"it holds {found}")
+    rules = []
+    for conditions, conclusion in _implications(_without_distinct(rename_apart(statement)), True, ()):
+        written = And((*conditions, conclusion)) if conclusion else And(conditions)
+        reader = _Reader(is_closed, written)
+        body = [part for condition in conditions for part in reader.conditions(condition, True)]
+        head = reader.lookup(conclusion, body) if conclusion else None
+        one_way = any(isinstance(part, Unless | Aggregate) for part in subtrees(written))
+        rules.append(Rule(tuple(body), head, one_way))
+    return rules
+
+
+def _without_distinct(tree: Any) -> Any:
+    if type(tree) is Distinct and isinstance(tree.members, tuple):
+        return And(tuple(Compare("!=", *pair) for pair in combinations(tree.members, 2)))
+    return rebuild(tree, _without_distinct)
+
+
+def _plain_rule(statement: Formula, is_closed: IsClosed) -> Rule | None:
+    """Most rules are `atom & ... => atom` over variables and constants, which needs no rewriting."""
+    if type(statement) is not Implies:
+        return None
+    parts = statement.condition.parts if type(statement.condition) is And else (statement.condition,)
+    found = []
+    for part in (*parts, statement.conclusion):
+        atom = part.body if type(part) is Not else part
+        if type(atom) is not Atom or (atom is not part and is_closed(atom)):
+            return None
+        terms: tuple[Any, ...] = atom.arguments
+        if not all(type(term) in (Variable, str, int) for term in terms):
+            return None
+        found.append(Lookup(Relation(atom.predicate, len(terms), atom is part), terms))
+    return Rule(tuple(found[:-1]), found[-1])
+
+
+def _implications(
+    formula: Formula, positive: bool, conditions: tuple[Formula, ...]
+) -> Iterator[tuple[tuple[Formula, ...], Atom | Not | None]]:
+    match formula, positive:
+        case Atom() as atom, _:
+            yield conditions, atom if positive else Not(atom)
+        case Not(body), _:
+            yield from _implications(body, not positive, conditions)
+        case (And(parts), True) | (Or(parts), False):
+            for part in parts:
+                yield from _implications(part, positive, conditions)
+        case (Forall(_, body), True) | (Exists(_, body), False):
+            yield from _implications(body, positive, conditions)
+        case Implies(condition, conclusion), True:
+            yield from _implications(conclusion, True, (*conditions, condition))
+        case Implies(condition, conclusion), False:
+            yield from _implications(And((condition, Not(conclusion))), True, conditions)
+        case Iff(left, right), True:
+            yield from _implications(And((Implies(left, right), Implies(right, left))), True, conditions)
+        case Unless(), _:
+            raise TheoryError("`unless` stands where something is concluded", hint="it belongs before the =>")
+        case Truth(value), _ if value == positive:
+            pass
+        case (Truth() | Compare() | Between(), _) | (And(), False):
+            yield (*conditions, Not(formula) if positive else formula), None
+        case Forall() | Exists(), _:
+            raise UnsupportedError("it concludes that something exists")
+        case _:
+            raise UnsupportedError("it concludes one of several alternatives")
+
+
+class _Reader:
+    """Flattens the conditions of one rule."""
+
+    def __init__(self, is_closed: IsClosed, rule: Formula) -> None:
+        self._is_closed = is_closed
+        self._rule = rule
+        self._temporaries = count(1)
+
+    def conditions(self, formula: Formula, positive: bool) -> list[Condition]:
+        body: list[Condition] = []
+        match formula, positive:
+            case Not(inner), _:
+                return self.conditions(inner, not positive)
+            case (And(parts), True) | (Or(parts), False):
+                return [condition for part in parts for condition in self.conditions(part, positive)]
+            case (And(parts), False) | (Or(parts), True):
+                branches = tuple(tuple(self.conditions(part, positive)) for part in parts)
+                return [Either(branches, self._shared(formula))]
+            case Implies(condition, conclusion), _:
+                return self.conditions(Or((Not(condition), conclusion)), positive)
+            case (Exists(_, inner), True) | (Forall(_, inner), False):
+                return self.conditions(inner, positive)
+            case Exists() | Forall(), _:
+                if not all(map(self._is_closed, atoms(formula))):
+                    raise UnsupportedError("a condition speaks of every thing, and its predicates are not `closed`")
+                return [self._absent(formula, not positive)]
+            case Unless(inner), _:
+                absent = self._absent(inner, True)
+                return [absent if positive else Absent((absent,), absent.needs)]
+            case Truth(value), _:
+                return [] if value == positive else [Absent((), frozenset())]
+            case Atom() as atom, _ if positive or not self._is_closed(atom):
+                body.append(self.lookup(atom if positive else Not(atom), body))
+            case Compare(symbol, left, right), False if not any(isinstance(t, Aggregate) for t in subtrees(formula)):
+                return self.conditions(Compare(OPPOSITE[symbol], left, right), True)
+            case Atom() | Compare() | Between(), False:
+                return [self._absent(formula, True)]
+            case Compare() | Between() as comparison, True:
+                body.append(_test(self._without_aggregates(comparison, body)))
+            case _:
+                raise UnsupportedError("a condition holds `xor` or `<=>`")
+        return body
+
+    def lookup(self, literal: Atom | Not, body: list[Condition]) -> Lookup:
+        """Adds to the body whatever computes the literal's arguments."""
+        atom = literal.body if isinstance(literal, Not) else literal
+        assert isinstance(atom, Atom)
+        terms = tuple(self._simple(term, body) for term in atom.arguments)
+        return Lookup(Relation(atom.predicate, len(terms), atom is literal), terms)
+
+    def _absent(self, formula: Formula, positive: bool) -> Absent:
+        return Absent(tuple(self.conditions(formula, positive)), _needs(formula))
+
+    def _shared(self, formula: Formula) -> frozenset[str]:
+        everywhere, here = _occurrences(self._rule), _occurrences(formula)
+        return frozenset(name for name in _needs(formula) if everywhere[name] > here[name])
+
+    def _simple(self, term: Term, body: list[Condition]) -> Value | Variable:
+        term = self._without_aggregates(term, body)
+        if isinstance(term, Value | Variable):
+            return term
+        variable = self._temporary()
+        body.append(_test(Compare("=", variable, term)))
+        return variable
+
+    def _temporary(self) -> Variable:
+        return Variable(f"{TEMPORARY}{next(self._temporaries)}")
+
+    def _without_aggregates(self, tree: Any, body: list[Condition]) -> Any:
+        if not isinstance(tree, Aggregate):
+            return rebuild(tree, lambda child: self._without_aggregates(child, body))
+        parts = []
+        for part in tree.parts:
+            inside = self.conditions(part.condition, True)
+            terms = tuple(self._simple(term, inside) for term in part.terms)
+            parts.append((terms, tuple(inside)))
+        target = self._temporary()
+        body.append(Fold(target, tree.function, tuple(parts), _needs(tree)))
+        return target
+
+
+def _test(formula: Compare | Between) -> Test:
+    if isinstance(formula, Between):
+        return Test(formula, _needs(formula.term), _needs(formula.low) | _needs(formula.high))
+    return Test(formula, _needs(formula.left), _needs(formula.right))
+
+
+def _needs(tree: Formula | Term) -> frozenset[str]:
+    return frozenset(names(free_variables(tree)))
+
+
+def _occurrences(tree: Formula) -> Counter[str]:
+    return Counter(part.name for part in subtrees(tree) if type(part) is Variable)

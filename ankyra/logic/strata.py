@@ -1,0 +1,61 @@
+"""Orders relations so that whatever a rule needs to be absent is complete before the rule runs."""
+
+from collections.abc import Iterable, Mapping
+
+from ankyra.logic.conditions import Relation
+
+# For each relation that a rule concludes, the relations in that rule's conditions. Dicts keep the order fixed.
+Dependencies = Mapping[Relation, Mapping[Relation, object]]
+
+
+def components(dependencies: Dependencies) -> list[list[Relation]]:
+    """The groups of relations that depend on each other, each after all that it depends on (Tarjan's algorithm)."""
+    groups: list[list[Relation]] = []
+    lowest: dict[Relation, int] = {}
+    unfinished: list[Relation] = []
+    finished = len(dependencies)
+    for root in dependencies:
+        if root in lowest:
+            continue
+        path = [(root, 0, iter(dependencies[root]))]
+        lowest[root] = 0
+        unfinished.append(root)
+        while path:
+            relation, position, successors = path[-1]
+            for successor in successors:
+                if successor in dependencies and successor not in lowest:
+                    lowest[successor] = len(unfinished)
+                    path.append((successor, len(unfinished), iter(dependencies[successor])))
+                    unfinished.append(successor)
+                    break
+            else:
+                path.pop()
+                reached = min(
+                    (lowest.get(successor, finished) for successor in dependencies[relation]), default=finished
+                )
+                lowest[relation] = min(position, reached)
+                if lowest[relation] == position:
+                    groups.append(unfinished[position:][::-1])
+                    lowest.update(dict.fromkeys(groups[-1], finished))
+                    del unfinished[position:]
+    return groups
+
+
+def reachable(dependencies: Dependencies, starts: Iterable[Relation]) -> dict[Relation, Relation | None]:
+    """The starts and all that they depend on, each with the relation from which it was first reached."""
+    found: dict[Relation, Relation | None] = dict.fromkeys(starts)
+    queue = list(found)
+    for relation in queue:
+        for successor in dependencies.get(relation, ()):
+            if successor not in found:
+                found[successor] = relation
+                queue.append(successor)
+    return found
+
+
+def shortest_path(dependencies: Dependencies, start: Relation, end: Relation) -> list[Relation]:
+    came_from = reachable(dependencies, [start])
+    path = [end]
+    while (previous := came_from[path[-1]]) is not None:
+        path.append(previous)
+    return path[::-1]

@@ -1,0 +1,129 @@
+"""A Result as coloured text. `click.echo` drops the colours where they are not wanted."""
+
+import re
+from collections.abc import Iterator
+from datetime import date
+
+from click import style
+
+from ankyra.explanation import Step
+from ankyra.logic.printer import show_value
+from ankyra.logic.wording import question_in_english
+from ankyra.result import Result, Usage
+
+# A longer list shows its two ends; --json has all of it.
+_MAX_STEPS = 200
+
+_COLOURS = {"proven": "green", "proven_under": "yellow", "not_proven": "red"}
+_REASONS = {
+    "independent": "the premises leave it open",
+    "inconsistent": "the premises contradict each other",
+    "ambiguous": "more than one answer fits",
+    "incomplete": "something that is needed is missing",
+    "unreadable": "the text could not be read with certainty",
+    "unsupported": "this needs more than rules",
+    "limit": "a limit was reached",
+}
+_CHECKS = {
+    "grammar": "read by the built-in grammar",
+    "words": "matched by their words only",
+    "second_look": "confirmed by a second look",
+    "unchecked": "NOT checked",
+}
+# Control characters and direction overrides in a user's text could repaint or reorder the screen.
+_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+def harmless(text: str) -> str:
+    return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def _line(text: str) -> str:
+    return harmless(" ".join(text.split()))
+
+
+def render(result: Result) -> str:
+    sections = (_outcome(result), _steps(result.steps), _caveats(result))
+    return "\n\n".join(text for section in sections if (text := "\n".join(section)))
+
+
+def _outcome(result: Result) -> Iterator[str]:
+    if result.proof:
+        problem = result.proof.problem
+        if problem.source:
+            yield f"Question: {_line(problem.source.question)}"
+        label = "Read as: " if problem.source else "Question:"
+        yield f"{label} {_line(question_in_english(problem.question))}"
+    first, *others = _answers(result)
+    yield f"Answer:   {style(first, bold=True)}"
+    yield from (f"          {style(other, bold=True)}" for other in others)
+    status = style(result.status, fg=_COLOURS[result.status], bold=True)
+    if result.reason:
+        status += f" ({result.reason}: {_REASONS[result.reason]})"
+    elif result.hypotheses:
+        status += " " + ", ".join(_line(hypothesis.label) for hypothesis in result.hypotheses)
+    yield f"Status:   {status}"
+    if result.detail:
+        yield from (f"          {_line(line)}" for line in result.detail.splitlines())
+    for hypothesis in result.hypotheses:
+        yield style(f"          {_line(hypothesis.label)}, not in the text: {_line(hypothesis.wording)}", fg="yellow")
+    if result.hypotheses:
+        alone = _REASONS[result.without_hypotheses] if result.without_hypotheses else "there is no answer"
+        yield style(f"          Without {'them' if result.hypotheses[1:] else 'it'}, {alone}.", fg="yellow")
+    yield from _readings(result)
+
+
+def _answers(result: Result) -> list[str]:
+    answer = result.answer
+    if isinstance(answer, list):
+        rows = (", ".join(f"{name} = {show_value(value)}" for name, value in row.items()) for row in answer)
+        return list(map(_line, rows)) or ["nothing fits"]
+    if answer is None:
+        return ["none"]
+    return [_line(str(answer) if isinstance(answer, str | date) else show_value(answer))]
+
+
+def _readings(result: Result) -> Iterator[str]:
+    """The kernel proves the logic and not the translation, so how that was checked stands beside the status."""
+    if result.proof and (source := result.proof.problem.source):
+        subjects: dict[str, list[str]] = {}
+        for step in result.steps:
+            if step.check:
+                subjects.setdefault(step.check, []).append(str(step.number))
+        subjects.setdefault(source.question_check, []).append("the question")
+        if len(subjects) == 1:
+            yield f"Meaning:  {_CHECKS[source.question_check]}"
+        else:
+            yield "Meaning:  " + "; ".join(f"{', '.join(which)}: {_CHECKS[check]}" for check, which in subjects.items())
+
+
+def _steps(steps: tuple[Step, ...]) -> Iterator[str]:
+    width, hidden = len(str(len(steps))), len(steps) - _MAX_STEPS
+    shown = (*steps[: _MAX_STEPS // 2], None, *steps[-_MAX_STEPS // 2 :]) if hidden > 0 else steps
+    for step in shown:
+        if step is None:
+            yield style(f"{' ' * width}  ... {hidden:,} more steps; --json has them all", dim=True)
+            continue
+        colour = "yellow" if step.kind == "hypothesis" else None
+        yield f"{step.number:>{width}}. {style(_line(step.wording), fg=colour)}"
+        quote = f": {style(f'“{_line(step.quote)}”', fg='cyan')}" if step.quote else ""
+        yield f"{' ' * width}     {style(_line(step.because), fg=colour, dim=not colour)}{quote}"
+
+
+def _caveats(result: Result) -> Iterator[str]:
+    if result.proof:
+        problem = result.proof.problem
+        for aside in problem.source.set_aside if problem.source else ():
+            yield style(f"Set aside: “{_line(aside.quote.text)}” ({_line(aside.reason)})", fg="yellow")
+        meaning = "rules read one way only" if problem.meaning == "one_way" else "classical meaning"
+        if problem.syntax == "datalog":
+            meaning = "every predicate closed"
+        yield style(f"Checked by the kernel ({result.logic}, {meaning}).", dim=True)
+    if result.usage.calls:
+        yield style(_usage(result.usage), dim=True)
+
+
+def _usage(usage: Usage) -> str:
+    cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
+    calls = f"{usage.calls} model call{'s' * (usage.calls != 1)}"
+    return f"{calls}, {usage.prompt_tokens + usage.completion_tokens:,} tokens, {cost}."

@@ -1,0 +1,122 @@
+"""What every question returns. An answer gets here only through the kernel."""
+
+from __future__ import annotations
+
+from dataclasses import asdict, dataclass, field
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
+
+from ankyra.explanation import Step, explain
+from ankyra.kernel.verdict import Answer, Verdict, check_proof
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import NotABooleanError
+from ankyra.logic.printer import show_value
+from ankyra.logic.proof import Logic, Proof
+from ankyra.logic.proof_writer import FORMAT, show_in, show_premise, write_proof
+from ankyra.logic.wording import in_english, question_in_english
+
+Status: TypeAlias = Literal["proven", "proven_under", "not_proven"]
+Reason: TypeAlias = Literal[
+    "independent", "inconsistent", "ambiguous", "incomplete", "unreadable", "unsupported", "limit"
+]
+
+# JSON readers commonly hold numbers as doubles.
+_LARGEST_JSON_INTEGER = 2**53
+
+
+@dataclass(frozen=True)
+class Usage:
+    """What the model calls took. The cost is in US dollars, and None if the model's price is unknown."""
+
+    calls: int = 0
+    prompt_tokens: int = 0
+    completion_tokens: int = 0
+    cost: float | None = 0.0
+
+
+@dataclass(frozen=True)
+class Hypothesis:
+    label: str
+    formula: str
+    wording: str
+
+
+@dataclass(frozen=True)
+class Result:
+    status: Status
+    answer: Answer = None
+    reason: Reason | None = None
+    logic: Logic | None = None
+    hypotheses: tuple[Hypothesis, ...] = ()
+    # Why there is no answer, when no certificate says so.
+    detail: str | None = None
+    # For `proven_under`, why the theory alone gives no answer, if that was shown.
+    without_hypotheses: Reason | None = None
+    proof: Proof | None = field(default=None, repr=False)
+    usage: Usage = field(default=Usage(), repr=False, compare=False)
+    _verdict: Verdict | None = field(default=None, repr=False, compare=False)
+
+    @classmethod
+    def from_proof(cls, proof: Proof, deadline: Deadline) -> Result:
+        """Raises ProofError unless the kernel accepts the proof."""
+        verdict = check_proof(proof, deadline)
+        if verdict.reason:
+            return cls("not_proven", None, verdict.reason, verdict.logic, proof=proof, _verdict=verdict)
+        hypotheses = tuple(
+            Hypothesis(str(premise.label), show_premise(premise, proof.problem.syntax), in_english(premise.statement))
+            for premise in verdict.hypotheses
+        )
+        status: Status = "proven_under" if hypotheses else "proven"
+        baseline = verdict.baseline.reason if verdict.baseline and hypotheses else None
+        return cls(status, verdict.answer, None, verdict.logic, hypotheses, None, baseline, proof, _verdict=verdict)
+
+    @classmethod
+    def unanswered(cls, reason: Reason, detail: str) -> Result:
+        """For the reasons that claim nothing about the theory, and so need no certificate."""
+        return cls("not_proven", reason=reason, detail=detail)
+
+    @cached_property
+    def steps(self) -> tuple[Step, ...]:
+        return explain(self.proof, self._verdict) if self.proof and self._verdict else ()
+
+    def __bool__(self) -> bool:
+        raise NotABooleanError('a Result is neither true nor false; test `result.answer == "yes"` and `result.status`')
+
+    def claims(self) -> dict[str, Any]:
+        """What `to_json` states, apart from the steps and the proof."""
+        question = None
+        if self.proof:
+            problem = self.proof.problem
+            question = {
+                "formula": show_in(problem.syntax, problem.question),
+                "wording": question_in_english(problem.question),
+                "check": problem.source and problem.source.question_check,
+            }
+        return {
+            "format": FORMAT,
+            "status": self.status,
+            "answer": _answer_data(self.answer),
+            "reason": self.reason,
+            "detail": self.detail,
+            "logic": self.logic,
+            "meaning": self.proof and self.proof.problem.meaning,
+            "question": question,
+            "hypotheses": [asdict(hypothesis) for hypothesis in self.hypotheses],
+            "without_hypotheses": self.without_hypotheses,
+        }
+
+    def to_json(self) -> str:
+        import orjson
+
+        proof = self.proof and write_proof(self.proof)
+        return orjson.dumps({**self.claims(), "steps": self.steps, "proof": proof}).decode()
+
+
+def _answer_data(answer: Answer) -> Any:
+    """Fractions, dates and large integers become text, which keeps them exact."""
+    if isinstance(answer, list):
+        return [{name: _answer_data(value) for name, value in row.items()} for row in answer]
+    if answer is None or isinstance(answer, str) or (isinstance(answer, int) and abs(answer) <= _LARGEST_JSON_INTEGER):
+        return answer
+    return str(answer) if isinstance(answer, Fraction) else show_value(answer)

@@ -1,0 +1,72 @@
+"""Checks a stored result: its proof, and that all it states is what the proof establishes."""
+
+from typing import Any, Literal
+
+import orjson
+from pydantic import BaseModel, ValidationError
+
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import InputError, ProofError
+from ankyra.logic.proof_reader import read_proof
+from ankyra.result import Reason, Result, Status
+
+_CERTIFIED_REASONS = ("independent", "inconsistent")
+
+
+class _Line(BaseModel):
+    formula: str | None
+    quote: str | None = None
+    label: str | None = None
+    check: str | None = None
+
+
+class _Claims(BaseModel):
+    """What a result states. Its English is left out: a check words the proof afresh."""
+
+    format: Literal[1]
+    status: Status
+    answer: Any
+    reason: Reason | None
+    logic: str | None
+    meaning: str | None
+    question: _Line | None
+    hypotheses: list[_Line]
+    without_hypotheses: Reason | None
+
+
+class _Stored(_Claims):
+    detail: str | None
+    steps: list[_Line]
+    proof: dict[str, Any] | None
+
+
+def check_stored(text: str, timeout: float | None = None) -> Result:
+    """The Result that the proof gives. Raises ProofError if the proof fails or the text claims anything else."""
+    try:
+        data = orjson.loads(text)
+    except orjson.JSONDecodeError as error:
+        raise InputError(f"this is not JSON: {error}") from None
+    if not isinstance(data, dict) or "format" not in data:
+        raise InputError("this is not a result; `ask` and `solve` write one with --json")
+    try:
+        stated = _Stored.model_validate(data)
+    except ValidationError as error:
+        first = error.errors()[0]
+        raise ProofError(f"the result is damaged: {'.'.join(map(str, first['loc']))}: {first['msg']}") from None
+    if stated.proof is not None:
+        result = Result.from_proof(read_proof(stated.proof), Deadline(timeout))
+    elif stated.reason is None or stated.reason in _CERTIFIED_REASONS:
+        raise ProofError("the result has no proof")
+    else:
+        result = Result.unanswered(stated.reason, stated.detail or "")
+    shown = _Claims.model_validate(result.claims())
+    for name in _Claims.model_fields:
+        # As JSON, so that true does not pass for 1.
+        claimed, proved = (orjson.dumps(each.model_dump(include={name})[name]).decode() for each in (stated, shown))
+        if claimed != proved:
+            raise ProofError(f"the result states the {name} {claimed:.200}, and its proof gives {proved:.200}")
+    lines = {(step.formula, step.quote, step.check) for step in result.steps}
+    for number, step in enumerate(stated.steps, 1):
+        if (step.formula, step.quote, step.check) not in lines:
+            raise ProofError(f"step {number} of the result has a formula or a quote that its proof does not")
+    return result
