@@ -17,6 +17,8 @@ class Referent:
     modifiers: frozenset[str] = frozenset()
     plural: bool = False
     quantified: bool = False
+    stuff: bool = False
+    noun_unspoken: bool = False
     owned: bool = False
     in_reach: bool = True
     picked_up: bool = False
@@ -70,6 +72,8 @@ class Referents:
 
     def described(self, noun: str, modifiers: frozenset[str]) -> Referent | None:
         found = [known for known in self.mentioned if known.quantified and known.noun == noun]
+        # "The person" is "a person" before it is "someone".
+        found = [known for known in found if not known.noun_unspoken] or found
         fitting = [known for known in found if modifiers <= known.modifiers]
         if found and len(fitting) != 1:
             raise Refusal(f'it is not clear which one "the {noun}" is')
@@ -87,4 +91,4 @@ def _yields_to_topic(rival: Referent, topic: Referent, pronoun: str) -> bool:
     """In "if something hits the cat then it ..." and "if someone has a child then they ...", the opening one wins."""
     if pronoun == "they":
         return rival.owned or not (rival.quantified or rival.plural)
-    return pronoun == "it" and topic.noun == "thing" and not rival.quantified
+    return pronoun == "it" and (rival.owned or rival.stuff or (topic.noun == "thing" and not rival.quantified))

@@ -37,10 +37,17 @@ def doubts(vocabulary: Vocabulary) -> Doubts:
 
 def presupposed(vocabulary: Vocabulary) -> Iterator[tuple[int, Atom]]:
     """That the cat is a cat, with the first sentence to call it so; only where the text says something of cats."""
-    used = {use.symbol.name for use in vocabulary.uses}
+    used = {(use.signature, use.symbol.category) for use in vocabulary.uses}
+    signatures = {signature for signature, _ in used}
     for mention in vocabulary.things.values():
-        if mention.described:
-            yield from ((mention.sentence, atom) for atom in mention.nature if atom.predicate in used)
+        for use in mention.nature if mention.described else ():
+            # The patient need not be patient.
+            category = use.symbol.category
+            is_same_word = category == "either" or not used.isdisjoint(
+                {(use.signature, category), (use.signature, "either")}
+            )
+            if use.signature in signatures and is_same_word:
+                yield mention.sentence, use.atom
 
 
 def _spaced(symbol: str) -> str:
@@ -54,7 +61,7 @@ def _two_meanings(vocabulary: Vocabulary) -> Doubts:
         if category != "either" and (earlier := categories.setdefault(use.signature, category)) != category:
             yield (
                 use.sentence,
-                f'"{_spaced(use.symbol.name)}" is both {earlier} and {category}, which may differ in sense',
+                f'"{_spaced(use.symbol.name)}" may differ in sense as {earlier} and as {category}',
             )
 
 
@@ -77,8 +84,8 @@ def _descriptions(vocabulary: Vocabulary) -> Doubts:
         if use.asserted and not use.negated and use.symbol.category != "adjective" and use.atom.arguments:
             said_of[use.symbol.name].add(use.atom.arguments[0])
     for name, mention in vocabulary.things.items():
-        if mention.nature and any(other != name for other in said_of[mention.nature[-1].predicate]):
-            phrase, noun = "the " * mention.described + _spaced(name), _spaced(mention.nature[-1].predicate)
+        if mention.nature and any(other != name for other in said_of[mention.nature[-1].symbol.name]):
+            phrase, noun = "the " * mention.described + _spaced(name), _spaced(mention.nature[-1].symbol.name)
             yield mention.sentence, f'"{phrase}" may mean one individual or any {noun}; use a name, or "every"'
     for sentence, atom in presupposed(vocabulary):
         if sentence == vocabulary.sentence:
@@ -108,7 +115,10 @@ def _near_misses(vocabulary: Vocabulary) -> Doubts:
             continue
         for other in by_stem[needed.symbol.stem].values():
             narrow, wide = (needed, other) if other.negated else (other, needed)
-            if narrow.symbol.extras >= wide.symbol.extras and len(narrow.atom.arguments) >= len(wide.atom.arguments):
+            as_many_arguments = len(narrow.atom.arguments) >= len(wide.atom.arguments)
+            if narrow.symbol.extras > wide.symbol.extras or (
+                narrow.symbol.extras == wide.symbol.extras and as_many_arguments
+            ):
                 yield needed.sentence, f"the grammar cannot tell how {_shown(other)} bears on {_shown(needed)}"
 
 

@@ -6,11 +6,13 @@ from typing import Literal
 
 from ankyra.english import words
 from ankyra.english.chart import Parses, rule
-from ankyra.english.noun_grammar import NounGrammar, agrees, empty_noun, is_adverb
+from ankyra.english.errors import Refusal
+from ankyra.english.noun_grammar import NounGrammar, agrees, is_adverb
 from ankyra.english.phrases import (
     GAP,
     HAVING,
     THERE,
+    UNSPOKEN_NOUNS,
     Asking,
     Clause,
     Conditional,
@@ -21,6 +23,7 @@ from ankyra.english.phrases import (
     Phrase,
     Predicate,
     Relation,
+    YesNo,
 )
 from ankyra.english.tokens import Word
 
@@ -40,25 +43,33 @@ class _Grammar(NounGrammar):
     def sentence(self) -> Parses[Phrase]:
         if self.roles[0] == "if":
             for condition, end in self.clauses(1):
-                for conclusion, stop in self.clauses(self.after(self.after(end, ","), "then")):
+                for conclusion, stop in self._closing_clauses(self.after(self.after(end, ","), "then")):
                     yield Conditional(condition, conclusion, True), stop
         for conclusion, end in self.clauses(0):
             yield conclusion, end
             if self.roles[start := self.after(end, ",")] == "if":
-                for condition, stop in self.clauses(start + 1):
+                for condition, stop in self._closing_clauses(start + 1):
                     yield Conditional(condition, conclusion, False), stop
+
+    def _closing_clauses(self, at: int) -> Parses[Phrase]:
+        for phrase, end in self.clauses(at):
+            if end == self.length and isinstance(phrase, Joined) and len(phrase.items) == 2:
+                commas = (stop for first, stop in self.clause(at) if first is phrase.items[0])
+                if any(self.roles[stop] == "," for stop in commas):
+                    raise Refusal('the "if" may or may not cover what follows the comma')
+            yield phrase, end
 
     def question(self) -> Parses[Phrase]:
         if self.roles[0] in _WH_WORDS:
             return self._asking(0)
         if [word.text for word in self.words[:4]] == ["is", "it", "true", "that"]:
             return iter(self.clauses(4))
-        return self._inverted(0)
+        return ((YesNo(clause), end) for clause, end in self._inverted(0))
 
     def _asking(self, at: int) -> Parses[Asking]:
         asked = []
         if self.roles[at] != "which":
-            asked.append((Nominal((), empty_noun("thing"), False), at + 1))
+            asked.append((Nominal((), UNSPOKEN_NOUNS["thing"], False), at + 1))
         if self.roles[at] in ("which", "what"):
             asked += self.nominal(at + 1, False, True) + self.nominal(at + 1, True, True)
         for nominal, start in asked:
@@ -73,7 +84,7 @@ class _Grammar(NounGrammar):
                             (Asking(nominal, Clause(subject, gapped)), stop) for gapped, stop in self._gap(heads)
                         )
 
-    def _inverted(self, at: int) -> Parses[Phrase]:
+    def _inverted(self, at: int) -> Parses[Clause]:
         auxiliary = self.roles[at]
         plural = auxiliary in ("are", "do", "have")
         if auxiliary in _BE and self.roles[at + 1] == "there":
@@ -112,6 +123,10 @@ class _Grammar(NounGrammar):
         if self.roles[at] not in words.RELATIVES:
             return
         yield from self.predicates(at + 1, plural)
+        first = self.words[at + 1]
+        # "Who needs help" has a verb after "who", and not a subject called "needs".
+        if not first.capital and (first.forms.base_verb if plural else first.forms.third_person_of):
+            return
         for subject, start in self.subject(at + 1):
             for several in (False, True):
                 if agrees(subject, several):
@@ -182,6 +197,11 @@ class _Grammar(NounGrammar):
             for target, end in self.target(at):
                 links = (Link((), target),)
                 found.append((Relation(kind, head, before, (), links), end))
+                if head.text.removesuffix("s") in words.GIVING_VERBS and (
+                    self.roles[end] or self.words[end - 1].capital
+                ):
+                    for gift, stop in self.target(end):
+                        yield Relation(kind, head, before, (), (Link((), gift), Link(("to",), target))), stop
                 if self.words[end].forms.adverb and self.words[end].forms.known and not self.words[end].capital:
                     found.append((Relation(kind, head, before, (self.words[end],), links), end + 1))
         for shorter, end in found:
@@ -228,9 +248,9 @@ class _Grammar(NounGrammar):
     def _states(self, at: int) -> Parses[Relation]:
         first, second = self.words[at : at + 2]
         forms = first.forms
-        if not first.role and (
-            forms.adjective or forms.singular or forms.comparative or forms.participle_of or forms.gerund_of
-        ):
+        # Any base form will do, since the tables list "complete" and its like only as verbs.
+        is_base = forms.adjective or forms.singular or forms.base_verb
+        if is_base or forms.comparative or forms.participle_of or forms.gerund_of:
             yield Relation("state", first), at + 1
         qualifies = is_adverb(first) or first.role in ("more", "less") or first.text == "well"
         if qualifies and (second.forms.adjective or second.forms.participle_of or not second.forms.known):

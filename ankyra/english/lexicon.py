@@ -52,16 +52,14 @@ def forms_of(word: str) -> Forms:
     plural_of = tuple(noun for noun in nouns if noun != word)
     if not plural_of and not adjectives:
         plural_of = inflecting("NOUN", "NNS")
-    # The tables have gaps: a word that they list in one class may well be a noun or a verb too.
-    third_person_of = inflecting("VERB", "VBZ")
     return Forms(
         singular=word in nouns,
-        plural_of=plural_of or (() if nouns else third_person_of),
+        plural_of=plural_of,
         adjective=word in adjectives,
         comparative=bool(adjectives) and word not in adjectives,
         adverb="ADV" in lemmas,
         base_verb=word in lemmas.get("VERB", ()),
-        third_person_of=third_person_of,
+        third_person_of=inflecting("VERB", "VBZ"),
         participle_of=inflecting("VERB", "VBN", "VBD"),
         gerund_of=inflecting("VERB", "VBG"),
         past=bool(inflecting("VERB", "VBD")),

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from ankyra.english import words
 from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied, every, implies
+from ankyra.english.lists import spelled_out
 from ankyra.english.noun_meaning import Context
 from ankyra.english.phrases import (
     GAP,
@@ -21,6 +22,7 @@ from ankyra.english.phrases import (
     Quantified,
     Relation,
     Thing,
+    YesNo,
     parts,
 )
 from ankyra.english.predicate_meaning import PredicateMeaning
@@ -37,8 +39,11 @@ class SentenceMeaning(PredicateMeaning):
 
     def sentence(self, phrase: Phrase, asked: bool) -> Formula:
         context = Context(asserted=not asked, ground=not asked, asked=asked)
+        self.is_claim = asked and not isinstance(phrase, Asking | YesNo)
         if isinstance(phrase, Asking):
             formula = self._asking(phrase, context)
+        elif isinstance(phrase, YesNo):
+            formula = self._clause(phrase.clause, context)
         elif isinstance(phrase, Conditional):
             formula = self._conditional(phrase, context.enclosed())
         else:
@@ -68,6 +73,7 @@ class SentenceMeaning(PredicateMeaning):
             return self._rule(variables, condition, self._clauses(clause, context))
         if not isinstance(clause, Clause) or _joins_verbs(clause.predicate):
             raise Refusal('the "if" may cover all that comes before it or only the last part; put it first')
+        self._check_is_condition(clause.predicate)
         subject = clause.subject
         if not isinstance(subject, Quantified) or subject.determiner == "a":
             conclusion = self._clause(clause, context)
@@ -82,6 +88,13 @@ class SentenceMeaning(PredicateMeaning):
         conclusion = self.predicate(clause.predicate, variable, context.enclosed(negated=is_denial))
         condition = both(restriction, self._clauses(phrase.condition, in_condition))
         return self._rule(variables, condition, denied(conclusion) if is_denial else conclusion)
+
+    def _check_is_condition(self, predicate: Predicate) -> None:
+        *_, last = leaves(predicate)
+        if isinstance(last, Relation):
+            stem = self.survey.stem(last)
+            if stem in words.INQUIRING or (stem in words.REPORTING_VERBS and not last.links):
+                raise Refusal(f'after "{last.head.text}", "if" may mean "whether"; put the condition first')
 
     @staticmethod
     def _rule(variables: list[Variable], condition: Formula, conclusion: Formula) -> Formula:
@@ -110,6 +123,8 @@ class SentenceMeaning(PredicateMeaning):
 
     def _clause(self, clause: Clause, context: Context) -> Formula:
         subject, predicate = clause.subject, clause.predicate
+        if isinstance(subject, Joined):
+            subject = spelled_out(subject, is_subject=True)
         if subject is THERE:
             return self.predicate(predicate, "", context)
         if isinstance(subject, Pronoun):
@@ -137,7 +152,11 @@ class SentenceMeaning(PredicateMeaning):
         if words.WEATHER_VERBS.intersection(said):
             return True
         note = self.vocabulary.note
-        if self.referents.candidates("it"):
+        candidates = self.referents.candidates("it")
+        is_bound = any(candidate.quantified and candidate.in_reach for candidate in candidates)
+        if candidates and not is_bound and words.WEATHER_OR_THING.issuperset(said):
+            raise Refusal(f'"it is {said[0]}" may speak of the weather or of a thing; repeat the name')
+        if is_bound and words.TIMES.isdisjoint(said):
             for word in said:
                 note("said of a pronoun", word)
             return False

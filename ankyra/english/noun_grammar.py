@@ -7,8 +7,17 @@ from itertools import pairwise
 
 from ankyra.english import words
 from ankyra.english.chart import Chart, Parses, rule
-from ankyra.english.lexicon import Forms
-from ankyra.english.phrases import Joined, Link, Nominal, NounPhrase, Predicate, Pronoun, Quantified, Thing
+from ankyra.english.phrases import (
+    UNSPOKEN_NOUNS,
+    Joined,
+    Link,
+    Nominal,
+    NounPhrase,
+    Predicate,
+    Pronoun,
+    Quantified,
+    Thing,
+)
 from ankyra.english.tokens import Word
 
 _MAX_COMPOUND = 6
@@ -25,15 +34,14 @@ _DETERMINERS = {
 _NOUN_PREPOSITIONS = words.PLACE_PREPOSITIONS | {"of", "with", "without", "for", "to"}
 
 
-def empty_noun(text: str) -> Word:
-    return Word(text, "", Forms(singular=True))
-
-
 def can_modify(word: Word) -> bool:
     forms = word.forms
-    if forms.singular or forms.adjective or forms.participle_of or forms.gerund_of or forms.comparative:
-        return True
-    return word.capital or forms.adverb or word.text in words.PLURAL_MODIFIERS
+    is_plural = forms.known and bool(forms.plural_of) and word.text not in forms.plural_of
+    return (
+        word.capital
+        or word.text in words.PLURAL_MODIFIERS
+        or not (is_plural or (forms.known and forms.third_person_of))
+    )
 
 
 def is_adverb(word: Word) -> bool:
@@ -49,7 +57,7 @@ def agrees(phrase: NounPhrase, plural: bool) -> bool:
             last = named[-1]
             if plural:
                 return bool(article and last.forms.plural_of)
-            return last.forms.singular or not last.forms.plural_of or last.capital or not article
+            return last.forms.singular or not last.forms.plural_of or last.capital or (not article and len(named) == 1)
         case Quantified(_, nominal):
             return nominal.plural == plural
         case Pronoun(text):
@@ -59,8 +67,16 @@ def agrees(phrase: NounPhrase, plural: bool) -> bool:
             return plural or conjunction != "and" or isinstance(items[0], Quantified)
 
 
-def _is_extended(phrase: NounPhrase) -> bool:
-    return isinstance(phrase, Quantified) and bool(phrase.nominal.link or phrase.nominal.restriction)
+def _is_list_of_subjects(items: tuple[NounPhrase, ...]) -> bool:
+    # In "everyone who has a cat or a dog", the list is inside the relative clause.
+    if any(isinstance(item, Quantified) and (item.nominal.link or item.nominal.restriction) for item in items[:-1]):
+        return False
+    # "Cats and dogs" are two kinds, and "James and Ann" two names.
+    kinds = [item.nominal.noun for item in items if isinstance(item, Quantified) and item.nominal.plural]
+    names = [item.words[-1] for item in items if isinstance(item, Thing) and not item.article]
+    if any(name.forms.plural_of and not name.capital and (kinds or not name.forms.singular) for name in names):
+        return False
+    return not (names and any(not kind.forms.known or kind.forms.singular for kind in kinds))
 
 
 class NounGrammar(Chart, ABC):
@@ -74,8 +90,7 @@ class NounGrammar(Chart, ABC):
             yield Pronoun(self.roles[at]), at + 1
         else:
             for phrase, end in self.listed(self.noun_phrase, at, True):
-                # In "everyone who has a cat or a dog", the list is inside the relative clause.
-                if not (isinstance(phrase, Joined) and any(map(_is_extended, phrase.items[:-1]))):
+                if not isinstance(phrase, Joined) or _is_list_of_subjects(phrase.items):
                     yield phrase, end
 
     @rule
@@ -96,19 +111,25 @@ class NounGrammar(Chart, ABC):
                     yield Quantified(determiner, nominal), end
         elif role in words.QUANTIFIER_PRONOUNS:
             determiner, noun = words.QUANTIFIER_PRONOUNS[role]
-            for nominal, end in self.extended(Nominal((), empty_noun(noun), False), at + 1, is_subject):
+            for nominal, end in self.extended(Nominal((), UNSPOKEN_NOUNS[noun], False), at + 1, is_subject):
                 yield Quantified(determiner, nominal), end
             following = self.words[at + 1]
             if following.forms.adjective and not following.capital:
-                for nominal, end in self.extended(Nominal((following,), empty_noun(noun), False), at + 2, False):
+                for nominal, end in self.extended(Nominal((following,), UNSPOKEN_NOUNS[noun], False), at + 2, False):
                     yield Quantified(determiner, nominal), end
         elif role in ("", "the", "that"):
-            yield from self.thing(at)
+            if not (is_subject and self._is_listed_plural(at)):
+                yield from self.thing(at)
             if not role:
                 for nominal, end in self.nominal(at, True, is_subject):
                     # As an object, a plain plural is the name of a kind, which `thing` has found.
                     if is_subject or nominal.restriction:
                         yield Quantified("", nominal), end
+
+    def _is_listed_plural(self, at: int) -> bool:
+        """Keeps a long list of kinds from being tried as names too, in every combination."""
+        word = self.words[at]
+        return bool(word.forms.plural_of) and not word.forms.singular and self.roles[at + 1] == ","
 
     @rule
     def thing(self, at: int) -> Parses[Thing]:
@@ -138,6 +159,11 @@ class NounGrammar(Chart, ABC):
     def _hold_together(self, named: tuple[Word, ...], proper: bool) -> bool:
         if proper and all(word.capital for word in named[1:]) and named[0] is self.words[0]:
             return not is_adverb(named[0]) or not named[0].forms.known
+        # "The doctor said Bob" is no name.
+        for previous, word in pairwise(named[:-1]):
+            is_verb = word.text in words.REPORTING_VERBS or (word.forms.past and not word.forms.base_verb)
+            if is_verb and not word.capital and not previous.forms.adjective:
+                return False
         for word, following in pairwise(named):
             # In "likes Bob and Carl smokes", a name ends before its verb.
             verb = following.forms.third_person_of or (following.forms.base_verb and following.forms.known)

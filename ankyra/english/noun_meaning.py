@@ -8,7 +8,17 @@ from ankyra.english import words
 from ankyra.english.anaphora import Referent, Referents
 from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied, every, implies, some
-from ankyra.english.phrases import GAP, Joined, Nominal, NounPhrase, Predicate, Pronoun, Quantified, Thing
+from ankyra.english.phrases import (
+    GAP,
+    UNSPOKEN_NOUNS,
+    Joined,
+    Nominal,
+    NounPhrase,
+    Predicate,
+    Pronoun,
+    Quantified,
+    Thing,
+)
 from ankyra.english.survey import Survey, joined
 from ankyra.english.symbols import nominal_symbols
 from ankyra.english.vocabulary import Mention, Symbol, Use, Vocabulary
@@ -44,6 +54,7 @@ class NounMeaning(ABC):
         self.gaps: list[Term] = []
         # Subjects that are general only if a pronoun picks them up.
         self.generics: list[Referent] = []
+        self.is_claim = False
         self._variables = 0
         self._first_use = len(vocabulary.uses)
 
@@ -102,14 +113,16 @@ class NounMeaning(ABC):
                 return known.term
             if phrase.article == "that":
                 raise Refusal(f'"that {last.text}" stands for nothing in its own sentence')
-        if last.text in words.ABOUT_THE_TEXT or (modifiers and modifiers[0].text in words.ABOUT_THE_TEXT):
+        opening = phrase.words[0].text
+        is_place_in_text = last.text in words.PARTS_OF_A_TEXT and opening in words.ORDINALS
+        if is_place_in_text or last.text in words.ABOUT_THE_TEXT or opening in words.ABOUT_THE_TEXT:
             raise Refusal("it may speak of the text itself")
         owner = self.thing(phrase.owner, False) if phrase.owner else None
         if isinstance(owner, Variable):
             raise Refusal(f'there may be no "{last.text}" of it, or several; say "has a" or "is a ... of"')
         name = f"{name}_of_{owner}" if owner else name
         self._mention(name, phrase, plural, owner, is_subject)
-        self.referents.add(Referent(name, noun, plural=plural))
+        self.referents.add(Referent(name, noun, plural=plural, stuff=not (phrase.article or last.capital)))
         return name
 
     def _mention(self, name: str, phrase: Thing, plural: bool, owner: Term | None, is_subject: bool) -> None:
@@ -119,13 +132,14 @@ class NounMeaning(ABC):
         if name in vocabulary.things:
             return
         last = phrase.words[-1]
-        nature: list[Atom] = []
+        nature: list[Use] = []
         # A bare singular subject may be generic too: "Man is mortal".
         if phrase.article or (is_subject and last.forms.known and not last.capital):
             symbols = nominal_symbols(Nominal(phrase.words[:-1], last, plural), self.survey)
-            nature = [Atom(symbol.name, (name,)) for symbol in symbols]
+            said: list[tuple[Symbol, tuple[Term, ...]]] = [(symbol, (name,)) for symbol in symbols]
             if owner:
-                nature.append(Atom(f"{symbols[-1].name}_of", (name, owner)))
+                said.append((symbols[-1]._replace(name=f"{symbols[-1].name}_of"), (name, owner)))
+            nature = [Use(symbol, Atom(symbol.name, terms), vocabulary.sentence, True, False) for symbol, terms in said]
         spelled = () if owner else tuple([word.text for word in phrase.words])
         proper = not phrase.article and (last.capital or not last.forms.known)
         vocabulary.things[name] = Mention(vocabulary.sentence, bool(phrase.article), spelled, tuple(nature), proper)
@@ -134,11 +148,16 @@ class NounMeaning(ABC):
         """A quantifier's variable, and what its noun says of it."""
         noun = self.survey.noun(nominal.noun, nominal.plural)
         modifiers = frozenset([word.text for word in nominal.modifiers])
-        referent = self.referents.add(Referent(term, noun, modifiers, nominal.plural, quantified=True))
+        unspoken = nominal.noun is UNSPOKEN_NOUNS.get(noun)
+        referent = Referent(term, noun, modifiers, nominal.plural, quantified=True, noun_unspoken=unspoken)
+        self.referents.add(referent)
         return referent, self.nominal(nominal, term, context, quantified=True)
 
     @abstractmethod
     def nominal(self, phrase: Nominal, subject: Term, context: Context, quantified: bool = False) -> Formula: ...
+
+    def any_means_every(self, context: Context) -> bool:
+        return not context.negated and (context.asserted or (context.asked and self.is_claim))
 
     def quantified(self, phrase: Quantified, context: Context, is_subject: bool, rest: Rest) -> Formula:
         determiner, nominal = phrase.determiner, phrase.nominal
@@ -152,7 +171,9 @@ class NounMeaning(ABC):
         if determiner == "a" and is_subject and not in_condition:
             raise Refusal(f'"a {nominal.noun.text}" as a subject may mean one or all; say "every" or "the"')
         mark = len(self.referents.mentioned)
-        free_choice = determiner == "any" and context.asserted and not context.negated
+        free_choice = determiner == "any" and self.any_means_every(context)
+        if determiner == "any" and context.asked and is_subject and nominal.restriction and not free_choice:
+            raise Refusal('"any" may mean "every" or "at least one"')
         if determiner in ("all", "every", "no") or free_choice or not (determiner or in_condition):
             variables = [self.variable()]
             _, restriction = self.introduce(nominal, variables[0], Context(lifted=variables))

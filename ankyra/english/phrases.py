@@ -5,7 +5,9 @@ from __future__ import annotations
 from collections.abc import Iterator
 from typing import Any, Literal, TypeAlias
 
+from ankyra.english.lexicon import Forms
 from ankyra.english.tokens import Word
+from ankyra.english.words import EMPTY_NOUNS
 from ankyra.logic.syntax import node
 
 
@@ -92,6 +94,11 @@ class Conditional:
 
 
 @node
+class YesNo:
+    clause: Clause
+
+
+@node
 class Asking:
     """A who/what/which question; the GAP in the clause is what it asks for."""
 
@@ -101,12 +108,14 @@ class Asking:
 
 GAP = Pronoun("gap")
 THERE = Pronoun("there")
+# The nouns within "someone" and "something".
+UNSPOKEN_NOUNS = {noun: Word(noun, "", Forms(singular=True)) for noun in EMPTY_NOUNS}
 HAVING = Word("have")
 
 NounPhrase: TypeAlias = Thing | Quantified | Pronoun | Joined
 # A Nominal is "is a ...", and a Clause is a relative clause with a GAP for its object.
 Predicate: TypeAlias = Relation | Nominal | Negated | Joined | Clause
-Phrase: TypeAlias = NounPhrase | Predicate | Conditional | Asking
+Phrase: TypeAlias = NounPhrase | Predicate | Conditional | YesNo | Asking
 
 
 def parts(phrase: object) -> Iterator[object]:

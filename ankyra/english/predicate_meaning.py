@@ -1,11 +1,13 @@
 """What predicates mean: verbs and adjectives with their objects, "is a ...", and their denials."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from ankyra.english import words
 from ankyra.english.anaphora import Referent
 from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied
+from ankyra.english.lists import spelled_out
 from ankyra.english.noun_meaning import Context, NounMeaning
 from ankyra.english.phrases import (
     GAP,
@@ -26,6 +28,19 @@ from ankyra.english.symbols import check_relation, nominal_symbols, relation_sym
 from ankyra.english.tokens import Word
 from ankyra.english.vocabulary import Folded, Indefinite, Symbol, Vocabulary
 from ankyra.logic.syntax import TRUE, Formula, Term, Variable, disjoin
+
+
+class _Progress(NamedTuple):
+    """How far a relation has been read: its arguments so far, and the words folded in for each link so far."""
+
+    phrase: Relation
+    verb: Symbol
+    terms: tuple[Term, ...]
+    folded: tuple[str, ...]
+
+    @property
+    def link(self) -> Link:
+        return self.phrase.links[len(self.folded)]
 
 
 class PredicateMeaning(NounMeaning):
@@ -95,12 +110,15 @@ class PredicateMeaning(NounMeaning):
                 return disjoin(formula, both(self.atom(noun, (subject,), inner), place))
             return formula
 
-        return self.noun_phrase(link.target, context, subject, related)
+        target = spelled_out(link.target, is_subject=False) if isinstance(link.target, Joined) else link.target
+        return self.noun_phrase(target, context, subject, related)
 
     def _relation(self, phrase: Relation, subject: Term, context: Context) -> Formula:
         symbol = relation_symbol(phrase, self.survey)
         check_relation(phrase, symbol.stem)
         head = phrase.head
+        if phrase.kind == "passive":
+            self.vocabulary.note("open object", symbol.name)
         if not phrase.links:
             may_be_name = (head.capital or not head.forms.adjective) and not head.text.endswith(words.LANGUAGE)
             if phrase.kind == "state" and may_be_name:
@@ -119,66 +137,74 @@ class PredicateMeaning(NounMeaning):
             if phrase.kind == "passive":
                 terms = terms[::-1]
             return self.atom(symbol, terms, context)
-        link = phrase.links[len(folded)]
+        return self._object(phrase.links[len(folded)].target, _Progress(phrase, verb, terms, folded), context)
+
+    def _object(self, target: NounPhrase, progress: _Progress, context: Context) -> Formula:
+        phrase, verb, terms, folded = progress
+        if isinstance(target, Joined):
+            self._check_listed(target, progress, context)
+            target = spelled_out(target, is_subject=False)
+            return self.connected(target, context, lambda item, inner: self._object(item, progress, inner))
+        target = self._counted(target, phrase)
+        mark = len(self.referents.mentioned)
 
         def as_argument(term: Term, inner: Context) -> Formula:
+            if phrase.head is HAVING and len(self.referents.mentioned) > mark:
+                self.referents.mentioned[mark].owned = True
             return self._objects(phrase, verb, (*terms, term), (*folded, ""), inner)
 
-        def one_object(target: NounPhrase, outer: Context) -> Formula:
-            if isinstance(target, Joined):
-                if (
-                    target.conjunction == "and"
-                    and not target.marked
-                    and (outer.negated or verb.stem in words.COLLECTIVE)
-                ):
-                    raise Refusal('"and" here may mean each of them or the two together')
-                return self.connected(target, outer, one_object)
-            target = self._counted(target, phrase)
-            if not isinstance(target, Quantified):
-                if isinstance(target, Thing) and not target.article and not target.owner:
-                    last = target.words[-1]
-                    stem = last.text if last.forms.singular else self.survey.noun(last, True)
-                    self.vocabulary.note("kind as object", f"{verb.name} {stem}")
-                if not isinstance(target, Thing) or joined(target.words) in self.letters:
-                    self.vocabulary.note("open object", verb.name)
-                mark = len(self.referents.mentioned)
-                formula = self.noun_phrase(target, outer, terms[0], as_argument)
-                self._mark_owned(phrase, mark)
+        note = self.vocabulary.note
+        if isinstance(target, Quantified):
+            if formula := self._without_variable(target, progress, context):
                 return formula
-            determiner, nominal = target.determiner, target.nominal
-            is_existential = determiner in ("a", "no") or (
-                determiner == "any" and (outer.negated or not outer.asserted)
-            )
-            if not is_existential and determiner != "some" and link is not phrase.links[-1]:
+            note("members as object", f"{verb.name} {self.survey.noun(target.nominal.noun, target.nominal.plural)}")
+        elif not isinstance(target, Thing) or joined(target.words) in self.letters:
+            note("open object", verb.name)
+        elif not (target.article or target.owner):
+            last = target.words[-1]
+            is_plural = not last.capital and not (last.forms.singular and last.forms.known)
+            note("kind as object", f"{verb.name} {self.survey.noun(last, is_plural)}")
+        return self.noun_phrase(target, context, terms[0], as_argument)
+
+    @staticmethod
+    def _check_listed(target: Joined, progress: _Progress, context: Context) -> None:
+        stem = progress.verb.stem
+        if progress.link.prepositions == ("without",):
+            raise Refusal('"without" may deny the whole list or each item')
+        if target.conjunction == "and" and not target.marked and (context.negated or stem in words.COLLECTIVE):
+            raise Refusal('"and" here may mean each of them or the two together')
+        if (
+            target.conjunction == "or"
+            and stem in words.OPAQUE
+            and not context.negated
+            and (context.asserted or context.asked)
+        ):
+            raise Refusal(f'"or" after "{progress.phrase.head.text}" may leave the choice free')
+
+    def _without_variable(self, target: Quantified, progress: _Progress, context: Context) -> Formula | None:
+        """The meaning of "has a dog" or "has no insurance", if the object needs no variable of its own."""
+        phrase, verb, terms, folded = progress
+        determiner, nominal = target.determiner, target.nominal
+        is_narrow_any = determiner == "any" and not self.any_means_every(context)
+        if is_narrow_any and progress.link.prepositions == ("than",):
+            raise Refusal('"than any" may mean "than every" or "than at least one"')
+        if not (is_narrow_any or determiner == "a" or (determiner == "no" and not context.negated)):
+            if determiner != "some" and progress.link is not phrase.links[-1]:
                 raise Refusal("the phrase after the object may belong to the verb or to the noun")
-            if is_existential and not (determiner == "no" and outer.negated):
-                inner = outer.enclosed(negated=True) if determiner == "no" else outer
-                stuff = Thing((*nominal.modifiers, nominal.noun))
-                if determiner != "a" and self._is_stuff(nominal, stuff, phrase):
-                    formula = one_object(stuff, inner)
-                    return denied(formula) if determiner == "no" else formula
-                if name := self._fold(verb, phrase, link, nominal):
-                    formula = self._objects(phrase, verb, terms, (*folded, name), inner)
-                    return denied(formula) if determiner == "no" else formula
-            else:
-                self.vocabulary.note("open object", verb.name)
-            self.vocabulary.note("members as object", f"{verb.name} {self.survey.noun(nominal.noun, nominal.plural)}")
-            mark = len(self.referents.mentioned)
-
-            def as_owned(term: Term, inner: Context) -> Formula:
-                self._mark_owned(phrase, mark)
-                return as_argument(term, inner)
-
-            return self.quantified(target, outer, False, as_owned)
-
-        return one_object(link.target, context)
+            self.vocabulary.note("open object", verb.name)
+            return None
+        inner = context.enclosed(negated=True) if determiner == "no" else context
+        stuff = Thing((*nominal.modifiers, nominal.noun))
+        if determiner != "a" and self._is_stuff(nominal, stuff, phrase):
+            formula = self._object(stuff, progress, inner)
+        elif name := self._fold(verb, phrase, progress.link, nominal):
+            formula = self._objects(phrase, verb, terms, (*folded, name), inner)
+        else:
+            return None
+        return denied(formula) if determiner == "no" else formula
 
     def _is_named(self, term: Term) -> bool:
         return not isinstance(term, Variable) and term in self.vocabulary.things
-
-    def _mark_owned(self, phrase: Relation, mark: int) -> None:
-        if phrase.head is HAVING and len(self.referents.mentioned) > mark:
-            self.referents.mentioned[mark].owned = True
 
     def _counted(self, target: NounPhrase, phrase: Relation) -> NounPhrase:
         """To have children is to have a child."""

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from ankyra.english import words
 from ankyra.english.errors import Refusal
 from ankyra.english.noun_meaning import Context
-from ankyra.english.phrases import HAVING, Joined, Negated, Nominal, NounPhrase, Predicate, Quantified, Relation, Thing
+from ankyra.english.phrases import HAVING, Joined, Negated, Nominal, NounPhrase, Predicate, Quantified, Relation
 from ankyra.english.survey import Survey
 
 
@@ -66,26 +66,17 @@ def _check_quantified(subject: Quantified, predicate: Predicate, context: Contex
 
 
 def _check_joined(subject: Joined, predicate: Predicate, survey: Survey) -> None:
-    first, last = subject.items[0], subject.items[-1]
-    if isinstance(last, Quantified):
-        shared_before = isinstance(first, Quantified) and first.nominal.modifiers and not last.nominal.modifiers
-        no_or_any = isinstance(first, Quantified) and first.determiner not in ("", "all") and not last.determiner
-        if last.nominal.restriction or last.nominal.link or shared_before or no_or_any:
-            raise Refusal("a word or phrase in its subject may belong to one noun or to all; use two sentences")
-        if isinstance(first, Thing) and not last.determiner:
-            raise Refusal(f'"{first.words[-1].text}" may be a name or may describe "{last.nominal.noun.text}"')
-        if subject.conjunction != "and" and last.determiner not in ("a", "any", "some"):
-            raise Refusal('"or" between kinds may mean both kinds; use two sentences')
-    elif isinstance(last, Thing) and isinstance(first, Thing):
-        shares_article = first.article and not last.article and not last.words[-1].capital
-        if shares_article or (last.owner and not first.owner):
-            raise Refusal("a word or phrase in its subject may belong to one noun or to all; use two sentences")
+    last = subject.items[-1]
+    if subject.conjunction != "and" and isinstance(last, Quantified) and last.determiner in ("", "all", "every"):
+        raise Refusal('"or" between kinds may mean both kinds; use two sentences')
     if subject.conjunction != "and":
         return
     if _has_denial(predicate) and subject.marked:
         raise Refusal('"both ... not" may mean "neither" or "not both"')
     for leaf in leaves(predicate):
-        together = is_collective(leaf, survey) or (isinstance(leaf, Nominal) and not leaf.plural)
+        together = is_collective(leaf, survey) or (
+            isinstance(leaf, Nominal) and not leaf.plural and isinstance(last, Thing)
+        )
         if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
             is_each = leaf.kind == "passive" or leaf.head is HAVING or survey.stem(leaf) in words.DISTRIBUTIVE_VERBS
             together = not is_each and not isinstance(last, Quantified)

@@ -5,12 +5,16 @@ from functools import cached_property
 
 from ankyra.english.errors import Refusal
 from ankyra.english.lexicon import base_form, third_person
-from ankyra.english.phrases import Conditional, Link, Nominal, Phrase, Quantified, Relation, Thing, parts
+from ankyra.english.phrases import Conditional, Link, Nominal, Phrase, Relation, Thing, parts
 from ankyra.english.tokens import Word
 
 
 def joined(named: tuple[Word, ...]) -> str:
     return "_".join([word.text for word in named]).replace("-", "_")
+
+
+def _compound(nominal: Nominal) -> str:
+    return joined(tuple(word for word in nominal.modifiers if not word.forms.adjective))
 
 
 class Survey:
@@ -78,27 +82,32 @@ class Survey:
         for part in parts(parse):
             try:
                 if isinstance(part, Thing):
-                    found.add(("thing", joined(part.words)))
+                    last = part.words[-1]
+                    is_kind = len(part.words) == 1 and not (last.forms.singular or last.capital or part.article)
+                    found.add(("noun", f" {self.noun(last, True)}") if is_kind else ("thing", joined(part.words)))
                 elif isinstance(part, Relation):
                     is_verb = part.kind in ("base", "third_person", "passive")
                     found.add(("verb" if is_verb else part.kind, self.stem(part)))
                 elif isinstance(part, Nominal):
-                    compound = joined(tuple(word for word in part.modifiers if not word.forms.adjective))
-                    found.add(("noun", f"{compound} {self.noun(part.noun, part.plural)}"))
+                    found.add(("noun", f"{_compound(part)} {self.noun(part.noun, part.plural)}"))
             except Refusal:  # It is raised again, with its sentence, if this parse is the one to be read.
                 continue
         return frozenset(found)
 
     @staticmethod
     def _odd_names(parse: Phrase) -> frozenset[tuple[str, str]]:
-        """The uses that need the text's support: "hard" as a name, "rent" as a plural."""
+        """The uses that need the text's support: "hard" as a name, "fish need" as a plural, "Spain" as an adjective."""
         odd = set()
         for part in parts(parse):
             if isinstance(part, Thing) and not part.article and not (last := part.words[-1]).capital:
                 if last.forms.known and (last.forms.adverb or last.forms.adjective):
                     odd.add(("thing", joined(part.words)))
-            elif isinstance(part, Quantified) and not part.determiner:
-                noun = part.nominal.noun
-                if noun.forms.singular and noun.forms.plural_of[0] == noun.text:
-                    odd.add(("noun", f" {noun.text}"))
+            elif isinstance(part, Relation) and part.kind == "state" and not part.head.role:
+                forms = part.head.forms
+                if not (forms.adjective or forms.participle_of or forms.gerund_of or forms.comparative):
+                    odd.add(("state", part.head.text))
+            elif isinstance(part, Nominal) and part.plural and part.noun.forms.base_verb:
+                compound = _compound(part)
+                if compound and part.noun.forms.plural_of[0] == part.noun.text:
+                    odd.add(("noun", f"{compound} {part.noun.text}"))
         return frozenset(odd)

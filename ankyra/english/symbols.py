@@ -4,7 +4,7 @@ from ankyra.english import words
 from ankyra.english.errors import Refusal
 from ankyra.english.lexicon import third_person
 from ankyra.english.noun_grammar import is_adverb
-from ankyra.english.phrases import Nominal, Relation, Thing
+from ankyra.english.phrases import Link, Nominal, Relation, Thing
 from ankyra.english.survey import Survey, joined
 from ankyra.english.tokens import Word
 from ankyra.english.vocabulary import Category, Symbol
@@ -17,7 +17,7 @@ def nominal_symbols(nominal: Nominal, survey: Survey) -> list[Symbol]:
     rest = nominal.modifiers
     while rest:
         width = 2 if len(rest) > 1 and is_adverb(rest[0]) and rest[0].forms.known else 1
-        if not _stands_alone(rest[width - 1], rest[width:], survey):
+        if not _stands_alone(rest[width - 1], rest[width:], noun, survey):
             break
         found.append(relation_symbol(Relation("state", rest[width - 1], rest[: width - 1]), survey))
         rest = rest[width:]
@@ -29,18 +29,34 @@ def nominal_symbols(nominal: Nominal, survey: Survey) -> list[Symbol]:
     return [*found, Symbol(name, "either", stem, frozenset([word.text for word in rest]))]
 
 
-def _stands_alone(modifier: Word, following: tuple[Word, ...], survey: Survey) -> bool:
-    forms = modifier.forms
-    if modifier.text in words.BINDING_MODIFIERS or forms.comparative:
+def _stands_alone(modifier: Word, following: tuple[Word, ...], noun: str, survey: Survey) -> bool:
+    if modifier.text in words.BINDING_MODIFIERS or modifier.forms.comparative:
         return False
-    # In "real estate agent" and "high school student", the adjective may belong to the next noun.
-    if following and following[0].forms.known and not _is_adjective(following[0]) and not is_adverb(following[0]):
-        return modifier.text in survey.states
-    return (forms.known and _is_adjective(modifier)) or modifier.text in survey.states
+    if (
+        noun in words.STUDIES
+        and modifier.text.endswith(words.LANGUAGE)
+        and (modifier.capital or not modifier.forms.known)
+    ):
+        return False
+    if not _is_adjective(modifier, noun, survey):
+        return False
+    # In "small business owner", the adjective may belong to the next noun.
+    if following and not (_is_adjective(following[0], noun, survey) or following[0].text in words.BINDING_MODIFIERS):
+        if is_adverb(following[0]):
+            return True
+        if modifier.text in survey.states:
+            raise Refusal(f'"{modifier.text}" may describe "{following[0].text}" or "{noun}"')
+        return False
+    return True
 
 
-def _is_adjective(word: Word) -> bool:
-    return word.forms.adjective or bool(word.forms.participle_of and not word.forms.singular)
+def _is_adjective(word: Word, noun: str, survey: Survey) -> bool:
+    """A word that the tables do not list as one is an adjective if the text also has it alone after "is"."""
+    forms = word.forms
+    if forms.known and (forms.adjective or (forms.participle_of and not forms.singular)):
+        return True
+    may_be_one = not forms.known or word.capital or noun in words.EMPTY_NOUNS or not (forms.singular or forms.gerund_of)
+    return may_be_one and word.text in survey.states
 
 
 def _category(word: Word, base: str, used_as: Category) -> Category:
@@ -89,12 +105,22 @@ def check_relation(relation: Relation, stem: str) -> None:
         bare_verb = isinstance(first.target, Thing) and not first.target.article and not named[0].capital
         if bare_verb and (stem != "go" or relation.kind == "state"):
             raise Refusal(f'"{head.text} to" is a modal, and the grammar reads only what is so')
-    if stem in words.REPORTING_VERBS and not first.prepositions and len(named) > 1:
-        last = named[-1]
-        if not last.capital and (last.forms.third_person_of or (last.forms.base_verb and not named[-2].forms.singular)):
-            raise Refusal("it may report what someone says or thinks")
+    if stem in words.REPORTING_VERBS and not first.prepositions and _may_be_clause(first):
+        raise Refusal("it may report what someone says or thinks")
     if relation.kind == "passive" and named and named[-1].text in words.TIMES | {"deadline", "date"}:
         raise Refusal(f'"by {named[-1].text}" may give a time and not a doer')
     for link in relation.links:
         if link.prepositions == ("between",):
             raise Refusal('"between" relates more than two things at once')
+        if link.prepositions[-1:] in (("before",), ("after",), ("until",), ("as",)) and _may_be_clause(link):
+            raise Refusal(f'"{link.prepositions[-1]}" may start a clause')
+
+
+def _may_be_clause(link: Link) -> bool:
+    """Whether the object could also be a subject and its verb, as "the dog barks" could."""
+    if not isinstance(link.target, Thing) or len(link.target.words) < 2:
+        return False
+    *_, subject, verb = link.target.words
+    return not verb.capital and bool(
+        verb.forms.third_person_of or (verb.forms.base_verb and not subject.forms.singular)
+    )

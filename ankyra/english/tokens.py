@@ -19,7 +19,8 @@ _TOKEN = re.compile(r"[^\W_]\w*(?:[-']\w+)*(?:(?<=s)')?|\S")
 _IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
 _CONTRACTED = {"re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am"}
 _NEVER_OWNERS = words.SUBJECT_PRONOUNS | words.RELATIVES | {"what", "there"}
-_SYNONYM_STARTS = frozenset(phrase[0] for phrase in words.SYNONYMS)
+_PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in (*words.SYNONYMS, *words.HEDGES))
+_AFTER_EVEN = frozenset({"", ",", "then", "and", "or", "nor", "is", "are", "number", "numbers", "integer", "integers"})
 _ACRONYMS = frozenset({"US", "IT", "WHO"})
 
 
@@ -46,18 +47,31 @@ def tokenize(sentence: str) -> list[Word]:
         raise Refusal(f"it is longer than {MAX_WORDS} words")
     if "'" in text:
         pieces = [part for piece in pieces for part in _uncontracted(piece)]
-    lowered = [piece.lower() for piece in pieces]
+    pieces = _reworded(pieces)
     found: list[Word] = []
+    for at, piece in enumerate(pieces):
+        word = _word(piece, at == 0)
+        if word.text in words.REFUSED or word.text == "a" or word.text[0].isdigit():
+            word = _in_context(word, piece, found[-1] if found else END, "".join(pieces[at + 1 : at + 2]).lower())
+        found.append(word)
+    return found
+
+
+def _reworded(pieces: list[str]) -> list[str]:
+    """Puts one spelling for each set of synonyms."""
+    found: list[str] = []
     at = 0
     while at < len(pieces):
-        word, width = _word(pieces[at], at == 0), 1
-        if lowered[at] in _SYNONYM_STARTS:
-            for phrase, role in words.SYNONYMS.items():
-                if tuple(lowered[at : at + len(phrase)]) == phrase:
-                    word, width = Word(role, role), len(phrase)
-        elif word.text in words.REFUSED or word.text == "a" or word.text[0].isdigit():
-            word = _in_context(word, pieces[at], found[-1] if found else END, "".join(lowered[at + 1 : at + 2]))
-        found.append(word)
+        replacement, width = [pieces[at]], 1
+        if pieces[at].lower() in _PHRASE_STARTS:
+            for length in (1, 2, 3):
+                phrase = " ".join(pieces[at : at + length]).lower()
+                if phrase in words.HEDGES:
+                    raise Refusal(f'"{phrase}" allows exceptions')
+                if phrase in words.SYNONYMS:
+                    replacement, width = words.SYNONYMS[phrase].split(), length
+                    break
+        found += replacement
         at += width
     return found
 
@@ -84,6 +98,8 @@ def _in_context(word: Word, piece: str, previous: Word, following: str) -> Word:
         if previous.text in words.LABELS or (previous.capital and not previous.forms.plural_of):
             return name._replace(capital=previous.capital)
         raise Refusal(f'"{piece}" is a number, and the grammar does not count')
+    if word.text == "even" and following in _AFTER_EVEN:
+        return word
     if word.text in ("will", "may") and piece != piece.upper():
         before_verb = following in ("is", "does", "has") or (previous is END and forms_of(following).third_person_of)
         if word.capital or before_verb or previous.role in ("is", "does"):

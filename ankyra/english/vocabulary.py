@@ -35,12 +35,12 @@ class Use(NamedTuple):
 
 
 class Mention(NamedTuple):
-    """An individual. A description also says what it is: `nature` ends with the atom of its noun."""
+    """An individual. A description also says what it is: `nature` ends with its noun."""
 
     sentence: int
     described: bool
     words: tuple[str, ...]
-    nature: tuple[Atom, ...]
+    nature: tuple[Use, ...]
     proper: bool
 
 
@@ -83,7 +83,7 @@ class Vocabulary:
             return frozenset()
         counts = Counter(use.symbol.name for use in self.uses)
         counts.update(
-            atom.predicate for mention in self.things.values() if mention.described for atom in mention.nature
+            use.symbol.name for mention in self.things.values() if mention.described for use in mention.nature
         )
         phrases = Counter((verb, properties) for verb, properties, plain in self.indefinites if plain)
         return frozenset(

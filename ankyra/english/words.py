@@ -35,32 +35,46 @@ FUNCTION_WORDS = (
     | {",", "'s"}
 )
 SYNONYMS = {
-    ("when",): "if",
-    ("whenever",): "if",
-    ("provided", "that"): "if",
-    ("as", "long", "as"): "if",
-    ("no", "one"): "nobody",
-    ("no-one",): "nobody",
-    ("next", "to"): "beside",
+    "when": "if",
+    "whenever": "if",
+    "provided that": "if",
+    "as long as": "if",
+    "no one": "nobody",
+    "no-one": "nobody",
+    "whoever": "everyone who",
+    "those who": "people who",
+    "next to": "beside",
+    # Elsewhere "but" may mean "except".
+    **{f"but {word}": f"and {word}" for word in (*AUXILIARIES, "not", "it", "he", "she", "they")},
+    **{f"{verb}nt": f"{verb} not" for verb in AUXILIARIES},
+    **{
+        f"{shade} {colour}": f"{shade}-{colour}"
+        for shade in ("light", "dark", "pale", "deep")
+        for colour in ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "gray")
+    },
 }
+HEDGES = frozenset({"in general", "in theory", "in principle", "on average", "as a rule", "at times", "by default"})
 
-MODALS = _set("can could may might must shall should will would ought cannot")
+MODALS = _set("can could may might must shall should will would ought cannot cant wont")
 _OUTSIDE = {
     "is a vague or partial quantity": """some most many much few fewer several enough plenty lot lots majority minority
-        half least almost nearly approximately roughly mostly mainly largely partly various numerous none""",
+        half least almost nearly approximately roughly mostly mainly largely partly various numerous none certain
+        countless multiple sundry somewhat somewhere nowhere everywhere anywhere""",
     "says how often or how surely, which is not a plain fact": """usually often sometimes always never seldom rarely
         normally typically generally frequently occasionally commonly ordinarily hardly scarcely barely ever probably
         possibly perhaps maybe likely unlikely allegedly apparently supposedly reportedly presumably seemingly
         arguably purportedly ostensibly potentially necessarily formerly previously once longer""",
     "makes an exception or a restriction": """only unless except excepting excluding exception exceptions otherwise
-        else other others another besides save solely exclusively just alone notwithstanding despite although though
+        else other others another besides but yet barring lest albeit unlike minus plus
+        solely exclusively just alone notwithstanding despite although though
         however instead rather regardless even iff vice versa respectively""",
     "is not in the present tense": "was were did had been be being yesterday ago",
     "points outside the sentence": """i me my mine we us our you your yours am this these those such same here latter
         aforementioned foregoing so too likewise""",
     "is a possessive pronoun; name the owner": "his hers its their theirs whose",
     "links or asks in a way that the grammar lacks": """because since therefore thus hence while whereas whether where
-        why how whatever whichever wherever suppose supposing assume assuming imagine together etc per versus""",
+        why how whatever whichever wherever suppose supposing assume assuming imagine together etc per versus
+        whilst whereby wherein thereof therein herein hereby till including""",
     "is a number, and the grammar does not count": """zero one two three four five six seven eight nine ten eleven
         twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy
         eighty ninety hundred thousand million billion dozen hundreds thousands millions dozens twice""",
@@ -76,6 +90,8 @@ LABELS = _set("room type form section article class grade stage level phase grou
 ABOUT_THE_TEXT = _set(
     "rule rules statement statements sentence sentences premise premises assumption assumptions fact facts text"
 )
+PARTS_OF_A_TEXT = _set("line lines paragraph claim claims point item clause part")
+ORDINALS = _set("first second third last final previous preceding following next earlier")
 PLURAL_MODIFIERS = _set("sales sports arms savings customs securities benefits claims admissions goods")
 IRREGULAR_PLURALS = {"people": "person", "oxen": "ox", "dice": "die"}
 
@@ -91,7 +107,10 @@ BINDING_MODIFIERS = _set(
     trainee apprentice candidate interim failed attempted aborted cancelled canceled revoked expired lapsed void
     invalid annulled rescinded terminated suspended disbarred dismissed fired deposed ousted defunct disqualified
     unlicensed missing absent lost draft tentative provisional questionable doubtful dubious unconfirmed unproven
-    disputed partial semi anti criminal patient civil"""
+    disputed reported rejected withdrawn repealed overturned expelled discharged reformed recovered cured
+    resigned defeated abandoned discontinued nominated designated promised scheduled anticipated projected estimated
+    desired faked staged disguised perceived impersonated impending upcoming eventual hopeful plush miniature
+    partial semi anti criminal patient civil"""
 )
 # The noun and the adjective mean the same.
 NOUN_AND_ADJECTIVE = _set(
@@ -122,6 +141,13 @@ REPORTING_VERBS = _set(
     guess hear insist argue admit swear testify suggest expect imagine pretend dream mean prove show find reckon
     declare maintain write agree confirm learn notice see understand realize realise remember forget bet consider"""
 )
+# After these, "if" may mean "whether".
+INQUIRING = _set(
+    "ask wonder check tell inform decide determine inquire enquire test verify care mind sure unsure unclear uncertain"
+)
+GIVING_VERBS = _set("give send owe pay offer lend sell show grant tell hand")
+# A French teacher need not be French.
+STUDIES = _set("teacher tutor student professor speaker scholar translator learner major expert instructor")
 SEEMING_VERBS = _set("seem appear tend")
 MODAL_BEFORE_TO = _set("have need use go suppose")
 
