@@ -168,8 +168,8 @@ class Theory:
             for row in rows if not relation.positive else ():
                 if self.tables.matching(relation.complement(), row):
                     raise ProofError(f"{show(relation.literal(row))} is stated, and its opposite is derived")
-        for relation, clauses in self._concluding.items():
-            for clause in clauses if relation is None or not relation.positive else ():
+        for concluded, clauses in self._concluding.items():
+            for clause in clauses if concluded is None or not concluded.positive else ():
                 for solution in self.derived.solutions(clause.goals, {}):
                     self._refuse(clause, world.holds(clause.denial, solution))
 

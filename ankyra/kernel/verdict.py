@@ -88,7 +88,7 @@ def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, dea
         answer = argument.rows[0][0] if argument.rows else argument.outcome
     reason = argument.outcome if argument.outcome in ("independent", "inconsistent") else None
     hypotheses = _used_hypotheses(theory, program, argument, findings, used)
-    return Verdict(answer, reason, _logic(program), hypotheses, tuple(sorted(used)), findings, baseline)  # type: ignore[arg-type]
+    return Verdict(answer, reason, _logic(program), hypotheses, tuple(sorted(used)), findings, baseline)
 
 
 def _used_hypotheses(

@@ -129,11 +129,11 @@ class _Printer:
                 word = tree.mode if isinstance(tree, Modal) else "not" if isinstance(tree, Not) else "unless"
                 return COMPARISON, f"{word} {self.text(body, COMPARISON)}"
             case Forall(binders, body) | Exists(binders, body):
-                word = "forall" if isinstance(tree, Forall) else "exists"
+                quantifier = "forall" if isinstance(tree, Forall) else "exists"
                 bare = isinstance(body, Atom | Not | Forall | Exists)
                 return (
                     COMPARISON,
-                    f"{word} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}",
+                    f"{quantifier} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}",
                 )
             case And(parts):
                 return AND, " & ".join(self.text(part, COMPARISON) for part in parts)

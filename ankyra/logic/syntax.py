@@ -43,7 +43,9 @@ class Function:
 
 @node
 class Unary:
-    operator: Literal["-", "abs"]
+    """The operator is `-` or `abs`."""
+
+    operator: str
     operand: Term
 
 

@@ -55,7 +55,7 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
 def calculate_unary(symbol: str, operand: Value) -> Value:
     if not isinstance(operand, int | Fraction):
         raise UndefinedError(f"`{symbol}` has no meaning for {_describe(operand)}")
-    return -operand if symbol == "-" else abs(operand)
+    return -operand if symbol == "-" or operand < 0 else operand
 
 
 def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction, syntax: Syntax) -> int | Fraction:

@@ -71,7 +71,7 @@ class Certificate:
 
     def _step(self, fact: Fact, origin: Origin) -> Step:
         relation = fact.table.relation
-        formula = FALSE if relation in (None, CONTRADICTION) else relation.literal(self._database.row(fact))  # type: ignore[union-attr]
+        formula = FALSE if relation in (None, CONTRADICTION) else relation.literal(self._database.row(fact))
         if origin.stamp == LOADED:
             self._data.append(Premise(formula, "data"))
             return Step("apply", formula, (), len(self._problem.premises) + len(self._data) - 1)

@@ -47,7 +47,7 @@ class Memory:
                 np.array(cells, np.int64).astype(np.int32),
                 np.array(ranks, float),
             ]
-            self.code, self.cells = map(memoryview, self._arrays[:2])
+            self.code, self.cells = memoryview(self._arrays[0]), memoryview(self._arrays[1])
             self._kernels, self.is_compiled = compiled, True
 
     def run(self) -> int:
