@@ -148,6 +148,7 @@ def test_car(run, server, text, quotes):
         ('{"statements": [', "malformed"),
         (reading("is_wet(ground", FACT, RULE), "not in the notation"),
         (reading("true", FACT, RULE), "whatever the text says"),
+        (reading("Yes", ("Yes", "It is raining"), RULE), "the query is an answer"),
         (reading("1 < 2", FACT, RULE), "whatever the text says"),
     ],
 )

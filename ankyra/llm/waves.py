@@ -83,6 +83,8 @@ class Waves:
             query = parse_question(reading.query)
         except TheoryError as error:
             raise ReplyError(f"the query is not in the notation: {error}") from None
+        if show(query).lower() in ("yes", "no"):
+            raise ReplyError("the query is an answer; translate the question itself")
         try:
             answered_by_nothing = decide(Problem((), query), self._timeout).status == "proven"
         except TheoryError:
