@@ -23,9 +23,13 @@ class Referent:
     in_reach: bool = True
     picked_up: bool = False
 
+    @property
+    def may_be_person(self) -> bool:
+        return may_be_person(self.noun) if self.noun else not (self.stuff and self.owned)
+
     def fits(self, pronoun: str) -> bool:
         if pronoun in ("they", "them"):
-            return self.plural or not self.noun or may_be_person(self.noun)
+            return self.plural or self.may_be_person
         if self.plural:
             return False
         return self.noun not in words.PERSON_NOUNS if pronoun == "it" else self.noun != "thing"
@@ -51,7 +55,7 @@ class Referents:
         others = [referent for referent in self.mentioned if referent.term != subject]
         fitting = [referent for referent in others if referent.fits(pronoun)]
         if pronoun in ("they", "them") and not any(referent.quantified for referent in fitting):
-            # "If a dog sees Bob then they bark" is at least as likely to mean the dog.
+            # "If a dog sees Ben then they bark" is at least as likely to mean the dog.
             return [referent for referent in others if referent.quantified or referent in fitting]
         return fitting
 
@@ -61,11 +65,12 @@ class Referents:
             raise Refusal(f'"{pronoun}" stands for nothing in its own sentence; repeat the name')
         first = found[0]
         rivals = found[1:]
-        if first is self.mentioned[0] and first.quantified and subject is None:
+        if first is self.mentioned[0] and subject is None:
             rivals = [rival for rival in rivals if not _yields_to_topic(rival, first, pronoun)]
         if not first.quantified:
             here = {referent.term for referent in self.mentioned}
-            rivals += (other for other in self.earlier if other.term not in here and other.fits(pronoun))
+            others = (other for other in self.earlier if other.term not in here and other.fits(pronoun))
+            rivals += (other for other in others if pronoun == "it" or other.plural or other.may_be_person)
         if rivals:
             raise Refusal(f'"{pronoun}" can stand for more than one thing; repeat the name or the noun')
         return self._picked(first, pronoun)
@@ -89,6 +94,10 @@ class Referents:
 
 def _yields_to_topic(rival: Referent, topic: Referent, pronoun: str) -> bool:
     """In "if something hits the cat then it ..." and "if someone has a child then they ...", the opening one wins."""
+    if pronoun != "it" and topic.may_be_person and not (rival.may_be_person or rival.plural):
+        return True
+    if not topic.quantified:
+        return False
     if pronoun == "they":
         return rival.owned or not (rival.quantified or rival.plural)
     return pronoun == "it" and (rival.owned or rival.stuff or (topic.noun == "thing" and not rival.quantified))

@@ -66,7 +66,7 @@ def _two_meanings(vocabulary: Vocabulary) -> Doubts:
 
 
 def _short_names(vocabulary: Vocabulary) -> Doubts:
-    """ "Lee" may be "Dr Lee", and "the eagle" may be "the bald eagle", unless one sentence tells them apart."""
+    """ "Lee" may be "Dr Lee", and "the heron" may be "the grey heron", unless one sentence tells them apart."""
     things, mentions = vocabulary.things, vocabulary.mentions
     for name, mention in things.items():
         for cut in range(1, len(mention.words)):

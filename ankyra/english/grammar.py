@@ -262,7 +262,7 @@ class _Grammar(NounGrammar):
                 yield Relation("passive", self.words[at], links=(Link((), agent),)), end
 
     def _roles(self, at: int, plural: bool) -> Iterator[tuple[Nominal, int]]:
-        """Both "the parent of Bob" and "Bob's parent" are "a parent of Bob"."""
+        """Both "the parent of Ben" and "Ben's parent" are "a parent of Ben"."""
         if self.roles[at] == "the":
             for nominal, end in self.nominal(at + 1, plural, True):
                 if nominal.link and nominal.link.prepositions == ("of",):

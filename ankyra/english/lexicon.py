@@ -53,7 +53,7 @@ def forms_of(word: str) -> Forms:
     if not plural_of and not adjectives:
         plural_of = inflecting("NOUN", "NNS")
     return Forms(
-        singular=word in nouns,
+        singular=word in nouns and not (word.endswith("s") and len(nouns) > 1),
         plural_of=plural_of,
         adjective=word in adjectives,
         comparative=bool(adjectives) and word not in adjectives,

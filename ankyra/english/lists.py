@@ -16,6 +16,9 @@ def spelled_out(phrase: Joined, is_subject: bool) -> Joined:
     if not bare:
         return phrase
     if isinstance(first, Thing):
+        # "Red and white wine"
+        if first.words[-1].forms.adjective and not first.words[-1].capital and bare[-1].modifiers:
+            raise Refusal(_UNCLEAR)
         modified_plural = len(first.words) > 1 and not first.words[-1].forms.singular and bare[-1].plural
         if (is_subject and (first.article or isinstance(last, Quantified))) or (
             modified_plural and not bare[-1].modifiers

@@ -63,7 +63,7 @@ def agrees(phrase: NounPhrase, plural: bool) -> bool:
         case Pronoun(text):
             return (text == "they") == plural
         case Joined(conjunction, items):
-            # "Every cat and every dog is" and "Ann or Bob is" are singular; "Ann and Bob is" is not English.
+            # "Every cat and every dog is" and "Ann or Ben is" are singular; "Ann and Ben is" is not English.
             return plural or conjunction != "and" or isinstance(items[0], Quantified)
 
 
@@ -159,13 +159,13 @@ class NounGrammar(Chart, ABC):
     def _hold_together(self, named: tuple[Word, ...], proper: bool) -> bool:
         if proper and all(word.capital for word in named[1:]) and named[0] is self.words[0]:
             return not is_adverb(named[0]) or not named[0].forms.known
-        # "The doctor said Bob" is no name.
+        # "The doctor said Ben" is no name.
         for previous, word in pairwise(named[:-1]):
             is_verb = word.text in words.REPORTING_VERBS or (word.forms.past and not word.forms.base_verb)
             if is_verb and not word.capital and not previous.forms.adjective:
                 return False
         for word, following in pairwise(named):
-            # In "likes Bob and Carl smokes", a name ends before its verb.
+            # In "likes Ben and Carl smokes", a name ends before its verb.
             verb = following.forms.third_person_of or (following.forms.base_verb and following.forms.known)
             if not can_modify(word) or (proper and word.capital and verb and not following.capital):
                 return False
@@ -189,7 +189,7 @@ class NounGrammar(Chart, ABC):
                 return
             modifiers += (word,)
             after_comma = self.roles[at] == "," and bool(
-                word.forms.adjective or word.forms.participle_of or not word.forms.known
+                word.forms.adjective or not (word.forms.known and word.forms.singular)
             )
             at += after_comma
 

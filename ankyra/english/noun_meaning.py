@@ -8,6 +8,7 @@ from ankyra.english import words
 from ankyra.english.anaphora import Referent, Referents
 from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied, every, implies, some
+from ankyra.english.lexicon import may_be_person
 from ankyra.english.phrases import (
     GAP,
     UNSPOKEN_NOUNS,
@@ -40,7 +41,9 @@ class Context(NamedTuple):
     asked: bool = False
 
     def enclosed(self, negated: bool = False) -> "Context":
-        return Context(self.asserted, self.negated != negated, None, False, self.asked)
+        if negated and self.negated:
+            raise Refusal("one denial stands inside another")
+        return Context(self.asserted, self.negated or negated, None, False, self.asked)
 
 
 Rest: TypeAlias = Callable[[Term, Context], Formula]
@@ -111,6 +114,8 @@ class NounMeaning(ABC):
         if phrase.article and not phrase.owner:
             if known := self.referents.described(noun, frozenset([word.text for word in modifiers])):
                 return known.term
+            if self._names_a_variable(noun) and name not in self.survey.named_outside_rules:
+                raise Refusal(f'"the {last.text}" may mean whoever meets the condition; use a pronoun')
             if phrase.article == "that":
                 raise Refusal(f'"that {last.text}" stands for nothing in its own sentence')
         opening = phrase.words[0].text
@@ -124,6 +129,15 @@ class NounMeaning(ABC):
         self._mention(name, phrase, plural, owner, is_subject)
         self.referents.add(Referent(name, noun, plural=plural, stuff=not (phrase.article or last.capital)))
         return name
+
+    def _names_a_variable(self, noun: str) -> bool:
+        """As "the owner" may after "if someone owns", or after "if someone is an owner"."""
+        for symbol, atom, *_ in self.vocabulary.uses[self._first_use :]:
+            if atom.arguments and isinstance(atom.arguments[0], Variable):
+                is_doer = symbol.category == "verb" and noun.startswith(symbol.stem[:-1]) and may_be_person(noun)
+                if is_doer or (symbol.stem == noun and symbol.category in ("noun", "either")):
+                    return True
+        return False
 
     def _mention(self, name: str, phrase: Thing, plural: bool, owner: Term | None, is_subject: bool) -> None:
         vocabulary = self.vocabulary

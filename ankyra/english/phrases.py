@@ -13,7 +13,7 @@ from ankyra.logic.syntax import node
 
 @node
 class Thing:
-    """One individual, stuff or kind: "Ann", "red wine", "the bald eagle", "Ann's dog"."""
+    """One individual, stuff or kind: "Ann", "red wine", "the grey heron", "Ann's dog"."""
 
     words: tuple[Word, ...]
     article: str = ""
@@ -22,7 +22,7 @@ class Thing:
 
 @node
 class Nominal:
-    """What follows a determiner: "tall student of Bob who smokes"."""
+    """What follows a determiner: "tall student of Ben who smokes"."""
 
     modifiers: tuple[Word, ...]
     noun: Word

@@ -117,6 +117,8 @@ class PredicateMeaning(NounMeaning):
         symbol = relation_symbol(phrase, self.survey)
         check_relation(phrase, symbol.stem)
         head = phrase.head
+        if head.role == "without":
+            return self.predicate(_having(Link(("without",), phrase.links[0].target)), subject, context)
         if phrase.kind == "passive":
             self.vocabulary.note("open object", symbol.name)
         if not phrase.links:

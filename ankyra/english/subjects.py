@@ -45,12 +45,23 @@ def _check_quantified(subject: Quantified, predicate: Predicate, context: Contex
     if determiner in ("all", "every") and _has_denial(predicate):
         is_empty = survey.noun(nominal.noun, nominal.plural) in words.EMPTY_NOUNS
         narrowed = bool(nominal.modifiers or nominal.link or nominal.restriction)
-        # "All red things are not big" and "every cat is not a dog" are how rules are put; the rest may mean "not all".
+        # "All wet things are not safe" and "every cat is not a dog" are how rules are put; the rest may mean "not all".
         states_a_rule = narrowed if is_empty else determiner == "every"
         if not states_a_rule or not (context.asserted or context.asked):
             raise Refusal(f'"{determiner} ... not" may mean "none" or "not all"; say "no ..."')
     if determiner or not (context.asserted or context.asked):
         return
+    classes = [leaf for leaf in leaves(predicate) if isinstance(leaf, Nominal)]
+    if any(not leaf.plural for leaf in classes):
+        raise Refusal('it may speak of the kind and not of each member; say "every"')
+    # "Pets are cats and dogs" does not make each pet a cat. Invented nouns suggest no such varieties.
+    items = (
+        predicate.items
+        if isinstance(predicate, Joined) and predicate.conjunction == "and" and not predicate.marked
+        else ()
+    )
+    if sum(isinstance(item, Nominal) and item.noun.forms.known for item in items) > 1:
+        raise Refusal('"and" may list what each one is, or the varieties; say "all" or "both"')
     for leaf in leaves(predicate):
         if isinstance(leaf, Relation) and leaf.kind == "state":
             head = leaf.head
@@ -75,7 +86,7 @@ def _check_joined(subject: Joined, predicate: Predicate, survey: Survey) -> None
         raise Refusal('"both ... not" may mean "neither" or "not both"')
     for leaf in leaves(predicate):
         together = is_collective(leaf, survey) or (
-            isinstance(leaf, Nominal) and not leaf.plural and isinstance(last, Thing)
+            isinstance(leaf, Nominal) and not leaf.plural and not isinstance(last, Quantified)
         )
         if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
             is_each = leaf.kind == "passive" or leaf.head is HAVING or survey.stem(leaf) in words.DISTRIBUTIVE_VERBS

@@ -7,6 +7,7 @@ from ankyra.english.errors import Refusal
 from ankyra.english.lexicon import base_form, third_person
 from ankyra.english.phrases import Conditional, Link, Nominal, Phrase, Relation, Thing, parts
 from ankyra.english.tokens import Word
+from ankyra.english.words import PLURALS_WITH_OWN_SENSE
 
 
 def joined(named: tuple[Word, ...]) -> str:
@@ -25,8 +26,14 @@ class Survey:
         self.written = Counter([word.text for sentence in sentences for word in sentence])
 
     def noun(self, word: Word, plural: bool) -> str:
-        forms = word.forms
-        return base_form(word.text, forms.plural_of, self.written) if plural and forms.plural_of else word.text
+        if not (plural and word.forms.plural_of):
+            return word.text
+        singular = base_form(word.text, word.forms.plural_of, self.written)
+        if word.text not in PLURALS_WITH_OWN_SENSE:
+            return singular
+        if singular != word.text and singular in self.written:
+            raise Refusal(f'"{word.text}" may or may not be the plural of "{singular}"')
+        return word.text
 
     def stem(self, relation: Relation) -> str:
         """The base form of the verb, or the word itself if it is no form of one."""
@@ -96,7 +103,7 @@ class Survey:
 
     @staticmethod
     def _odd_names(parse: Phrase) -> frozenset[tuple[str, str]]:
-        """The uses that need the text's support: "hard" as a name, "fish need" as a plural, "Spain" as an adjective."""
+        """The uses that need the text's support: "hard" as a name, "white" as a verb, "Spain" as an adjective."""
         odd = set()
         for part in parts(parse):
             if isinstance(part, Thing) and not part.article and not (last := part.words[-1]).capital:
@@ -106,6 +113,8 @@ class Survey:
                 forms = part.head.forms
                 if not (forms.adjective or forms.participle_of or forms.gerund_of or forms.comparative):
                     odd.add(("state", part.head.text))
+            elif isinstance(part, Relation) and part.kind == "base" and part.head.forms.adjective and not part.links:
+                odd.add(("verb", part.head.text))
             elif isinstance(part, Nominal) and part.plural and part.noun.forms.base_verb:
                 compound = _compound(part)
                 if compound and part.noun.forms.plural_of[0] == part.noun.text:

@@ -30,7 +30,11 @@ def nominal_symbols(nominal: Nominal, survey: Survey) -> list[Symbol]:
 
 
 def _stands_alone(modifier: Word, following: tuple[Word, ...], noun: str, survey: Survey) -> bool:
-    if modifier.text in words.BINDING_MODIFIERS or modifier.forms.comparative:
+    if modifier.text in words.BINDING_MODIFIERS:
+        if modifier.text in survey.states and noun not in words.EMPTY_NOUNS:
+            raise Refusal(f'"{modifier.text}" may describe "{noun}" or cancel it; say "{noun} that is {modifier.text}"')
+        return modifier.text in survey.states
+    if modifier.forms.comparative:
         return False
     if (
         noun in words.STUDIES
@@ -54,6 +58,8 @@ def _is_adjective(word: Word, noun: str, survey: Survey) -> bool:
     """A word that the tables do not list as one is an adjective if the text also has it alone after "is"."""
     forms = word.forms
     if forms.known and (forms.adjective or (forms.participle_of and not forms.singular)):
+        return True
+    if not forms.known and not word.capital and noun in words.EMPTY_NOUNS:
         return True
     may_be_one = not forms.known or word.capital or noun in words.EMPTY_NOUNS or not (forms.singular or forms.gerund_of)
     return may_be_one and word.text in survey.states
@@ -85,7 +91,11 @@ def relation_symbol(relation: Relation, survey: Survey, objects: tuple[str, ...]
     if not (extras or relation.before):
         return Symbol(name.replace("-", "_"), category, stem)
     before = [word.text for word in relation.before]
-    return Symbol("_".join([*before, name, *extras]).replace("-", "_"), category, stem, frozenset(before + extras))
+    spelled = "_".join([*before, name, *extras]).replace("-", "_")
+    if stem in words.LINKING_VERBS and relation.after and relation.after[0].forms.adjective:
+        # "Gets wet" bears on "is wet", and not on "gets".
+        return Symbol(spelled, category, extras[0], frozenset([stem, *extras[1:]]))
+    return Symbol(spelled, category, stem, frozenset(before + extras))
 
 
 def check_relation(relation: Relation, stem: str) -> None:
@@ -100,6 +110,8 @@ def check_relation(relation: Relation, stem: str) -> None:
     if not relation.links:
         return
     first = relation.links[0]
+    if stem in ("become", "remain", "equal") and not first.prepositions and not relation.after:
+        raise Refusal(f'"{head.text}" may mean "is", and does not relate two things')
     named = first.target.words if isinstance(first.target, Thing) else ()
     if first.prepositions == ("to",) and stem in words.MODAL_BEFORE_TO and named and named[0].forms.base_verb:
         bare_verb = isinstance(first.target, Thing) and not first.target.article and not named[0].capital

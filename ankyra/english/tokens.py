@@ -67,7 +67,7 @@ def _reworded(pieces: list[str]) -> list[str]:
             for length in (1, 2, 3):
                 phrase = " ".join(pieces[at : at + length]).lower()
                 if phrase in words.HEDGES:
-                    raise Refusal(f'"{phrase}" allows exceptions')
+                    raise Refusal(f'"{phrase}" hedges what is said')
                 if phrase in words.SYNONYMS:
                     replacement, width = words.SYNONYMS[phrase].split(), length
                     break

@@ -53,7 +53,13 @@ SYNONYMS = {
         for colour in ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "gray")
     },
 }
-HEDGES = frozenset({"in general", "in theory", "in principle", "on average", "as a rule", "at times", "by default"})
+HEDGES = frozenset(
+    phrase.replace("-", " ")
+    for phrase in _set(
+        """in-general in-theory in-principle on-average as-a-rule at-times by-default in-training in-name in-waiting
+        in-disguise in-spirit on-paper kind-of sort-of type-of"""
+    )
+)
 
 MODALS = _set("can could may might must shall should will would ought cannot cant wont")
 _OUTSIDE = {
@@ -93,6 +99,7 @@ ABOUT_THE_TEXT = _set(
 PARTS_OF_A_TEXT = _set("line lines paragraph claim claims point item clause part")
 ORDINALS = _set("first second third last final previous preceding following next earlier")
 PLURAL_MODIFIERS = _set("sales sports arms savings customs securities benefits claims admissions goods")
+PLURALS_WITH_OWN_SENSE = _set("glasses goods customs damages savings spirits manners means quarters spectacles")
 IRREGULAR_PLURALS = {"people": "person", "oxen": "ox", "dice": "die"}
 
 # Before a noun, these do not mean "both": they cancel it, suspend it, or say what it deals with.
@@ -129,12 +136,13 @@ COLLECTIVE = _set(
 OF_KINDS = _set("extinct rare common widespread scarce abundant plentiful endangered diverse species")
 # With these, "tickets are available" means some tickets.
 OF_OCCASIONS = _set("available present missing absent nearby")
-# With these, "Ann and Bob like Carl" holds of each.
+# With these, "Ann and Ben like Carl" holds of each.
 DISTRIBUTIVE_VERBS = _set("like love hate know need want speak see trust admire fear respect understand visit teach")
 # Their object need not exist: whoever needs a visa has none.
 OPAQUE = _set(
     """need want seek lack require owe request demand expect await deserve desire wish hope look search wait ask apply
-    eligible ineligible entitled qualify liable prevent avoid refuse resemble imitate impersonate miss"""
+    eligible ineligible entitled qualify liable prevent avoid refuse resemble imitate impersonate miss
+    act serve pose"""
 )
 REPORTING_VERBS = _set(
     """say state claim believe think know deny doubt suspect allege assert report feel hope wish fear suppose assume
@@ -148,6 +156,7 @@ INQUIRING = _set(
 GIVING_VERBS = _set("give send owe pay offer lend sell show grant tell hand")
 # A French teacher need not be French.
 STUDIES = _set("teacher tutor student professor speaker scholar translator learner major expert instructor")
+LINKING_VERBS = _set("become remain stay get turn")
 SEEMING_VERBS = _set("seem appear tend")
 MODAL_BEFORE_TO = _set("have need use go suppose")
 
