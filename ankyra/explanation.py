@@ -1,21 +1,30 @@
 """Turns a checked proof into numbered steps that a person can follow."""
 
+from collections.abc import Iterator
 from dataclasses import dataclass
-from typing import Literal
+from functools import cached_property
+from typing import Any, Literal, TypeAlias
 
-from ankyra.kernel.evaluation import Bindings, side_conditions
+from ankyra.kernel.argument import derived_steps
+from ankyra.kernel.evaluation import Bindings, Total, facts_used, side_conditions
+from ankyra.kernel.goals import Goal
 from ankyra.kernel.verdict import Verdict
+from ankyra.logic.conditions import Relation
 from ankyra.logic.printer import show
-from ankyra.logic.problem import MeaningCheck, Premise
-from ankyra.logic.proof import Model, Proof
+from ankyra.logic.problem import MeaningCheck
+from ankyra.logic.program import ground_literal
+from ankyra.logic.proof import Model, Pattern, Proof
 from ankyra.logic.proof_writer import show_premise
-from ankyra.logic.syntax import FALSE, TRUE, Atom, Compare, Formula, Not, Term, Unless, Value, ValueOf, negate
+from ankyra.logic.syntax import Aggregate, Atom, Compare, Formula, Not, Truth, Unless, Value, ValueOf, negate
 from ankyra.logic.values import OPPOSITE
-from ankyra.logic.walk import free_variables, substitute
-from ankyra.logic.wording import clause, in_english
+from ankyra.logic.walk import children, free_variables, rebuild, substitute
+from ankyra.logic.wording import clause, in_english, term_in_english
 
 _ATOMS_SHOWN = 12
 _ORIGINS = {"given": "given", "data": "a row of the data", "cited": "from the text"}
+
+# What a line can stand for: a step of the proof, by its position, or an aggregate.
+_Subject: TypeAlias = int | Total
 
 
 @dataclass(frozen=True, slots=True)
@@ -23,7 +32,7 @@ class Step:
     """One line of an explanation. `uses` are the numbers of earlier lines."""
 
     number: int
-    kind: Literal["premise", "hypothesis", "supposition", "inference", "conclusion"]
+    kind: Literal["premise", "hypothesis", "supposition", "inference", "aggregate", "conclusion"]
     wording: str
     because: str
     formula: str | None = None
@@ -45,28 +54,61 @@ def _numbers(numbers: tuple[int, ...]) -> str:
 
 class _Explainer:
     def __init__(self, proof: Proof, verdict: Verdict) -> None:
-        self._problem, self._argument, self._verdict = proof.problem, proof.argument, verdict
+        self._problem, self._argument = proof.problem, proof.argument
+        self._hypotheses, self._findings = verdict.hypotheses, verdict.findings
         self._lines: list[Step] = []
         self._line_of_premise: dict[int, int] = {}
-        self._line_of_step: dict[int, int] = {}
+        self._line_of: dict[_Subject, int] = {}
 
     def explain(self) -> tuple[Step, ...]:
-        for index in self._verdict.used_steps:
-            self._line_of_step[index] = self._step(index)
-        relied_on = set(map(id, self._verdict.hypotheses))
+        grounds = [*self._argument.grounds, *self._totals(self._findings.question)]
+        pending: list[tuple[_Subject, list[_Subject] | None]] = [(subject, None) for subject in reversed(grounds)]
+        while pending:
+            subject, supports = pending.pop()
+            if subject in self._line_of:
+                continue
+            if supports is None:
+                supports = self._supports(subject)
+                pending += [(subject, supports), *((support, None) for support in reversed(supports))]
+            elif isinstance(subject, Total):
+                self._line_of[subject] = self._total(subject, self._lines_of(supports))
+            else:
+                self._line_of[subject] = self._step(subject, self._lines_of(supports))
+        relied_on = set(map(id, self._hypotheses))
         for index, premise in enumerate(self._problem.premises if relied_on else ()):
             if id(premise) in relied_on:
                 self._premise(index)
-        self._conclude()
+        self._conclude(self._lines_of(grounds))
         return tuple(self._lines)
 
-    def _add(self, *fields: object, **named: object) -> int:
-        self._lines.append(Step(len(self._lines) + 1, *fields, **named))  # type: ignore[arg-type]
+    def _lines_of(self, subjects: list[_Subject]) -> tuple[int, ...]:
+        return tuple(sorted({self._line_of[subject] for subject in subjects}))
+
+    def _supports(self, subject: _Subject) -> list[_Subject]:
+        if isinstance(subject, int):
+            return [*self._argument.steps[subject].uses, *self._totals([self._findings.steps[subject]])]
+        facts = (self._step_of[fact] for solution in subject.solutions for fact in facts_used(solution))
+        return [*facts, *self._totals(subject.solutions)]
+
+    @cached_property
+    def _step_of(self) -> dict[tuple[Relation, Pattern] | None, int]:
+        steps = self._argument.steps
+        derived = [index for index, is_derived in enumerate(derived_steps(steps)) if is_derived]
+        return {ground_literal(steps[index].formula): index for index in reversed(derived)}
+
+    def _totals(self, solutions: list[Bindings]) -> Iterator[Total]:
+        for solution in solutions:
+            for goal in side_conditions(solution):
+                for term in _aggregates(goal.formula) if isinstance(goal.formula, Compare) else ():
+                    yield self._findings.derived.total(term, solution)
+
+    def _add(self, *fields: Any, **named: Any) -> int:
+        self._lines.append(Step(len(self._lines) + 1, *fields, **named))
         return len(self._lines)
 
     def _premise(self, index: int) -> int:
         if index not in self._line_of_premise:
-            premise: Premise = self._problem.premises[index]
+            premise = self._problem.premises[index]
             self._line_of_premise[index] = self._add(
                 "hypothesis" if premise.origin == "hypothesis" else "premise",
                 in_english(premise.statement),
@@ -77,9 +119,8 @@ class _Explainer:
             )
         return self._line_of_premise[index]
 
-    def _step(self, index: int) -> int:
+    def _step(self, index: int, uses: tuple[int, ...]) -> int:
         step = self._argument.steps[index]
-        uses = tuple(dict.fromkeys(self._line_of_step[used] for used in step.uses))
         if step.inference == "suppose":
             return self._add("supposition", f"suppose that {clause(step.formula)}", "supposed", show(step.formula))
         if step.premise is not None:
@@ -90,21 +131,28 @@ class _Explainer:
         elif step.inference == "conflict":
             because = f"{_numbers(uses)} cannot {'hold' if len(uses) == 1 else 'hold together'}"
         else:
-            because = f"supposing {uses[0]} led to the contradiction at {uses[1]}"
-        because += _since([self._verdict.findings.steps[index]])
+            supposition, contradiction = (self._line_of[used] for used in step.uses)
+            because = f"supposing {supposition} led to the contradiction at {contradiction}"
+        because += self._since([self._findings.steps[index]])
         return self._add("inference", clause(step.formula), because, show(step.formula), uses)
 
-    def _conclude(self) -> None:
+    def _total(self, total: Total, uses: tuple[int, ...]) -> int:
+        value = "has no value" if total.value is None else f"is {show(total.value)}"
+        because = f"from {_numbers(uses)}, and nothing else that is derived fits" if uses else "nothing derived fits"
+        wording = f"{term_in_english(substitute(total.term, total.inputs))} {value}"
+        return self._add("aggregate", wording, because + self._since(total.solutions), uses=uses)
+
+    def _conclude(self, uses: tuple[int, ...]) -> None:
         argument, question = self._argument, self._problem.question
-        uses = tuple(sorted({self._line_of_step[index] for index in argument.grounds}))
         because = f"from {_numbers(uses)}" if uses else "by the theory as it stands"
-        because += _since(self._verdict.findings.question)
+        because += self._since(self._findings.question)
         if argument.outcome == "independent":
             self._leave_open()
         elif isinstance(question, ValueOf):
-            self._add("conclusion", clause(Compare("=", question.term, argument.rows[0][0])), because, uses=uses)
+            self._add("conclusion", f"the value is {show(argument.rows[0][0])}", because, uses=uses)
         elif argument.outcome == "bindings":
-            self._add("conclusion", "no other binding follows" if argument.rows else "nothing fits", because, uses=uses)
+            wording = "these are all the answers that follow" if argument.rows else "nothing fits"
+            self._add("conclusion", wording, because, uses=uses)
         elif argument.outcome != "inconsistent" and isinstance(question, Formula):
             shown = question if argument.outcome == "yes" else negate(question)
             if [argument.steps[index].formula for index in argument.grounds] != [shown]:
@@ -113,40 +161,50 @@ class _Explainer:
     def _leave_open(self) -> None:
         question = self._problem.question
         if free_variables(question):
-            self._add("conclusion", "no binding follows", "the rules give none")
+            self._add("conclusion", "no answer follows", "the premises give none")
         elif self._problem.meaning == "one_way":
             self._add("conclusion", "neither it nor its denial is derived", "with the rules read one way only")
         elif isinstance(question, Formula):
             for formula, model in zip((question, negate(question)), self._argument.models, strict=True):
                 self._add("conclusion", f"it may be that {clause(formula)}", _world(model))
 
+    def _since(self, solutions: list[Bindings]) -> str:
+        """What else the solutions relied on: comparisons, absences, and that different names are different things."""
+        reasons = (self._reason(goal, solution) for solution in solutions for goal in side_conditions(solution))
+        listed = "; ".join(dict.fromkeys(filter(None, reasons)))
+        return f", since {listed}" if listed else ""
+
+    def _reason(self, goal: Goal, solution: Bindings) -> str | None:
+        def totalled(tree: Any) -> Any:
+            if not isinstance(tree, Aggregate):
+                return rebuild(tree, totalled)
+            value = self._findings.derived.total(tree, solution).value
+            return tree if value is None else value
+
+        formula = totalled(goal.formula) if isinstance(goal.formula, Compare) else goal.formula
+        match formula := substitute(formula, {name: solution[name] for name in goal.needs}):
+            case Compare("=" | "!=" as symbol, left, right) if isinstance(left, Value) and isinstance(right, Value):
+                if (symbol if goal.positive else OPPOSITE[symbol]) == "=":
+                    return None
+                if isinstance(left, str) and isinstance(right, str):
+                    return f"{show(left)} and {show(right)} are different names, taken to be different things"
+            case Atom(predicate):
+                return f"{clause(Unless(formula))}, and {predicate} is closed"
+            case Truth():
+                return None
+        return clause(formula if goal.positive else Not(formula))
+
+
+def _aggregates(tree: object) -> list[Aggregate]:
+    """Those that stand in no other."""
+    return (
+        [tree] if isinstance(tree, Aggregate) else [found for child in children(tree) for found in _aggregates(child)]
+    )
+
 
 def _world(model: Model) -> str:
     added = [show(atom) for atom in model.atoms[:_ATOMS_SHOWN]]
     if len(model.atoms) > _ATOMS_SHOWN:
         added.append(f"{len(model.atoms) - _ATOMS_SHOWN:,} more")
-    return "every premise holds if what is derived is all that is true" + (
-        f", besides {', '.join(added)}" if added else ""
-    )
-
-
-def _since(solutions: list[Bindings]) -> str:
-    """What else the solutions relied on: comparisons, absences, and that different names are different things."""
-    reasons: dict[str, None] = {}
-    for bindings in solutions:
-        for goal in side_conditions(bindings):
-            values: dict[str, Term] = {name: bindings[name] for name in goal.needs if name in bindings}
-            if reason := _reason(substitute(goal.formula, values), goal.positive):
-                reasons[reason] = None
-    return f", since {'; '.join(reasons)}" if reasons else ""
-
-
-def _reason(formula: Formula, positive: bool) -> str | None:
-    match formula:
-        case Compare(symbol, str() as one, str() as other) if (symbol if positive else OPPOSITE[symbol]) == "!=":
-            return f"{show(one)} and {show(other)} are different names, taken to be different things"
-        case Compare(_, left, right) if left == right and isinstance(left, Value):
-            return None
-        case Atom():
-            return f"{clause(Unless(formula))}, and {formula.predicate} is closed"
-    return None if formula in (TRUE, FALSE) else clause(formula if positive else Not(formula))
+    besides = f", besides {', '.join(added)}" if added else ""
+    return f"every premise holds when nothing is true but what is derived{besides}"

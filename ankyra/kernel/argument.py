@@ -61,10 +61,11 @@ def check_step(theory: Theory, steps: Sequence[Step], step: Step, derived: bool)
 
 @dataclass
 class Findings:
-    """How the conditions of each step were met, and those of the question."""
+    """How the conditions of each step were met, and those of the question; and the derived facts' view."""
 
     steps: list[Bindings]
     question: list[Bindings]
+    derived: View
 
 
 def check_argument(theory: Theory, argument: Argument) -> Findings:
@@ -95,7 +96,7 @@ def check_argument(theory: Theory, argument: Argument) -> Findings:
 
     for relation, pattern in argument.complete:
         theory.check_complete(relation, pattern)
-    return Findings(met, check_outcome(theory, argument))
+    return Findings(met, check_outcome(theory, argument), theory.derived)
 
 
 def check_outcome(theory: Theory, argument: Argument) -> list[Bindings]:

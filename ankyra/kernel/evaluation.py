@@ -42,6 +42,16 @@ Bindings: TypeAlias = dict[str, Any]
 FOUND, MET, FAULT = " found", " met", " fault"
 
 
+@dataclass(eq=False)
+class Total:
+    """An aggregate's value for some inputs, and a solution of its condition for each tuple that it covers."""
+
+    term: Aggregate
+    inputs: Bindings
+    value: Value | None
+    solutions: list[Bindings]
+
+
 @dataclass
 class World:
     """What every view of one theory shares."""
@@ -51,7 +61,7 @@ class World:
     derived: Rows
     deadline: Deadline
     comprehensions: dict[Comprehension, tuple[tuple[Term, ...], Goals]] = field(default_factory=dict)
-    totals: dict[tuple[Aggregate, Row], Value | None] = field(default_factory=dict)
+    totals: dict[tuple[Aggregate, Row], Total] = field(default_factory=dict)
 
 
 def facts_used(solution: Bindings) -> list[tuple[Relation, Pattern]]:
@@ -236,23 +246,24 @@ class View:
                     total = calculate(symbol, total, right, self._world.syntax)
                 return total
             case Aggregate():
-                return self._aggregate(term, bindings)
+                return self.total(term, bindings).value
         if not isinstance(term, Value):
             raise UnsupportedError("the kernel cannot evaluate a function term")
         return term
 
-    def _aggregate(self, term: Aggregate, bindings: Bindings) -> Value | None:
+    def total(self, term: Aggregate, bindings: Bindings) -> Total:
         inputs = {name: bindings[name] for name in sorted(free_names(term))}
         key = term, tuple(inputs.values())
         if key not in self._world.totals:
-            tuples: dict[tuple[Value | None, ...], None] = {}
+            tuples: dict[tuple[Value | None, ...], Bindings] = {}
             for part in term.parts:
                 if part not in self._world.comprehensions:
                     named, equations = name_arguments(Atom("", part.terms))
                     self._world.comprehensions[part] = named.arguments, goals_of(part.condition, True) + equations
                 terms, goals = self._world.comprehensions[part]
                 for solution in self._derived().solutions(goals, inputs):
-                    tuples[tuple(self.value(each, solution) for each in terms)] = None
+                    tuples[tuple(self.value(each, solution) for each in terms)] = solution
             values = (first for first, *_ in tuples if first is not None)
-            self._world.totals[key] = aggregate(term.function, values, self._world.syntax)
+            value = aggregate(term.function, values, self._world.syntax)
+            self._world.totals[key] = Total(term, inputs, value, list(tuples.values()))
         return self._world.totals[key]

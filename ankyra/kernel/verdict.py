@@ -1,6 +1,6 @@
 """Checks a whole proof, and works out from it everything that a Result may claim."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ankyra.kernel.argument import Findings, check_argument, require
@@ -30,9 +30,7 @@ class Verdict:
     reason: Literal["independent", "inconsistent"] | None
     logic: Logic
     hypotheses: tuple[Premise, ...]
-    # The steps that the outcome rests on, directly or not, in order.
-    used_steps: tuple[int, ...]
-    findings: Findings
+    findings: Findings = field(repr=False)
     baseline: "Verdict | None" = None
 
 
@@ -75,10 +73,6 @@ def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, dea
     theory = Theory(problem, program, Tables(), deadline)
     findings = check_argument(theory, argument)
 
-    used = set(argument.grounds)
-    for index in reversed(range(len(argument.steps))):
-        if index in used:
-            used.update(argument.steps[index].uses)
     answer: Answer = None
     if argument.outcome == "bindings":
         names = [variable.name.removeprefix("?") for variable in free_variables(problem.question)]
@@ -87,17 +81,19 @@ def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, dea
     elif argument.outcome in ("yes", "no", "value"):
         answer = argument.rows[0][0] if argument.rows else argument.outcome
     reason = argument.outcome if argument.outcome in ("independent", "inconsistent") else None
-    hypotheses = _used_hypotheses(theory, program, argument, findings, used)
-    return Verdict(answer, reason, _logic(program), hypotheses, tuple(sorted(used)), findings, baseline)
+    hypotheses = _used_hypotheses(theory, program, argument, findings)
+    return Verdict(answer, reason, _logic(program), hypotheses, findings, baseline)
 
 
-def _used_hypotheses(
-    theory: Theory, program: Program, argument: Argument, findings: Findings, used_steps: set[int]
-) -> tuple[Premise, ...]:
+def _used_hypotheses(theory: Theory, program: Program, argument: Argument, findings: Findings) -> tuple[Premise, ...]:
     """Those that a used step applies, and those that an absence or aggregate in such a step depends on."""
     hypotheses = {index: p for index, p in enumerate(theory.problem.premises) if p.origin == "hypothesis"}
     if not hypotheses:
         return ()
+    used_steps = set(argument.grounds)
+    for index in reversed(range(len(argument.steps))):
+        if index in used_steps:
+            used_steps.update(argument.steps[index].uses)
     consulted: set[Relation] = set()
     for bindings in (*findings.question, *(findings.steps[index] for index in used_steps)):
         for atom in (atom for goal in side_conditions(bindings) for atom in atoms(goal.formula)):

@@ -84,17 +84,17 @@ def in_english(tree: Statement | Question) -> str:
         case ValueOf() | Choose():
             return question_in_english(tree)
     variables = free_variables(tree)
-    return (f"for every {_listed(map(_term, variables))}, " if variables else "") + clause(tree)
+    return (f"for every {_listed(map(term_in_english, variables))}, " if variables else "") + clause(tree)
 
 
 def question_in_english(question: Question) -> str:
     match question:
         case ValueOf(term):
-            return f"what is {_term(term)}?"
+            return f"what is {term_in_english(term)}?"
         case Choose(options):
             return "which one holds? " + "; ".join(f"{label}: {clause(option)}" for label, option in options)
     variables = free_variables(question)
-    opening = f"for which {_listed(map(_term, variables))} " if variables else ""
+    opening = f"for which {_listed(map(term_in_english, variables))} " if variables else ""
     return f"{opening}is it true that {clause(question)}?"
 
 
@@ -110,11 +110,15 @@ def clause(formula: Formula) -> str:
         case Truth(value):
             return "truth holds" if value else "there is a contradiction"
         case Compare(symbol, left, right):
-            return f"{_term(left)} {_COMPARISONS[symbol]} {_term(right)}"
+            return f"{term_in_english(left)} {_COMPARISONS[symbol]} {term_in_english(right)}"
         case Between(term, low, high):
-            return f"{_term(term)} is a whole number from {_term(low)} to {_term(high)}"
+            return f"{term_in_english(term)} is a whole number from {term_in_english(low)} to {term_in_english(high)}"
         case Distinct(members):
-            things = _listed(map(_term, members)) if isinstance(members, tuple) else f"the values of {_over(members)}"
+            things = (
+                _listed(map(term_in_english, members))
+                if isinstance(members, tuple)
+                else f"the values of {_over(members)}"
+            )
             return f"{things} are all different"
         case Not(body):
             return f"it is not true that {_part(body)}"
@@ -150,7 +154,7 @@ def _part(formula: Formula, *unbracketed: type) -> str:
 
 def _atom(atom: Atom, denied: bool) -> str:
     words = [word if word.isupper() else word.lower() for word in _WORD_BREAK.split(atom.predicate) if word]
-    terms = [_term(argument) for argument in atom.arguments]
+    terms = [term_in_english(argument) for argument in atom.arguments]
     english = bool(words) and atom.predicate.isascii() and atom.predicate.isidentifier()
     if english and not terms and len(words) == 1 and words[0].endswith("ing"):
         terms = ["it"]
@@ -167,7 +171,7 @@ def _atom(atom: Atom, denied: bool) -> str:
     return f"{show_value(atom.predicate)} {holds}{subjects}"
 
 
-def _term(term: Term) -> str:
+def term_in_english(term: Term) -> str:
     match term:
         case Variable(name):
             return name.rstrip("'")
@@ -188,7 +192,11 @@ def _term(term: Term) -> str:
 
 
 def _inner(term: Term) -> str:
-    return f"({_term(term)})" if isinstance(term, Function | Unary | Arithmetic | Aggregate) else _term(term)
+    return (
+        f"({term_in_english(term)})"
+        if isinstance(term, Function | Unary | Arithmetic | Aggregate)
+        else term_in_english(term)
+    )
 
 
 def _tuple(terms: Iterable[Term]) -> str:
@@ -208,7 +216,9 @@ def _over(part: Comprehension, counted: bool = False) -> str:
 
 
 def _binders(binders: tuple[Binder, ...]) -> str:
-    return _listed(_term(binder.variable) + (f" in {binder.sort}" if binder.sort else "") for binder in binders)
+    return _listed(
+        term_in_english(binder.variable) + (f" in {binder.sort}" if binder.sort else "") for binder in binders
+    )
 
 
 def _listed(words: Iterable[str]) -> str:

@@ -14,6 +14,7 @@ from ankyra.engine.datalog.layout import (
     FACT_COUNT,
     FAIL,
     FINISHED,
+    FLUSH,
     FOUND,
     HALT,
     INPUT_WIDTH,
@@ -26,6 +27,7 @@ from ankyra.engine.datalog.layout import (
     NEXT,
     NEXT_PLAN,
     NOW,
+    OFFER,
     OLD,
     OP,
     OPERATOR,
@@ -160,15 +162,16 @@ class Fixpoint:
         for at, lookup in enumerate(inputs, start=1):
             old, now = entries + at * INPUT_WIDTH + OLD, entries + at * INPUT_WIDTH + NOW
             windows[id(lookup)] = (old, now) if at == position else (ZERO, old if at < position else now)
-        planner = self.planner(rule, fail=address)
+        head = rule.head or Lookup(CONTRADICTION, ())
+        concluded = self.store.table(head.relation).address
+        planner = self.planner(rule, fail=self.memory.emit((FLUSH, address, address, concluded)))
         planner.window = lambda lookup: windows.get(id(lookup))
         planner.sees_suppositions = scheduled.sees_suppositions
         registers: Registers = {}
         first = inputs[position - 1] if position else None
         planner.body(leading_with(rule.body, first) if first else rule.body, registers, first)
-        head = rule.head or Lookup(CONTRADICTION, ())
         arguments = [planner.term(term, registers) for term in head.terms]
-        planner.insert(self.store.table(head.relation), [*arguments, planner.register(number), address + STAMP])
+        planner.emit(OFFER, concluded, *arguments, planner.register(number), address + STAMP)
         planner.go_to(planner.fail)
         plan_word = entries + position * INPUT_WIDTH + PLAN
         self.memory.code[plan_word] = planner.entry

@@ -22,6 +22,7 @@ from ankyra.engine.datalog.layout import (
     FACT_COUNT,
     FAIL,
     FINISHED,
+    FLUSH,
     FOUND,
     HEADS,
     HIGH,
@@ -48,6 +49,7 @@ from ankyra.engine.datalog.layout import (
     NEXT_PLAN,
     NO_VALUE,
     NOW,
+    OFFER,
     OLD,
     OP,
     OPEN,
@@ -74,11 +76,24 @@ from ankyra.engine.datalog.layout import (
     TARGET,
     TEST,
     UNEQUAL,
+    WAITING,
     WHOLE,
     WIDTH,
     YIELD,
 )  # fmt: skip
-from ankyra.engine.datalog.tables import Words, absorb, admit, catch_up, flip_bits, measure_box, mix, truncate, unlink
+from ankyra.engine.datalog.tables import (
+    BATCH,
+    Words,
+    absorb,
+    admit,
+    catch_up,
+    flip_bits,
+    flush,
+    measure_box,
+    mix,
+    truncate,
+    unlink,
+)
 
 ABSORB, CATCH_UP, UNLINK, TRUNCATE, MEASURE_BOX, FLIP_BITS = range(6)
 _UNDECIDED = 2
@@ -93,16 +108,14 @@ def run(code: Words, cells: Words, ranks: Words, fuel: int) -> tuple[int, int]:
         op = code[pc + OP]
         if op == ADVANCE:
             pc = code[pc + NEXT] if advance(code, cells, pc) else code[pc + FAIL]
-        elif op == INSERT:
+        elif op == OFFER:
             table = code[pc + SOURCE]
-            if code[table + SIZE] == code[table + CAPACITY]:
+            if not has_room(code, cells, table):
                 status = TABLE_FULL
                 break
-            width = code[table + WIDTH]
-            start = code[table + ROWS] + (code[table + SIZE] + 1) * width
-            for column in range(width):
-                cells[start + column] = code[code[pc + REGISTERS + column]]
-            pc = code[pc + NEXT] if admit(code, cells, table) else code[pc + FAIL]
+            write_row(code, cells, pc, table)
+            code[table + WAITING] += 1
+            pc = code[pc + NEXT]
         elif op == OPEN:
             pc = code[pc + NEXT]
             open_cursor(code, cells, pc)
@@ -121,6 +134,15 @@ def run(code: Words, cells: Words, ranks: Words, fuel: int) -> tuple[int, int]:
             pc = code[pc + NEXT]
         elif op == MOVE:
             code[code[pc + TARGET]] = code[code[pc + LEFT]]
+            pc = code[pc + NEXT]
+        elif op == INSERT:
+            table = code[pc + SOURCE]
+            if code[table + SIZE] == code[table + CAPACITY]:
+                status = TABLE_FULL
+                break
+            pc = code[pc + NEXT] if admit(code, cells, table, write_row(code, cells, pc, table)) else code[pc + FAIL]
+        elif op == FLUSH:
+            flush(code, cells, code[pc + SOURCE])
             pc = code[pc + NEXT]
         elif op == JUMP:
             pc = code[pc + NEXT]
@@ -159,6 +181,23 @@ def maintain(code: Words, cells: Words, task: int, subject: int, row: int) -> No
         measure_box(code, cells, subject, row)
     else:
         flip_bits(code, cells, subject, row)
+
+
+def has_room(code: Words, cells: Words, table: int) -> bool:
+    """Whether one more row can wait. A table is full a little early, so that its last batches are not tiny."""
+    capacity = code[table + CAPACITY]
+    if code[table + WAITING] < BATCH and code[table + SIZE] + code[table + WAITING] < capacity:
+        return True
+    flush(code, cells, table)
+    return bool(capacity - code[table + SIZE] > min(capacity >> 3, BATCH))
+
+
+def write_row(code: Words, cells: Words, pc: int, table: int) -> int:
+    width = code[table + WIDTH]
+    start: int = code[table + ROWS] + (code[table + SIZE] + code[table + WAITING] + 1) * width
+    for column in range(width):
+        cells[start + column] = code[code[pc + REGISTERS + column]]
+    return start
 
 
 def open_cursor(code: Words, cells: Words, pc: int) -> None:

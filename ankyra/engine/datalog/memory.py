@@ -6,6 +6,7 @@ from time import monotonic
 from typing import Any
 
 from ankyra.engine.datalog import machine
+from ankyra.engine.datalog.layout import SINK
 from ankyra.engine.datalog.tables import Words
 from ankyra.logic.deadline import Deadline
 
@@ -19,7 +20,7 @@ class Memory:
     """`code` and `cells` can be read and written as sequences of Python integers in either mode."""
 
     def __init__(self) -> None:
-        self.code: Words = [0, 0, 0]
+        self.code: Words = [0] * (SINK + 1)
         # Cell 0 is never allocated, so that the address 0 can mean "none".
         self.cells: Words = [0]
         self.code_size, self.cells_size = len(self.code), len(self.cells)

@@ -6,6 +6,7 @@ from datetime import date, datetime
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Integral, Rational, Real
+from operator import itemgetter
 from typing import Any
 
 from ankyra.engine.datalog.database import LOADED
@@ -55,7 +56,7 @@ def encode_rows(symbols: Symbols, rows: Any, arity: int) -> Words:
     width = arity + ORIGIN_COLUMNS
     if isinstance(rows, list):
         cells = [0] * (width * len(rows))
-        columns: Iterable[Any] = ([row[column] for row in rows] for column in range(arity))
+        columns: Iterable[Any] = (list(map(itemgetter(column), rows)) for column in range(arity))
     else:
         import numpy as np
 
@@ -75,6 +76,8 @@ def _encode_column(symbols: Symbols, column: Any, position: int) -> Sequence[int
     kinds = set(map(type, column))
     if kinds == {int} and min(column) >= -INTERNED and max(column) < INTERNED:
         return column  # type: ignore[no-any-return]
+    if kinds == {str} and all(map(str.isascii, column)):
+        return symbols.encode_names(column)
     try:
         if kinds not in ({str}, {int}):
             return [symbols.encode(to_value(item)) for item in column]

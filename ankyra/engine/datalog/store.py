@@ -20,6 +20,7 @@ from ankyra.engine.datalog.layout import (
     ROWS,
     SIZE,
     USED_BUCKETS,
+    WAITING,
 )  # fmt: skip
 from ankyra.engine.datalog.machine import ABSORB, CATCH_UP, FLIP_BITS, MEASURE_BOX, TRUNCATE, UNLINK
 from ankyra.engine.datalog.memory import Memory
@@ -73,7 +74,7 @@ class Store:
         """With no relation, it is an aggregate's working table."""
         width = arity + payload
         rows = self._allocate((FIRST_CAPACITY + 1) * width)
-        descriptor = [arity, width, 0, FIRST_CAPACITY, rows, 0, int(relation is not None), UNSEALED, 0]
+        descriptor = [arity, width, 0, FIRST_CAPACITY, rows, 0, int(relation is not None), UNSEALED, 0, 0]
         table = Table(self.memory.emit(descriptor + [0, 0] * arity), arity, width, relation)
         self.by_address[table.address] = table
         key_index = self.index(table, tuple(range(arity)))
@@ -127,10 +128,11 @@ class Store:
         self.memory.maintain(ABSORB, table.address, added)
 
     def grow(self, table: Table) -> None:
-        self._enlarge(table, self.size(table) + 1)
+        self._enlarge(table, self.memory.code[table.address + CAPACITY] + 1)
         self._choose_bitmap(table, self.size(table))
 
     def truncate(self, table: Table, size: int) -> None:
+        self.memory.code[table.address + WAITING] = 0
         if size < self.size(table):
             for index in table.indexes.values():
                 self.memory.maintain(UNLINK, index, size)

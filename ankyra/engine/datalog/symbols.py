@@ -2,6 +2,7 @@
 
 from datetime import date
 from fractions import Fraction
+from itertools import count, filterfalse
 from math import nan
 
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
@@ -26,6 +27,13 @@ class Symbols:
             code = self.codes[value] = INTERNED + len(self.values)
             self.values.append(value)
         return code
+
+    def encode_names(self, names: list[str]) -> list[int]:
+        """As `encode`, with no Python step for each name."""
+        new = list(filterfalse(self.codes.__contains__, dict.fromkeys(names)))
+        self.codes.update(zip(new, count(INTERNED + len(self.values))))
+        self.values += new
+        return list(map(self.codes.__getitem__, names))
 
     def decode(self, code: int) -> Value:
         if code >= INTERNED:

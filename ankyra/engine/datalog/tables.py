@@ -16,13 +16,18 @@ from ankyra.engine.datalog.layout import (
     KEY_INDEX,
     LINKS,
     ROWS,
+    SINK,
     SIZE,
     TABLE,
     USED_BUCKETS,
+    WAITING,
     WIDTH,
 )
 
 Words: TypeAlias = Any
+
+BATCH = 256
+_ROWS_THAT_STAY_CACHED = 20_000
 
 
 def mix(digest: int, value: int) -> int:
@@ -67,10 +72,9 @@ def bit_of(code: Words, cells: Words, table: int, start: int) -> int:
     return bit
 
 
-def admit(code: Words, cells: Words, table: int) -> bool:
-    """Keeps the row written just past the end of the table, unless its key is there already."""
+def admit(code: Words, cells: Words, table: int, start: int) -> bool:
+    """Appends the row that is written from `start` on, unless its key is there already."""
     rows, width, row = code[table + ROWS], code[table + WIDTH], code[table + SIZE] + 1
-    start = rows + row * width
     bit = bit_of(code, cells, table, start)
     if bit >= 0:
         word = code[table + BITS] + (bit >> 5)
@@ -91,6 +95,8 @@ def admit(code: Words, cells: Words, table: int) -> bool:
                 return False
             other = cells[code[index + LINKS] + other]
         link(code, cells, index, head, row)
+    for column in range(width):
+        cells[rows + row * width + column] = cells[start + column]
     code[table + SIZE] = row
     code[FACT_COUNT] += code[table + HOLDS_FACTS]
     return True
@@ -99,12 +105,35 @@ def admit(code: Words, cells: Words, table: int) -> bool:
 def absorb(code: Words, cells: Words, table: int, count: int) -> None:
     """Admits `count` rows written past the end of the table, and closes the gaps that duplicates leave."""
     rows, width, size = code[table + ROWS], code[table + WIDTH], code[table + SIZE]
-    for row in range(size + 1, size + count + 1):
-        place = code[table + SIZE] + 1
-        if place != row:
-            for column in range(width):
-                cells[rows + place * width + column] = cells[rows + row * width + column]
-        admit(code, cells, table)
+    for first in range(size + 1, size + count + 1, BATCH):
+        end = min(first + BATCH, size + count + 1)
+        if code[table + BITS] == 0 and code[table + SIZE] > _ROWS_THAT_STAY_CACHED:
+            warm_chains(code, cells, table, first, end)
+        for row in range(first, end):
+            admit(code, cells, table, rows + row * width)
+
+
+def warm_chains(code: Words, cells: Words, table: int, first: int, end: int) -> None:
+    """Reads what admitting these rows will read. No read here waits for the one before, so their misses overlap.
+
+    The rows' own links are still unused, and hold how far down its chain each has got.
+    """
+    index, rows, width = code[table + KEY_INDEX], code[table + ROWS], code[table + WIDTH]
+    heads, links, total = code[index + HEADS], code[index + LINKS], 0
+    for row in range(first, end):
+        cells[links + row] = bucket_of(code, cells, index, rows + row * width) - heads
+    for row in range(first, end):
+        cells[links + row] = cells[heads + cells[links + row]]
+    for _ in range(2):
+        for row in range(first, end):
+            total += cells[rows + cells[links + row] * width]
+            cells[links + row] = cells[links + cells[links + row]]
+    code[SINK] = total
+
+
+def flush(code: Words, cells: Words, table: int) -> None:
+    absorb(code, cells, table, code[table + WAITING])
+    code[table + WAITING] = 0
 
 
 def unlink(code: Words, cells: Words, index: int, size: int) -> None:
