@@ -70,6 +70,7 @@ class Referents:
         if not first.quantified:
             here = {referent.term for referent in self.mentioned}
             others = (other for other in self.earlier if other.term not in here and other.fits(pronoun))
+            others = (other for other in others if other.in_reach or other.plural)
             rivals += (other for other in others if pronoun == "it" or other.plural or other.may_be_person)
         if rivals:
             raise Refusal(f'"{pronoun}" can stand for more than one thing; repeat the name or the noun')

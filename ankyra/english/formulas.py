@@ -23,8 +23,8 @@ def implies(condition: Formula, conclusion: Formula) -> Formula:
     return conclusion if condition is TRUE else Implies(condition, conclusion)
 
 
-def every(variables: Iterable[Variable], body: Formula) -> Formula:
-    binders = tuple(map(Binder, variables))
+def rule(variables: Iterable[Variable], condition: Formula, conclusion: Formula) -> Formula:
+    binders, body = tuple(map(Binder, variables)), implies(condition, conclusion)
     return Forall(binders, body) if binders else body
 
 

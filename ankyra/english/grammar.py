@@ -1,6 +1,6 @@
-"""The grammar of predicates, sentences and questions. It finds every parse and prefers none."""
+"""The grammar of predicates and sentences. It finds every parse and prefers none."""
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from typing import Literal
 
@@ -12,8 +12,7 @@ from ankyra.english.phrases import (
     GAP,
     HAVING,
     THERE,
-    UNSPOKEN_NOUNS,
-    Asking,
+    Always,
     Clause,
     Conditional,
     Joined,
@@ -23,23 +22,12 @@ from ankyra.english.phrases import (
     Phrase,
     Predicate,
     Relation,
-    YesNo,
 )
-from ankyra.english.tokens import Word
 
-_WH_WORDS = ("who", "whom", "what", "which")
-_QUESTION_STARTS = frozenset((*_WH_WORDS, *words.AUXILIARIES))
-_BE, _DO, _HAVE = ("is", "are"), ("does", "do"), ("has", "have")
+BE, DO, HAVE = ("is", "are"), ("does", "do"), ("has", "have")
 
 
-def parse(tokens: list[Word], asking: bool) -> list[Phrase]:
-    grammar = _Grammar(tokens)
-    is_question = asking and grammar.roles[0] in _QUESTION_STARTS
-    found = grammar.question() if is_question else grammar.sentence()
-    return [phrase for phrase, end in found if end == grammar.length]
-
-
-class _Grammar(NounGrammar):
+class Grammar(NounGrammar):
     def sentence(self) -> Parses[Phrase]:
         if self.roles[0] == "if":
             for condition, end in self.clauses(1):
@@ -50,6 +38,10 @@ class _Grammar(NounGrammar):
             if self.roles[start := self.after(end, ",")] == "if":
                 for condition, stop in self._closing_clauses(start + 1):
                     yield Conditional(condition, conclusion, False), stop
+            for link in (["only", "if"], ["if", "and", "only", "if"]):
+                if self.roles[start : start + len(link)] == link:
+                    for needed, stop in self._closing_clauses(start + len(link)):
+                        yield Conditional(needed, conclusion, False, "both" if link[0] == "if" else "only"), stop
 
     def _closing_clauses(self, at: int) -> Parses[Phrase]:
         for phrase, end in self.clauses(at):
@@ -59,40 +51,6 @@ class _Grammar(NounGrammar):
                     raise Refusal('the "if" may or may not cover what follows the comma')
             yield phrase, end
 
-    def question(self) -> Parses[Phrase]:
-        if self.roles[0] in _WH_WORDS:
-            return self._asking(0)
-        if [word.text for word in self.words[:4]] == ["is", "it", "true", "that"]:
-            return iter(self.clauses(4))
-        return ((YesNo(clause), end) for clause, end in self._inverted(0))
-
-    def _asking(self, at: int) -> Parses[Asking]:
-        asked = []
-        if self.roles[at] != "which":
-            asked.append((Nominal((), UNSPOKEN_NOUNS["thing"], False), at + 1))
-        if self.roles[at] in ("which", "what"):
-            asked += self.nominal(at + 1, False, True) + self.nominal(at + 1, True, True)
-        for nominal, start in asked:
-            for plural in (False, True) if start == at + 1 else (nominal.plural,):
-                for predicate, end in self.predicates(start, plural):
-                    yield Asking(nominal, Clause(GAP, predicate)), end
-            if self.roles[start] in _BE + _DO:
-                for subject, end in self.subject(start + 1):
-                    if agrees(subject, self.roles[start] in ("are", "do")):
-                        heads = self._verbs(end, "base") if self.roles[start] in _DO else self._states(end)
-                        yield from (
-                            (Asking(nominal, Clause(subject, gapped)), stop) for gapped, stop in self._gap(heads)
-                        )
-
-    def _inverted(self, at: int) -> Parses[Clause]:
-        auxiliary = self.roles[at]
-        plural = auxiliary in ("are", "do", "have")
-        if auxiliary in _BE and self.roles[at + 1] == "there":
-            yield from self._existence(at + 2)
-        for subject, start in self.subject(at + 1):
-            if agrees(subject, plural):
-                yield from ((Clause(subject, rest), end) for rest, end in self._after_auxiliary(auxiliary, start))
-
     @rule
     def clauses(self, at: int) -> Parses[Phrase]:
         yield from self.listed(self.clause, at)
@@ -101,7 +59,7 @@ class _Grammar(NounGrammar):
 
     @rule
     def clause(self, at: int) -> Parses[Clause]:
-        if self.roles[at] == "there" and self.roles[at + 1] in _BE:
+        if self.roles[at] == "there" and self.roles[at + 1] in BE:
             yield from self._existence(at + 2)
         for subject, start in self.subject(at):
             for plural in (False, True):
@@ -147,20 +105,22 @@ class _Grammar(NounGrammar):
     def predicate(self, at: int, plural: bool) -> Parses[Predicate]:
         at = self.after(at, "also")
         role = self.roles[at]
-        if role in (_BE[plural], _HAVE[plural]) or (role == _DO[plural] and self.roles[at + 1] == "not"):
+        if role in ("always", "never"):
+            yield from _lasting(role, self.listed(self.verb_phrase, at + 1, "base" if plural else "third_person"))
+        elif role in (BE[plural], HAVE[plural]) or (role == DO[plural] and self.roles[at + 1] == "not"):
             yield from self._after_auxiliary(role, at + 1)
         elif role == "'s" and not plural:
             yield from self._after_auxiliary("is", at + 1)
-        if not role or role == _HAVE[plural]:
+        if not role or role == HAVE[plural]:
             yield from self.verb_phrase(at, "base" if plural else "third_person")
 
     def _after_auxiliary(self, auxiliary: str, at: int) -> Parses[Predicate]:
         at = self.after(at, "also")
-        if auxiliary in _BE:
+        if auxiliary in BE:
             yield from self.listed(self.complement, at, auxiliary == "are")
             return
         negated = self.roles[at] == "not"
-        for body, end in self.listed(self.verb_phrase, at + negated, "base" if auxiliary in _DO else "perfect"):
+        for body, end in self.listed(self.verb_phrase, at + negated, "base" if auxiliary in DO else "perfect"):
             yield Negated(body) if negated else body, end
 
     @rule
@@ -225,6 +185,8 @@ class _Grammar(NounGrammar):
             for body, end in self.listed(self.complement, at + 1, plural):
                 if not (isinstance(body, Joined) and any(isinstance(item, Negated) for item in body.items)):
                     yield Negated(body), end
+        elif role in ("always", "never"):
+            yield from _lasting(role, self.listed(self.complement, at + 1, plural))
         elif role in ("a", "an"):
             yield from self.nominal(at + 1, False, True)
         elif role in words.PREPOSITIONS:
@@ -241,7 +203,8 @@ class _Grammar(NounGrammar):
             nominals = self.nominal(at, True, True) if plural and not role else []
             yield from nominals
             for state, start in self._states(at):
-                if not nominals or state.head.forms.adjective or not state.head.forms.plural_of or state.before:
+                is_plural = bool(state.head.forms.plural_of) and state.head.forms.plural_of != (state.head.text,)
+                if not nominals or state.head.forms.adjective or not is_plural or state.before:
                     found = self._completed(state, start, direct=bool(state.head.forms.gerund_of))
                     yield from (parse for parse in found if _is_complete(parse[0]))
 
@@ -267,12 +230,18 @@ class _Grammar(NounGrammar):
             for nominal, end in self.nominal(at + 1, plural, True):
                 if nominal.link and nominal.link.prepositions == ("of",):
                     yield nominal, end
+                elif not (plural or nominal.link or nominal.restriction or nominal.noun.capital):
+                    yield replace(nominal, definite=True), end
         if "'s" in self.roles:
             for owner, start in self.thing(at):
                 if self.roles[start] == "'s":
                     for nominal, end in self.nominal(start + 1, plural, False):
                         if not nominal.link:
                             yield replace(nominal, link=Link(("of",), owner)), end
+
+
+def _lasting(adverb: str, found: Iterable[tuple[Predicate, int]]) -> Parses[Predicate]:
+    return ((Always(Negated(body) if adverb == "never" else body), end) for body, end in found)
 
 
 def _is_complete(state: Relation) -> bool:

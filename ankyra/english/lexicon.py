@@ -49,7 +49,8 @@ def forms_of(word: str) -> Forms:
         return tuple(lemma for lemma, table in tables if word in next((table[t] for t in tags if t in table), ()))
 
     nouns, adjectives = lemmas.get("NOUN", ()), lemmas.get("ADJ", ())
-    plural_of = tuple(noun for noun in nouns if noun != word)
+    # The tables give "real" as a plural of "rial".
+    plural_of = () if word in adjectives and word in nouns else tuple(noun for noun in nouns if noun != word)
     if not plural_of and not adjectives:
         plural_of = inflecting("NOUN", "NNS")
     return Forms(
@@ -122,5 +123,9 @@ def third_person(verb: str) -> str:
 def may_be_person(noun: str) -> bool:
     if noun in PERSON_NOUNS or noun.endswith(("ist", "ian", "ee", "man", "ant", "or")) or not forms_of(noun).known:
         return True
-    doers = (forms_of(stem) for stem in (noun[:-1], noun[:-2], noun[:-3]))
-    return noun.endswith("er") and any(forms.known and forms.base_verb for forms in doers)
+    return is_doer(noun)
+
+
+def is_doer(noun: str) -> bool:
+    verbs = (forms_of(stem) for stem in (noun[:-1], noun[:-2], noun[:-3]))
+    return noun.endswith("er") and any(forms.known and forms.base_verb for forms in verbs)

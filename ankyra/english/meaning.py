@@ -3,13 +3,15 @@
 from collections.abc import Iterator
 
 from ankyra.english import words
+from ankyra.english.anaphora import Referent, Referents
 from ankyra.english.errors import Refusal
-from ankyra.english.formulas import both, denied, every, implies
+from ankyra.english.formulas import both, denied, rule
 from ankyra.english.lists import spelled_out
 from ankyra.english.noun_meaning import Context
 from ankyra.english.phrases import (
     GAP,
     THERE,
+    Always,
     Asking,
     Clause,
     Conditional,
@@ -26,10 +28,10 @@ from ankyra.english.phrases import (
     parts,
 )
 from ankyra.english.predicate_meaning import PredicateMeaning
-from ankyra.english.subjects import check_subject, is_collective, leaves
+from ankyra.english.subjects import check_subject, has_denial, is_collective, leaves
 from ankyra.english.survey import joined
 from ankyra.english.vocabulary import Symbol
-from ankyra.logic.syntax import Formula, Variable
+from ankyra.logic.syntax import TRUE, Formula, Variable
 
 _LETTERS = frozenset("xyz")
 
@@ -45,7 +47,16 @@ class SentenceMeaning(PredicateMeaning):
         elif isinstance(phrase, YesNo):
             formula = self._clause(phrase.clause, context)
         elif isinstance(phrase, Conditional):
-            formula = self._conditional(phrase, context.enclosed())
+            formula = both(
+                self._conditional(phrase, context.enclosed()) if phrase.direction != "only" else TRUE,
+                self._only_if(phrase, context.enclosed()) if phrase.direction != "if" else TRUE,
+            )
+        elif (
+            isinstance(phrase, Clause)
+            and isinstance(phrase.subject, Quantified)
+            and phrase.subject.determiner == "only"
+        ):
+            formula = self._only(phrase.subject.nominal, phrase.predicate, context)
         else:
             formula = self._clauses(phrase, context)
         for referent in self.generics:
@@ -70,14 +81,14 @@ class SentenceMeaning(PredicateMeaning):
         clause = phrase.conclusion
         if phrase.condition_first:
             condition = self._clauses(phrase.condition, in_condition)
-            return self._rule(variables, condition, self._clauses(clause, context))
+            return rule(variables, condition, self._clauses(clause, context))
         if not isinstance(clause, Clause) or _joins_verbs(clause.predicate):
             raise Refusal('the "if" may cover all that comes before it or only the last part; put it first')
         self._check_is_condition(clause.predicate)
         subject = clause.subject
         if not isinstance(subject, Quantified) or subject.determiner == "a":
             conclusion = self._clause(clause, context)
-            return self._rule(variables, self._clauses(phrase.condition, in_condition), conclusion)
+            return rule(variables, self._clauses(phrase.condition, in_condition), conclusion)
         # In "everyone passes if they study", the subject reaches over the condition.
         check_subject(subject, clause.predicate, context, self.survey)
         variables.append(self.variable())
@@ -87,7 +98,32 @@ class SentenceMeaning(PredicateMeaning):
             self.generics.append(referent)
         conclusion = self.predicate(clause.predicate, variable, context.enclosed(negated=is_denial))
         condition = both(restriction, self._clauses(phrase.condition, in_condition))
-        return self._rule(variables, condition, denied(conclusion) if is_denial else conclusion)
+        return rule(variables, condition, denied(conclusion) if is_denial else conclusion)
+
+    def _only_if(self, phrase: Conditional, context: Context) -> Formula:
+        """ "A only if B" is "if A then B"."""
+        clause = phrase.conclusion
+        if not isinstance(clause, Clause) or _joins_verbs(clause.predicate) or isinstance(clause.subject, Joined):
+            raise Refusal('the "only if" may cover all that comes before it or only the last part')
+        if isinstance(clause.subject, Quantified) and clause.subject.determiner not in ("", "some", "any"):
+            raise Refusal('before "only if", say "someone", a plural or a name')
+        if has_denial(clause.predicate):
+            raise Refusal('"not" may or may not cover the "only if"')
+        self._check_is_condition(clause.predicate)
+        self.referents = Referents(self.referents.earlier)
+        return self._conditional(Conditional(clause, phrase.condition, True), context)
+
+    def _only(self, nominal: Nominal, predicate: Predicate, context: Context) -> Formula:
+        """ "Only members vote" is "whoever votes is a member"."""
+        noun = self.survey.noun(nominal.noun, plural=True)
+        narrowings = len(nominal.modifiers) + bool(nominal.link) + bool(nominal.restriction)
+        # "Only adult members vote" may be silent on those who are not members; and there are only children.
+        if narrowings > (noun in words.EMPTY_NOUNS) or noun == "child" or isinstance(predicate, Joined):
+            raise Refusal('it is not clear which words "only" covers; say "everyone who ... is ..."')
+        variables = [self.variable()]
+        self.referents.add(Referent(variables[0], noun, plural=True, quantified=True))
+        condition = self.predicate(predicate, variables[0], Context(lifted=variables))
+        return rule(variables, condition, self.nominal(nominal, variables[0], context.enclosed()))
 
     def _check_is_condition(self, predicate: Predicate) -> None:
         *_, last = leaves(predicate)
@@ -95,10 +131,6 @@ class SentenceMeaning(PredicateMeaning):
             stem = self.survey.stem(last)
             if stem in words.INQUIRING or (stem in words.REPORTING_VERBS and not last.links):
                 raise Refusal(f'after "{last.head.text}", "if" may mean "whether"; put the condition first')
-
-    @staticmethod
-    def _rule(variables: list[Variable], condition: Formula, conclusion: Formula) -> Formula:
-        return every(variables, implies(condition, conclusion))
 
     def _letter_variables(self, phrase: Conditional) -> list[Variable]:
         """X, Y and Z are variables where a rule repeats one, unless a fact or the question uses it as a name."""
@@ -126,6 +158,8 @@ class SentenceMeaning(PredicateMeaning):
         if isinstance(subject, Joined):
             subject = spelled_out(subject, is_subject=True)
         if subject is THERE:
+            if not context.asserted:
+                self.vocabulary.asks_what_exists = True
             return self.predicate(predicate, "", context)
         if isinstance(subject, Pronoun):
             if subject.text == "it" and self._is_weather(predicate, context):
@@ -135,6 +169,8 @@ class SentenceMeaning(PredicateMeaning):
                 self._check_singular_they(predicate)
             return self.predicate(predicate, referent.term, context)
         check_subject(subject, predicate, context, self.survey)
+        if isinstance(subject, Thing) and subject.article and context.ground:
+            _check_is_no_retraction(predicate)
         return self.noun_phrase(subject, context, None, lambda term, inner: self.predicate(predicate, term, inner))
 
     def _check_singular_they(self, predicate: Predicate) -> None:
@@ -180,11 +216,22 @@ class SentenceMeaning(PredicateMeaning):
     def _weather(self, predicate: Predicate, context: Context) -> Formula:
         if isinstance(predicate, Joined):
             return self.connected(predicate, context, self._weather)
+        if isinstance(predicate, Always):
+            raise Refusal('the weather is read as it is now, so not with "always" or "never"')
         if isinstance(predicate, Negated):
             return denied(self._weather(predicate.body, context.enclosed(negated=True)))
         word = self._weather_word(predicate)
         name = f"{word.removesuffix('e')}ing" if word in words.WEATHER_VERBS else word
         return self.atom(Symbol(name, "either", f"it {word}"), (), context)
+
+
+def _check_is_no_retraction(predicate: Predicate) -> None:
+    """ "The story is untrue" may take back the sentences before it."""
+    for leaf in leaves(predicate):
+        word = leaf.noun if isinstance(leaf, Nominal) else leaf.head if isinstance(leaf, Relation) else None
+        is_state = isinstance(leaf, Nominal) or (isinstance(leaf, Relation) and leaf.kind == "state")
+        if word and is_state and word.text in words.UNTRUTHS:
+            raise Refusal("it may speak of the text itself")
 
 
 def _joins_verbs(predicate: Predicate) -> bool:

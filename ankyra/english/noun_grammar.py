@@ -13,6 +13,7 @@ from ankyra.english.phrases import (
     Link,
     Nominal,
     NounPhrase,
+    Owned,
     Predicate,
     Pronoun,
     Quantified,
@@ -30,6 +31,7 @@ _DETERMINERS = {
     "all": ("all", (True,)),
     "any": ("any", (False, True)),
     "no": ("no", (False, True)),
+    "only": ("only", (True,)),
 }
 _NOUN_PREPOSITIONS = words.PLACE_PREPOSITIONS | {"of", "with", "without", "for", "to"}
 
@@ -58,8 +60,10 @@ def agrees(phrase: NounPhrase, plural: bool) -> bool:
             if plural:
                 return bool(article and last.forms.plural_of)
             return last.forms.singular or not last.forms.plural_of or last.capital or (not article and len(named) == 1)
-        case Quantified(_, nominal):
-            return nominal.plural == plural
+        case Quantified(_, nominal, partitive):
+            return partitive or nominal.plural == plural
+        case Owned():
+            return False
         case Pronoun(text):
             return (text == "they") == plural
         case Joined(conjunction, items):
@@ -68,6 +72,8 @@ def agrees(phrase: NounPhrase, plural: bool) -> bool:
 
 
 def _is_list_of_subjects(items: tuple[NounPhrase, ...]) -> bool:
+    if isinstance(items[0], Quantified) and items[0].determiner == "only":
+        return False
     # In "everyone who has a cat or a dog", the list is inside the relative clause.
     if any(isinstance(item, Quantified) and (item.nominal.link or item.nominal.restriction) for item in items[:-1]):
         return False
@@ -97,8 +103,7 @@ class NounGrammar(Chart, ABC):
     def target(self, at: int) -> Parses[NounPhrase]:
         if self.roles[at] in words.OBJECT_PRONOUNS:
             yield Pronoun(self.roles[at]), at + 1
-        else:
-            yield from self.listed(self.noun_phrase, at, False)
+        yield from self.listed(self.noun_phrase, at, False)
 
     @rule
     def noun_phrase(self, at: int, is_subject: bool) -> Parses[NounPhrase]:
@@ -106,9 +111,15 @@ class NounGrammar(Chart, ABC):
         role = self.roles[at]
         if role in _DETERMINERS:
             determiner, numbers = _DETERMINERS[role]
-            for plural in numbers:
+            start = self.after(at + 1, "of")
+            if self.roles[start] == "the" and (role == "all" or (start > at + 1 and role in ("each", "any", "no"))):
+                for nominal, end in self.nominal(start + 1, True, is_subject):
+                    yield Quantified(determiner, nominal, partitive=role != "all"), end
+            for plural in numbers if role != "only" or at == 0 else ():
                 for nominal, end in self.nominal(at + 1, plural, is_subject):
                     yield Quantified(determiner, nominal), end
+        elif role in words.POSSESSIVES and not is_subject:
+            yield from ((Owned(words.POSSESSIVES[role], owned), end) for owned, end in self._compounds(at + 1, False))
         elif role in words.QUANTIFIER_PRONOUNS:
             determiner, noun = words.QUANTIFIER_PRONOUNS[role]
             for nominal, end in self.extended(Nominal((), UNSPOKEN_NOUNS[noun], False), at + 1, is_subject):
@@ -189,7 +200,7 @@ class NounGrammar(Chart, ABC):
                 return
             modifiers += (word,)
             after_comma = self.roles[at] == "," and bool(
-                word.forms.adjective or not (word.forms.known and word.forms.singular)
+                word.forms.adjective or word.forms.participle_of or not (word.forms.known and word.forms.singular)
             )
             at += after_comma
 

@@ -7,7 +7,7 @@ from typing import Any, NamedTuple, TypeAlias
 from ankyra.english import words
 from ankyra.english.anaphora import Referent, Referents
 from ankyra.english.errors import Refusal
-from ankyra.english.formulas import both, denied, every, implies, some
+from ankyra.english.formulas import both, denied, rule, some
 from ankyra.english.lexicon import may_be_person
 from ankyra.english.phrases import (
     GAP,
@@ -15,6 +15,7 @@ from ankyra.english.phrases import (
     Joined,
     Nominal,
     NounPhrase,
+    Owned,
     Predicate,
     Pronoun,
     Quantified,
@@ -97,6 +98,8 @@ class NounMeaning(ABC):
                 if conjunction == "and" and context.negated and not marked:
                     raise Refusal('"and" under a denial may deny both or only one')
                 return self.connected(phrase, context, lambda item, inner: self.noun_phrase(item, inner, subject, rest))
+            case Owned():
+                raise Refusal("a possessive pronoun can only stand in the object of its owner's verb; name the owner")
             case Pronoun(text):
                 if phrase is GAP:
                     return rest(self.gaps[-1], context)
@@ -118,6 +121,8 @@ class NounMeaning(ABC):
                 raise Refusal(f'"the {last.text}" may mean whoever meets the condition; use a pronoun')
             if phrase.article == "that":
                 raise Refusal(f'"that {last.text}" stands for nothing in its own sentence')
+            if holder := self.survey.holder(name):
+                return self.thing(holder, is_subject)
         opening = phrase.words[0].text
         is_place_in_text = last.text in words.PARTS_OF_A_TEXT and opening in words.ORDINALS
         if is_place_in_text or last.text in words.ABOUT_THE_TEXT or opening in words.ABOUT_THE_TEXT:
@@ -195,7 +200,7 @@ class NounMeaning(ABC):
             self.referents.close(mark)
             if determiner == "no":
                 return denied(some(variables, both(restriction, body)))
-            return every(variables, implies(restriction, body))
+            return rule(variables, restriction, body)
         term: Term
         if context.ground:
             term = self.vocabulary.witness(self.survey.noun(nominal.noun, nominal.plural))

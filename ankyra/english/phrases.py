@@ -19,24 +19,42 @@ class Thing:
     article: str = ""
     owner: Thing | None = None
 
+    @property
+    def is_stuff(self) -> bool:
+        """Whether it is stuff or a kind, as "wine" and "apples" are, as far as its spelling shows."""
+        return not (self.article or self.words[-1].capital) and self.words[-1].forms.known
+
 
 @node
 class Nominal:
-    """What follows a determiner: "tall student of Ben who smokes"."""
+    """What follows a determiner: "tall student of Ben who smokes". It is `definite` in "is the manager"."""
 
     modifiers: tuple[Word, ...]
     noun: Word
     plural: bool
     link: Link | None = None
     restriction: Predicate | None = None
+    definite: bool = False
 
 
 @node
 class Quantified:
-    """The determiner is "all", "every", "any", "no", "a", "some" (in "someone"), or empty for a bare plural."""
+    """The determiner is "all", "every", "any", "no", "only", "a", "some" (in "someone"), or empty for a bare plural.
+
+    A `partitive`, such as "none of the guests", takes a verb of either number.
+    """
 
     determiner: str
     nominal: Nominal
+    partitive: bool = False
+
+
+@node
+class Owned:
+    """An object such as "her rent"; `owner` is the pronoun "she"."""
+
+    owner: str
+    words: tuple[Word, ...]
 
 
 @node
@@ -69,6 +87,13 @@ class Negated:
 
 
 @node
+class Always:
+    """ "Never" is "always not"."""
+
+    body: Predicate
+
+
+@node
 class Joined:
     """The conjunction is "and", "or" or "nor"; `marked` says that "both", "either" or "neither" came first.
 
@@ -91,6 +116,8 @@ class Conditional:
     condition: Phrase
     conclusion: Phrase
     condition_first: bool
+    # In "A only if B" and "A if and only if B", B stands as the condition.
+    direction: Literal["if", "only", "both"] = "if"
 
 
 @node
@@ -111,10 +138,12 @@ THERE = Pronoun("there")
 # The nouns within "someone" and "something".
 UNSPOKEN_NOUNS = {noun: Word(noun, "", Forms(singular=True)) for noun in EMPTY_NOUNS}
 HAVING = Word("have")
+# Stands for the preposition that a "where" question leaves out.
+WHERE = Word("where", "where")
 
-NounPhrase: TypeAlias = Thing | Quantified | Pronoun | Joined
+NounPhrase: TypeAlias = Thing | Quantified | Pronoun | Owned | Joined
 # A Nominal is "is a ...", and a Clause is a relative clause with a GAP for its object.
-Predicate: TypeAlias = Relation | Nominal | Negated | Joined | Clause
+Predicate: TypeAlias = Relation | Nominal | Negated | Always | Joined | Clause
 Phrase: TypeAlias = NounPhrase | Predicate | Conditional | YesNo | Asking
 
 

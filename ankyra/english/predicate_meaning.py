@@ -12,21 +12,26 @@ from ankyra.english.noun_meaning import Context, NounMeaning
 from ankyra.english.phrases import (
     GAP,
     HAVING,
+    WHERE,
+    Always,
     Clause,
     Joined,
     Link,
     Negated,
     Nominal,
     NounPhrase,
+    Owned,
     Predicate,
+    Pronoun,
     Quantified,
     Relation,
     Thing,
+    parts,
 )
 from ankyra.english.survey import Survey, joined
-from ankyra.english.symbols import check_relation, nominal_symbols, relation_symbol
+from ankyra.english.symbols import check_relation, is_of_manner, nominal_symbols, relation_symbol
 from ankyra.english.tokens import Word
-from ankyra.english.vocabulary import Folded, Indefinite, Symbol, Vocabulary
+from ankyra.english.vocabulary import Folded, Indefinite, Measure, Symbol, Vocabulary
 from ankyra.logic.syntax import TRUE, Formula, Term, Variable, disjoin
 
 
@@ -61,6 +66,10 @@ class PredicateMeaning(NounMeaning):
                 formula = denied(self.predicate(body, subject, context.enclosed(negated=True)))
                 self.referents.close(mark)
                 return formula
+            case Always(body):
+                if not context.asserted or context.negated:
+                    raise Refusal('"always" and "never" say more than "is" and "not", so they can only be stated')
+                return self.predicate(body, subject, context)
             case Joined():
                 return self.connected(phrase, context, lambda item, inner: self.predicate(item, subject, inner))
             case Clause(agent, gapped):
@@ -72,9 +81,12 @@ class PredicateMeaning(NounMeaning):
                 return formula
 
     def nominal(self, phrase: Nominal, subject: Term, context: Context, quantified: bool = False) -> Formula:
+        if phrase.definite:
+            return self._sole(phrase, subject, context)
         *adjectives, noun = nominal_symbols(phrase, self.survey)
         link = phrase.link
-        found: list[Formula] = [self.atom(adjective, (subject,), context) for adjective in adjectives]
+        measured = noun.name if phrase.noun.forms.known and noun.name not in words.EMPTY_NOUNS else ""
+        found: list[Formula] = [self._property(adjective, subject, measured, context) for adjective in adjectives]
         has_link = link is not None and link.prepositions[0] in ("with", "without")
         is_empty = noun.name in words.EMPTY_NOUNS and (quantified or bool(adjectives or link or phrase.restriction))
         if is_empty:
@@ -95,11 +107,27 @@ class PredicateMeaning(NounMeaning):
             found.append(self.predicate(phrase.restriction, subject, context))
         return both(*found)
 
+    def _property(self, symbol: Symbol, subject: Term, noun: str, context: Context) -> Formula:
+        atom = self.atom(symbol, (subject,), context)
+        self.vocabulary.measures.append(Measure(self.vocabulary.uses[-1], noun, is_of_manner(symbol.name, noun)))
+        return atom
+
+    def _sole(self, phrase: Nominal, subject: Term, context: Context) -> Formula:
+        """The manager is a manager, but a manager need not be the manager."""
+        name = joined((*phrase.modifiers, phrase.noun))
+        self.vocabulary.note("role", name)
+        self.vocabulary.note("role asked" if context.asked else "role given", name)
+        formula = self.atom(Symbol(f"the_{name}", "noun", f"the {name}"), (subject,), context)
+        if context.asserted and not context.negated:
+            return both(formula, self.nominal(replace(phrase, definite=False), subject, context))
+        return formula
+
     def _linked_noun(self, noun: Symbol, link: Link, subject: Term, context: Context) -> Formula:
         """A doctor in Ohio is a doctor. To ask for one, a doctor who is in Ohio will also do."""
         preposition = link.prepositions[0]
         symbol = Symbol(f"{noun.name}_{preposition}", noun.category, noun.stem, noun.extras | {preposition})
-        is_place = preposition in words.PLACE_PREPOSITIONS and not context.negated
+        is_fiction = any(not words.FICTIONS.isdisjoint((word.text, *word.forms.plural_of)) for word in _nouns_in(link))
+        is_place = preposition in words.PLACE_PREPOSITIONS and not (context.negated or is_fiction)
 
         def related(target: Term, inner: Context) -> Formula:
             formula: Formula = self.atom(symbol, (subject, target), inner)
@@ -114,6 +142,8 @@ class PredicateMeaning(NounMeaning):
         return self.noun_phrase(target, context, subject, related)
 
     def _relation(self, phrase: Relation, subject: Term, context: Context) -> Formula:
+        if phrase.head is WHERE or (phrase.links and phrase.links[0].prepositions == ("where",)):
+            phrase = self.survey.located(phrase)
         symbol = relation_symbol(phrase, self.survey)
         check_relation(phrase, symbol.stem)
         head = phrase.head
@@ -125,7 +155,7 @@ class PredicateMeaning(NounMeaning):
             may_be_name = (head.capital or not head.forms.adjective) and not head.text.endswith(words.LANGUAGE)
             if phrase.kind == "state" and may_be_name:
                 self.vocabulary.note("identity", head.text)
-            return self.atom(symbol, (subject,), context)
+            return self._property(symbol, subject, "", context)
         return self._objects(phrase, symbol, (subject,), (), context)
 
     def _objects(
@@ -147,10 +177,14 @@ class PredicateMeaning(NounMeaning):
             self._check_listed(target, progress, context)
             target = spelled_out(target, is_subject=False)
             return self.connected(target, context, lambda item, inner: self._object(item, progress, inner))
+        if isinstance(target, Owned) and phrase.kind != "passive":
+            return self._objects(phrase, verb, terms, (*folded, self._own(target, terms[0])), context)
         target = self._counted(target, phrase)
         mark = len(self.referents.mentioned)
 
         def as_argument(term: Term, inner: Context) -> Formula:
+            if isinstance(target, Pronoun) and target is not GAP and term in terms[1:]:
+                raise Refusal(f'"{target.text}" stands for nothing in its own sentence; repeat the name')
             if phrase.head is HAVING and len(self.referents.mentioned) > mark:
                 self.referents.mentioned[mark].owned = True
             return self._objects(phrase, verb, (*terms, term), (*folded, ""), inner)
@@ -159,7 +193,14 @@ class PredicateMeaning(NounMeaning):
         if isinstance(target, Quantified):
             if formula := self._without_variable(target, progress, context):
                 return formula
-            note("members as object", f"{verb.name} {self.survey.noun(target.nominal.noun, target.nominal.plural)}")
+            noun = self.survey.noun(target.nominal.noun, target.nominal.plural)
+            note("members as object", f"{verb.name} {noun}")
+            if (
+                context.ground
+                and target.determiner == "a"
+                and not (phrase.head.role or verb.stem in words.HOLDING_VERBS)
+            ):
+                self.vocabulary.doubtful_objects.append((verb.name, noun, self.vocabulary.sentence))
         elif not isinstance(target, Thing) or joined(target.words) in self.letters:
             note("open object", verb.name)
         elif not (target.article or target.owner):
@@ -167,6 +208,19 @@ class PredicateMeaning(NounMeaning):
             is_plural = not last.capital and not (last.forms.singular and last.forms.known)
             note("kind as object", f"{verb.name} {self.survey.noun(last, is_plural)}")
         return self.noun_phrase(target, context, terms[0], as_argument)
+
+    def _own(self, target: Owned, subject: Term) -> str:
+        """The words that make "pays her rent" one predicate of the payer."""
+        # Names show no gender, so "her" may be anyone whom the text has named.
+        is_bound = isinstance(subject, Variable) and target.owner in ("they", "it")
+        others = (mention for name, mention in self.vocabulary.things.items() if name != subject)
+        has_rival = not is_bound and any(mention.proper or mention.described for mention in others)
+        if has_rival or self.referents.pronoun(target.owner).term != subject:
+            raise Refusal("its possessive pronoun may stand for another than the subject; name the owner")
+        last = target.words[-1]
+        noun = self.survey.noun(last, not last.forms.singular)
+        self.referents.add(Referent(f"own {noun}", noun, plural=noun != last.text, quantified=True, in_reach=False))
+        return f"own_{joined(target.words)}"
 
     @staticmethod
     def _check_listed(target: Joined, progress: _Progress, context: Context) -> None:
@@ -238,6 +292,11 @@ class PredicateMeaning(NounMeaning):
             self.vocabulary.note("open object", verb.name)
         self.vocabulary.indefinites.append(Indefinite(verb.name, properties, is_plain and phrase.kind != "passive"))
         return ""
+
+
+def _nouns_in(link: Link) -> list[Word]:
+    found = (part for part in parts(link) if isinstance(part, Thing | Nominal))
+    return [part.words[-1] if isinstance(part, Thing) else part.noun for part in found]
 
 
 def _having(link: Link) -> Predicate:

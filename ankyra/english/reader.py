@@ -7,9 +7,9 @@ from ankyra.english.anaphora import Referent
 from ankyra.english.coherence import doubts, presupposed
 from ankyra.english.errors import Refusal, Unreadable
 from ankyra.english.formulas import statements
-from ankyra.english.grammar import parse
 from ankyra.english.meaning import SentenceMeaning
 from ankyra.english.phrases import Clause, Conditional, Phrase, Relation
+from ankyra.english.question_grammar import parse
 from ankyra.english.survey import Survey
 from ankyra.english.tokens import Word, tokenize
 from ankyra.english.vocabulary import Folded, Vocabulary
@@ -113,6 +113,9 @@ def _why_no_parse(words: list[Word], asked: bool) -> str:
         return "it does not look like English"
     if past and not {"is", "are", "has", "have"}.intersection(roles):
         return f'"{past[0]}" is not in the present tense'
+    for role in ("only", "always", "never", "where", "his", "its", "their"):
+        if role in roles:
+            return f'the grammar does not cover this use of "{role}"'
     if "and" in roles and "or" in roles:
         return 'it mixes "and" with "or", or is otherwise outside the grammar'
     if asked:

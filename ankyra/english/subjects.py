@@ -5,7 +5,18 @@ from collections.abc import Iterator
 from ankyra.english import words
 from ankyra.english.errors import Refusal
 from ankyra.english.noun_meaning import Context
-from ankyra.english.phrases import HAVING, Joined, Negated, Nominal, NounPhrase, Predicate, Quantified, Relation
+from ankyra.english.phrases import (
+    HAVING,
+    Always,
+    Joined,
+    Negated,
+    Nominal,
+    NounPhrase,
+    Predicate,
+    Quantified,
+    Relation,
+    Thing,
+)
 from ankyra.english.survey import Survey
 
 
@@ -13,7 +24,7 @@ def leaves(predicate: Predicate) -> Iterator[Predicate]:
     if isinstance(predicate, Joined):
         for item in predicate.items:
             yield from leaves(item)
-    elif isinstance(predicate, Negated):
+    elif isinstance(predicate, Negated | Always):
         yield from leaves(predicate.body)
     else:
         yield predicate
@@ -28,6 +39,10 @@ def is_collective(leaf: Predicate, survey: Survey) -> bool:
 
 
 def check_subject(subject: NounPhrase, predicate: Predicate, context: Context, survey: Survey) -> None:
+    if isinstance(subject, Joined) or (isinstance(subject, Quantified) and subject.nominal.plural):
+        for leaf in leaves(predicate):
+            if isinstance(leaf, Relation) and survey.stem(leaf) in words.OF_GROUPS:
+                raise Refusal(f'"{leaf.head.text}" may be said of a group and not of each member; say "every"')
     if isinstance(subject, Quantified):
         _check_quantified(subject, predicate, context, survey)
     elif isinstance(subject, Joined):
@@ -36,13 +51,15 @@ def check_subject(subject: NounPhrase, predicate: Predicate, context: Context, s
             check_subject(item, predicate, context, survey)
 
 
-def _has_denial(predicate: Predicate) -> bool:
-    return isinstance(predicate, Negated) or (isinstance(predicate, Joined) and any(map(_has_denial, predicate.items)))
+def has_denial(predicate: Predicate) -> bool:
+    return isinstance(predicate, Negated) or (isinstance(predicate, Joined) and any(map(has_denial, predicate.items)))
 
 
 def _check_quantified(subject: Quantified, predicate: Predicate, context: Context, survey: Survey) -> None:
     determiner, nominal = subject.determiner, subject.nominal
-    if determiner in ("all", "every") and _has_denial(predicate):
+    if determiner == "only":
+        raise Refusal('"only" may cover the whole sentence or its first part; use a sentence of its own')
+    if determiner in ("all", "every") and has_denial(predicate):
         is_empty = survey.noun(nominal.noun, nominal.plural) in words.EMPTY_NOUNS
         narrowed = bool(nominal.modifiers or nominal.link or nominal.restriction)
         # "All wet things are not safe" and "every cat is not a dog" are how rules are put; the rest may mean "not all".
@@ -82,14 +99,17 @@ def _check_joined(subject: Joined, predicate: Predicate, survey: Survey) -> None
         raise Refusal('"or" between kinds may mean both kinds; use two sentences')
     if subject.conjunction != "and":
         return
-    if _has_denial(predicate) and subject.marked:
+    if has_denial(predicate) and subject.marked:
         raise Refusal('"both ... not" may mean "neither" or "not both"')
     for leaf in leaves(predicate):
         together = is_collective(leaf, survey) or (
             isinstance(leaf, Nominal) and not leaf.plural and not isinstance(last, Quantified)
         )
         if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
-            is_each = leaf.kind == "passive" or leaf.head is HAVING or survey.stem(leaf) in words.DISTRIBUTIVE_VERBS
+            stem, target = survey.stem(leaf), leaf.links[0].target
+            # Two who eat apples each eat apples; two who lift the piano need not each lift it.
+            is_habit = isinstance(target, Thing) and target.is_stuff and stem not in words.COLLECTIVE
+            is_each = is_habit or leaf.kind == "passive" or leaf.head is HAVING or stem in words.DISTRIBUTIVE_VERBS
             together = not is_each and not isinstance(last, Quantified)
         if together and not subject.marked:
             raise Refusal('"and" may mean each of them or all together; say "both", or use two sentences')

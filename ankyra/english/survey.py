@@ -1,13 +1,26 @@
 """What the whole text shows about its words, and the choice among parses that this allows."""
 
-from collections import Counter
+from collections import Counter, defaultdict
+from dataclasses import replace
 from functools import cached_property
 
 from ankyra.english.errors import Refusal
 from ankyra.english.lexicon import base_form, third_person
-from ankyra.english.phrases import Conditional, Link, Nominal, Phrase, Relation, Thing, parts
+from ankyra.english.phrases import (
+    GAP,
+    WHERE,
+    Clause,
+    Conditional,
+    Joined,
+    Link,
+    Nominal,
+    Phrase,
+    Relation,
+    Thing,
+    parts,
+)
 from ankyra.english.tokens import Word
-from ankyra.english.words import PLURALS_WITH_OWN_SENSE
+from ankyra.english.words import CREATURES, MONTHS, PLACE_PREPOSITIONS, PLURALS_WITH_OWN_SENSE, TIMES
 
 
 def joined(named: tuple[Word, ...]) -> str:
@@ -69,6 +82,43 @@ class Survey:
         facts = (parse for parses in self._parses for parse in parses if not isinstance(parse, Conditional))
         return frozenset(joined(part.words) for fact in facts for part in parts(fact) if isinstance(part, Thing))
 
+    @cached_property
+    def _holders(self) -> dict[str, dict[str, Thing]]:
+        holders: defaultdict[str, dict[str, Thing]] = defaultdict(dict)
+        for parses in self._parses[:-1]:
+            match parses:
+                case [Clause(Thing(named, "", None) as holder, Nominal(modifiers, noun, definite=True))]:
+                    holders[joined((*modifiers, noun))][joined(named)] = holder
+        return holders
+
+    def holder(self, description: str) -> Thing | None:
+        """Who "the manager" is, if a fact says so."""
+        holders = list(self._holders.get(description, {}).values())
+        if len(holders) > 1:
+            raise Refusal(f'it is not clear which one "the {description.replace("_", " ")}" is')
+        return holders[0] if holders else None
+
+    def located(self, asked: Relation) -> Relation:
+        """The relation of a "where" question, with the preposition of place that the text puts there."""
+        found = set()
+        for part in self._parts:
+            if isinstance(part, Relation) and part.links and (link := part.links[0]).target is not GAP:
+                if asked.head is WHERE:
+                    preposition = "" if link.prepositions else part.head.role
+                else:
+                    preposition = " ".join(link.prepositions) if self.stem(part) == self.stem(asked) else ""
+                if preposition in PLACE_PREPOSITIONS - {"from"}:
+                    found.add(preposition)
+                    for place in link.target.items if isinstance(link.target, Joined) else (link.target,):
+                        if isinstance(place, Thing) and (place.is_stuff or place.words[-1].text in TIMES | MONTHS):
+                            raise Refusal(f'"{preposition} {place.words[-1].text}" may not give a place')
+        if len(found) != 1:
+            raise Refusal('"where" needs the text to give places with one preposition; ask "what ... in?"')
+        preposition = found.pop()
+        if asked.head is WHERE:
+            return replace(asked, head=Word(preposition, preposition))
+        return replace(asked, links=(Link((preposition,), GAP),))
+
     def likeliest(self, parses: list[Phrase]) -> list[Phrase]:
         """Drops the parses that cut the words into phrases otherwise than the rest of the text does."""
         if len(parses) == 1:
@@ -115,6 +165,12 @@ class Survey:
                     odd.add(("state", part.head.text))
             elif isinstance(part, Relation) and part.kind == "base" and part.head.forms.adjective and not part.links:
                 odd.add(("verb", part.head.text))
+            elif (
+                isinstance(part, Relation)
+                and not part.links
+                and CREATURES.intersection(part.head.forms.third_person_of)
+            ):
+                odd.add(("verb", part.head.forms.third_person_of[0]))
             elif isinstance(part, Nominal) and part.plural and part.noun.forms.base_verb:
                 compound = _compound(part)
                 if compound and part.noun.forms.plural_of[0] == part.noun.text:

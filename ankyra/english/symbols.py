@@ -2,7 +2,7 @@
 
 from ankyra.english import words
 from ankyra.english.errors import Refusal
-from ankyra.english.lexicon import third_person
+from ankyra.english.lexicon import forms_of, is_doer, third_person
 from ankyra.english.noun_grammar import is_adverb
 from ankyra.english.phrases import Link, Nominal, Relation, Thing
 from ankyra.english.survey import Survey, joined
@@ -34,7 +34,7 @@ def _stands_alone(modifier: Word, following: tuple[Word, ...], noun: str, survey
         if modifier.text in survey.states and noun not in words.EMPTY_NOUNS:
             raise Refusal(f'"{modifier.text}" may describe "{noun}" or cancel it; say "{noun} that is {modifier.text}"')
         return modifier.text in survey.states
-    if modifier.forms.comparative:
+    if modifier.forms.comparative or _may_cancel(modifier, noun, survey):
         return False
     if (
         noun in words.STUDIES
@@ -52,6 +52,24 @@ def _stands_alone(modifier: Word, following: tuple[Word, ...], noun: str, survey
             raise Refusal(f'"{modifier.text}" may describe "{following[0].text}" or "{noun}"')
         return False
     return True
+
+
+def _may_cancel(modifier: Word, noun: str, survey: Survey) -> bool:
+    text, forms = modifier.text, modifier.forms
+    is_alive = noun in words.CREATURES or noun in words.PERSON_NOUNS
+    if noun in words.EMPTY_NOUNS or not forms_of(noun).known:
+        return False
+    if (text, noun) in words.IDIOMS or (text in words.MATERIALS and is_alive):
+        return True
+    is_participle = bool(forms.participle_of) and not forms.base_verb and not text.startswith("un")
+    return is_participle and text not in words.LASTING_PARTICIPLES and text not in survey.states
+
+
+def is_of_manner(adjective: str, noun: str) -> bool:
+    """Whether it may describe the doing or the field, as in "heavy smoker" and "nuclear physicist"."""
+    if adjective in words.OF_MANNER:
+        return is_doer(noun)
+    return adjective.endswith(("ical", "uclear")) and (noun in words.STUDIES or noun.endswith("ist"))
 
 
 def _is_adjective(word: Word, noun: str, survey: Survey) -> bool:
@@ -101,7 +119,9 @@ def relation_symbol(relation: Relation, survey: Survey, objects: tuple[str, ...]
 def check_relation(relation: Relation, stem: str) -> None:
     """Refuses the verbs and adjectives that do not simply relate their subject to their objects."""
     head = relation.head
-    if relation.kind == "base" and head.forms.known and head.text in ("found", "saw", "fell", "wound", "bore", "lay"):
+    has_object = bool(relation.links) and not relation.links[0].prepositions
+    may_be_past = head.text in ("found", "saw", "fell", "wound", "bore") or (head.text == "lay" and not has_object)
+    if relation.kind == "base" and may_be_past:
         raise Refusal(f'"{head.text}" may be in the past tense')
     if stem in words.SEEMING_VERBS and not (
         relation.links and relation.links[0].prepositions[:1] in (("in",), ("on",))

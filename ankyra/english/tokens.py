@@ -21,6 +21,8 @@ _CONTRACTED = {"re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am"}
 _NEVER_OWNERS = words.SUBJECT_PRONOUNS | words.RELATIVES | {"what", "there"}
 _PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in (*words.SYNONYMS, *words.HEDGES))
 _AFTER_EVEN = frozenset({"", ",", "then", "and", "or", "nor", "is", "are", "number", "numbers", "integer", "integers"})
+_SINGULAR_VERBS = ("is", "does", "has")
+_QUANTIFIERS = frozenset({"all", "every", "each", "any", "no", "not", *words.QUANTIFIER_PRONOUNS})
 _ACRONYMS = frozenset({"US", "IT", "WHO"})
 
 
@@ -52,7 +54,7 @@ def tokenize(sentence: str) -> list[Word]:
     for at, piece in enumerate(pieces):
         word = _word(piece, at == 0)
         if word.text in words.REFUSED or word.text == "a" or word.text[0].isdigit():
-            word = _in_context(word, piece, found[-1] if found else END, "".join(pieces[at + 1 : at + 2]).lower())
+            word = _in_context(word, piece, found, "".join(pieces[at + 1 : at + 2]).lower())
         found.append(word)
     return found
 
@@ -88,20 +90,29 @@ def _word(piece: str, first: bool) -> Word:
     return Word(text, "", forms_of(text), piece in _ACRONYMS or (piece[0].isupper() and not first))
 
 
-def _in_context(word: Word, piece: str, previous: Word, following: str) -> Word:
+def _in_context(word: Word, piece: str, before: list[Word], following: str) -> Word:
     """A few words are names or nouns only by their neighbours: "Will is", "the can", "plan A", "room 101"."""
+    previous = before[-1] if before else END
     name = Word(word.text, "", Forms(known=False, singular=True), word.capital)
     if word.text == "a":
         is_letter = piece == "A" and (previous is not END or following in words.AUXILIARIES)
-        return name._replace(capital=True) if is_letter or following in ("is", "does", "has") else word
+        return name._replace(capital=True) if is_letter or following in _SINGULAR_VERBS else word
     if word.text[0].isdigit():
         if previous.text in words.LABELS or (previous.capital and not previous.forms.plural_of):
             return name._replace(capital=previous.capital)
+        opens_clause = previous.role in ("end", "if", "then", "and") and following in _SINGULAR_VERBS
+        if piece.isdigit() and (opens_clause or (len(before) == 1 and previous.role in _SINGULAR_VERBS)):
+            return name._replace(capital=True)
         raise Refusal(f'"{piece}" is a number, and the grammar does not count')
+    if word.text == "but":
+        roles = {earlier.role for earlier in before}
+        # After a quantifier it may mean "except".
+        if "is" in roles and roles.isdisjoint(_QUANTIFIERS):
+            return Word("and", "and")
     if word.text == "even" and following in _AFTER_EVEN:
         return word
     if word.text in ("will", "may") and piece != piece.upper():
-        before_verb = following in ("is", "does", "has") or (previous is END and forms_of(following).third_person_of)
+        before_verb = following in _SINGULAR_VERBS or (previous is END and forms_of(following).third_person_of)
         if word.capital or before_verb or previous.role in ("is", "does"):
             return name
     if piece in _ACRONYMS or (word.text in ("will", "can") and previous.role in ("a", "the", "every", "no")):

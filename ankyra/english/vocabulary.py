@@ -52,6 +52,14 @@ class Indefinite(NamedTuple):
     plain: bool
 
 
+class Measure(NamedTuple):
+    """An adjective such as "small", and the noun that it stands before; none if it stands alone."""
+
+    use: Use
+    noun: str
+    of_manner: bool
+
+
 @dataclass(slots=True)
 class Vocabulary:
     """Filled in while the sentences are read; the last sentence is the question."""
@@ -62,6 +70,10 @@ class Vocabulary:
     # For each individual, the sentences that mention it.
     mentions: defaultdict[str, set[int]] = field(default_factory=lambda: defaultdict(set))
     indefinites: list[Indefinite] = field(default_factory=list)
+    measures: list[Measure] = field(default_factory=list)
+    # Objects that need not exist, as in "draws a dragon": the verb, the noun and the sentence.
+    doubtful_objects: list[tuple[str, str, int]] = field(default_factory=list)
+    asks_what_exists: bool = False
     witnesses: Counter[str] = field(default_factory=Counter)
     # Each entry maps a word to a sentence that uses it in the way that the key names.
     notes: defaultdict[str, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))

@@ -22,6 +22,8 @@ QUANTIFIER_PRONOUNS = {
 SUBJECT_PRONOUNS = _set("he she it they")
 REFLEXIVES = _set("himself herself itself themselves themself")
 OBJECT_PRONOUNS = _set("him her it them") | REFLEXIVES
+# Each possessive, and the pronoun that stands for its owner.
+POSSESSIVES = {"his": "he", "her": "she", "its": "it", "their": "they"}
 RELATIVES = _set("who that which whom")
 AUXILIARIES = _set("is are does do has have")
 FUNCTION_WORDS = (
@@ -32,7 +34,8 @@ FUNCTION_WORDS = (
     | AUXILIARIES
     | frozenset(QUANTIFIER_PRONOUNS)
     | _set("a an the all every each any no not and or nor neither either both if then than more less what there also")
-    | {",", "'s"}
+    | frozenset(POSSESSIVES)
+    | _set("only always never where , 's")
 )
 SYNONYMS = {
     "when": "if",
@@ -44,6 +47,12 @@ SYNONYMS = {
     "whoever": "everyone who",
     "those who": "people who",
     "next to": "beside",
+    "he or she": "he",
+    "him or her": "him",
+    "his or her": "his",
+    "none of": "no of",
+    "every one of": "each of",
+    ";": ", and",
     # Elsewhere "but" may mean "except".
     **{f"but {word}": f"and {word}" for word in (*AUXILIARIES, "not", "it", "he", "she", "they")},
     **{f"{verb}nt": f"{verb} not" for verb in AUXILIARIES},
@@ -66,19 +75,19 @@ _OUTSIDE = {
     "is a vague or partial quantity": """some most many much few fewer several enough plenty lot lots majority minority
         half least almost nearly approximately roughly mostly mainly largely partly various numerous none certain
         countless multiple sundry somewhat somewhere nowhere everywhere anywhere""",
-    "says how often or how surely, which is not a plain fact": """usually often sometimes always never seldom rarely
+    "says how often or how surely, which is not a plain fact": """usually often sometimes seldom rarely
         normally typically generally frequently occasionally commonly ordinarily hardly scarcely barely ever probably
         possibly perhaps maybe likely unlikely allegedly apparently supposedly reportedly presumably seemingly
         arguably purportedly ostensibly potentially necessarily formerly previously once longer""",
-    "makes an exception or a restriction": """only unless except excepting excluding exception exceptions otherwise
+    "makes an exception or a restriction": """unless except excepting excluding exception exceptions otherwise
         else other others another besides but yet barring lest albeit unlike minus plus
         solely exclusively just alone notwithstanding despite although though
         however instead rather regardless even iff vice versa respectively""",
     "is not in the present tense": "was were did had been be being yesterday ago",
     "points outside the sentence": """i me my mine we us our you your yours am this these those such same here latter
         aforementioned foregoing so too likewise""",
-    "is a possessive pronoun; name the owner": "his hers its their theirs whose",
-    "links or asks in a way that the grammar lacks": """because since therefore thus hence while whereas whether where
+    "is a possessive pronoun; name the owner": "hers theirs whose",
+    "links or asks in a way that the grammar lacks": """because since therefore thus hence while whereas whether
         why how whatever whichever wherever suppose supposing assume assuming imagine together etc per versus
         whilst whereby wherein thereof therein herein hereby till including""",
     "is a number, and the grammar does not count": """zero one two three four five six seven eight nine ten eleven
@@ -97,6 +106,7 @@ ABOUT_THE_TEXT = _set(
     "rule rules statement statements sentence sentences premise premises assumption assumptions fact facts text"
 )
 PARTS_OF_A_TEXT = _set("line lines paragraph claim claims point item clause part")
+UNTRUTHS = _set("false untrue lie myth hoax")
 ORDINALS = _set("first second third last final previous preceding following next earlier")
 PLURAL_MODIFIERS = _set("sales sports arms savings customs securities benefits claims admissions goods")
 PLURALS_WITH_OWN_SENSE = _set("glasses goods customs damages savings spirits manners means quarters spectacles")
@@ -117,8 +127,30 @@ BINDING_MODIFIERS = _set(
     disputed reported rejected withdrawn repealed overturned expelled discharged reformed recovered cured
     resigned defeated abandoned discontinued nominated designated promised scheduled anticipated projected estimated
     desired faked staged disguised perceived impersonated impending upcoming eventual hopeful plush miniature
-    partial semi anti criminal patient civil"""
+    partial semi anti criminal patient civil incoming outgoing expectant illusory conceivable improbable plausible
+    unreal"""
 )
+# Any other participle may have ended what its noun says, as in "evicted tenant", or never begun it.
+LASTING_PARTICIPLES = _set(
+    """licensed registered certified qualified trained skilled experienced educated insured enrolled employed married
+    signed written printed sealed stamped approved verified authorized authorised accredited paid completed finished
+    vaccinated infected injured wounded tired bored excited worried frightened scared talented gifted dedicated
+    motivated respected trusted armed locked closed opened broken damaged stolen used cooked baked boiled fried
+    frozen dried striped spotted colored coloured encrypted secured protected covered domesticated elected"""
+)
+# A wooden table is a table, but a wooden horse is no horse.
+MATERIALS = _set("wooden golden bronze marble ceramic mechanical robotic electric inflatable")
+CREATURES = _set(
+    """animal bird dog cat horse cow pig sheep goat duck goose hen rabbit mouse rat lion tiger bear wolf fox elephant
+    monkey ape snake frog owl eagle parrot swan shark whale spider bug badger"""
+)
+IDIOMS = frozenset({("hot", "dog"), ("flying", "fox"), ("red", "herring"), ("red", "panda"), ("white", "elephant")})
+# Before the noun for a doer, these may say how the thing is done: a heavy smoker.
+OF_MANNER = _set("good bad poor great big heavy light hard fast slow quick beautiful occasional frequent")
+# These measure against their noun: a small elephant is no small animal.
+RELATIVE = OF_MANNER | _set("small large little tiny huge tall short long old young skilful skillful excellent")
+# A doctor in these is no doctor.
+FICTIONS = _set("play film movie story novel book fiction dream game show series television tv stage opera legend")
 # The noun and the adjective mean the same.
 NOUN_AND_ADJECTIVE = _set(
     """human mortal immortal adult male female vegetarian vegan diabetic asthmatic alcoholic liquid solid resident
@@ -131,8 +163,10 @@ COLLECTIVE = _set(
     opposite compatible incompatible connected linked close equivalent consistent inconsistent friend enemy sibling
     brother sister cousin twin spouse partner colleague neighbor neighbour rival classmate roommate teammate coworker
     relative lover ally competitor opponent couple pair team meet marry agree disagree differ collide interact match
-    gather fight argue overlap conflict cooperate collaborate compete combine mix share intersect"""
+    gather fight argue overlap conflict cooperate collaborate compete combine mix share intersect
+    stranger comparable acquainted exchange swap trade"""
 )
+OF_GROUPS = _set("gather assemble unite disperse surround encircle outnumber elect form constitute alike unanimous")
 OF_KINDS = _set("extinct rare common widespread scarce abundant plentiful endangered diverse species")
 # With these, "tickets are available" means some tickets.
 OF_OCCASIONS = _set("available present missing absent nearby")
@@ -144,6 +178,8 @@ OPAQUE = _set(
     eligible ineligible entitled qualify liable prevent avoid refuse resemble imitate impersonate miss
     act serve pose"""
 )
+# Their object surely exists.
+HOLDING_VERBS = _set("have own hold keep contain carry wear")
 REPORTING_VERBS = _set(
     """say state claim believe think know deny doubt suspect allege assert report feel hope wish fear suppose assume
     guess hear insist argue admit swear testify suggest expect imagine pretend dream mean prove show find reckon
@@ -162,7 +198,10 @@ MODAL_BEFORE_TO = _set("have need use go suppose")
 
 WEATHER_VERBS = _set("rain snow hail drizzle sleet thunder")
 WEEKDAYS = _set("monday tuesday wednesday thursday friday saturday sunday")
-TIMES = WEEKDAYS | _set("noon midnight morning evening night day daytime nighttime spring summer autumn winter")
+MONTHS = _set("january february march april may june july august september october november december")
+TIMES = WEEKDAYS | _set(
+    "noon midnight morning afternoon weekend evening night day daytime nighttime spring summer autumn winter"
+)
 WEATHER = TIMES | _set("sunny cloudy rainy snowy windy foggy stormy overcast humid")
 # "It is cold" may speak of the weather or of a thing.
 WEATHER_OR_THING = _set("cold hot warm cool chilly freezing dark light late early dry wet icy")
