@@ -9,10 +9,10 @@ from ankyra.kernel.argument import derived_steps
 from ankyra.kernel.evaluation import Bindings, Total, facts_used, side_conditions
 from ankyra.kernel.goals import Goal
 from ankyra.kernel.verdict import Verdict
-from ankyra.logic.conditions import Relation
+from ankyra.logic.collector import collector_paused
+from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.printer import show
 from ankyra.logic.problem import MeaningCheck
-from ankyra.logic.program import ground_literal
 from ankyra.logic.proof import Model, Pattern, Proof
 from ankyra.logic.proof_writer import show_premise
 from ankyra.logic.syntax import Aggregate, Atom, Compare, Formula, Not, Truth, Unless, Value, ValueOf, negate
@@ -44,6 +44,7 @@ class Step:
         return f"{self.number}. {self.wording} ({self.because}{f': “{self.quote}”' if self.quote else ''})"
 
 
+@collector_paused()
 def explain(proof: Proof, verdict: Verdict) -> tuple[Step, ...]:
     return _Explainer(proof, verdict).explain()
 

@@ -9,6 +9,7 @@ from typing import Any, Literal, TypeAlias
 
 from ankyra.explanation import Step, explain
 from ankyra.kernel.verdict import Answer, Verdict, check_proof
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import NotABooleanError
 from ankyra.logic.printer import show_value
@@ -106,6 +107,7 @@ class Result:
             "without_hypotheses": self.without_hypotheses,
         }
 
+    @collector_paused()
     def to_json(self) -> str:
         import orjson
 

@@ -5,6 +5,7 @@ from typing import Any, Literal
 import orjson
 from pydantic import BaseModel, ValidationError
 
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, ProofError
 from ankyra.logic.proof_reader import read_proof
@@ -40,6 +41,7 @@ class _Stored(_Claims):
     proof: dict[str, Any] | None
 
 
+@collector_paused()
 def check_stored(text: str, timeout: float | None = None) -> Result:
     """The Result that the proof gives. Raises ProofError if the proof fails or the text claims anything else."""
     try:

@@ -7,6 +7,7 @@ from ankyra.engine.datalog.prover import close, prove
 from ankyra.engine.datalog.rows import as_rows, decode_rows, encode_rows
 from ankyra.engine.datalog.store import Table
 from ankyra.engine.routing import DEFAULT_TIMEOUT, warn, within_limits
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.conditions import THING, Relation, Row, lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, UnsupportedError
@@ -20,6 +21,7 @@ from ankyra.result import Result
 class Reasoner:
     """Rules run when an answer is first wanted. `timeout` is the seconds that each call has; None is no limit."""
 
+    @collector_paused()
     def __init__(
         self, source: str, syntax: str = "datalog", logic: str = "auto", timeout: float | None = DEFAULT_TIMEOUT
     ) -> None:
@@ -59,6 +61,7 @@ class Reasoner:
         """How many facts of the relation are stated, added or derived."""
         return self._database.store.size(self._closed_table(relation))
 
+    @collector_paused()
     def rows(self, relation: str) -> list[Row]:
         """Those facts, in the order in which they were found."""
         return decode_rows(self._database.store, self._closed_table(relation))

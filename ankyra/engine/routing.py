@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 from ankyra.engine.datalog.prover import open_database, prove
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
@@ -30,6 +31,7 @@ def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT) -> Result:
     return assisted if assisted.reason in (None, "limit") else result
 
 
+@collector_paused()
 def within_limits(attempt: Callable[[], Result]) -> Result:
     """Gives a name to the ways in which a well-formed problem can go unanswered."""
     try:

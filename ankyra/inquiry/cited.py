@@ -4,8 +4,8 @@ from collections.abc import Iterable
 
 from ankyra.engine import validate
 from ankyra.inquiry.claims import claims_of
+from ankyra.logic.conditions import ground_literal
 from ankyra.logic.problem import Premise, Quote
-from ankyra.logic.program import ground_literal
 from ankyra.logic.rules import closed_over
 from ankyra.logic.syntax import Atom, Closed, Complete, Formula, Question, Statement
 

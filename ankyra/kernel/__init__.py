@@ -4,10 +4,12 @@ from collections.abc import Mapping
 from typing import Any
 
 from ankyra.kernel.verdict import Verdict, check_proof
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.proof import Proof
 
 
+@collector_paused()
 def check(proof: Proof | Mapping[str, Any] | str | bytes, timeout: float | None = None) -> Verdict:
     """What the proof, or its JSON form, establishes. Raises ProofError if it fails."""
     deadline = Deadline(timeout)

@@ -7,9 +7,8 @@ from ankyra.kernel.evaluation import Bindings, View
 from ankyra.kernel.goals import Goals, goals_of, needing
 from ankyra.kernel.tables import Facts
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import Row
+from ankyra.logic.conditions import Row, ground_literal
 from ankyra.logic.errors import ProofError
-from ankyra.logic.program import ground_literal
 from ankyra.logic.proof import Argument, Step
 from ankyra.logic.syntax import FALSE, Binder, Choose, Compare, Forall, Formula, Not, ValueOf, negate
 from ankyra.logic.walk import free_variables, rename_apart, substitute, subtrees
@@ -39,6 +38,8 @@ def check_step(theory: Theory, steps: Sequence[Step], step: Step, derived: bool)
     if step.inference == "apply":
         if step.premise is None or not 0 <= step.premise < len(theory.problem.premises):
             raise ProofError("it names no premise")
+        if theory.problem.premises[step.premise].statement == step.formula and ground_literal(step.formula):
+            return {}
         return theory.apply(step.premise, step.formula, literals(steps, step.uses), derived)
     require(step.premise is None, "only `apply` names a premise")
     if step.inference == "conflict":

@@ -102,9 +102,9 @@ class View:
 
     def first(self, goals: Goals | list[Goals], bindings: Bindings) -> Bindings | None:
         """A solution of the goals, or of any one in a list."""
-        fault = None
+        fault, clean = None, {key: value for key, value in bindings.items() if key != FAULT}
         for alternative in goals if isinstance(goals, list) else [goals]:
-            for solution in self._search(alternative, {key: v for key, v in bindings.items() if key != FAULT}):
+            for solution in self._search(alternative, clean):
                 if FAULT not in solution:
                     return bindings | solution
                 fault = solution[FAULT]
@@ -131,7 +131,12 @@ class View:
                 pending.pop()
             elif goals.goals and (choice := self._choose(goals, bindings)):
                 goal, ways_on = choice
-                pending += [(rest, self._meet(goal, bindings) if goal else iter([bindings])) for rest in ways_on]
+                if goal is None:
+                    pending += [(way, iter([bindings])) for way in ways_on]
+                else:
+                    pending.append(
+                        (ways_on[0], (self._look_up if self._is_lookup(goal) else self._meet)(goal, bindings))
+                    )
             elif not goals.goals or FAULT in bindings:
                 yield bindings
             else:
@@ -173,9 +178,8 @@ class View:
     def _meet(self, goal: Goal, bindings: Bindings) -> Iterator[Bindings]:
         try:
             if not goal.alternatives:
-                key = FOUND if self._is_lookup(goal) else MET
-                for solution in self._look_up(goal, bindings) if key == FOUND else self._compute(goal, bindings):
-                    yield {**solution, key: (*bindings.get(key, ()), goal)}
+                for solution in self._compute(goal, bindings):
+                    yield {**solution, MET: (*bindings.get(MET, ()), goal)}
             elif (found := self.first(goal.alternatives, bindings)) is not None:
                 yield found
         except UndefinedError as fault:
@@ -183,8 +187,10 @@ class View:
                 yield {**bindings, FAULT: fault}
 
     def _look_up(self, goal: Goal, bindings: Bindings) -> Iterator[Bindings]:
+        found = (*bindings.get(FOUND, ()), goal)
         for row in self._facts.matching(goal.relation, goal.pattern(bindings)):
             if (extended := match(goal.terms, row, bindings)) is not None:
+                extended[FOUND] = found
                 yield extended
 
     def _compute(self, goal: Goal, bindings: Bindings) -> Iterator[Bindings]:

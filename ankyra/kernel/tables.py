@@ -14,11 +14,11 @@ class Rows(Protocol):
 
 
 def _given_columns(pattern: Pattern) -> tuple[int, ...]:
-    return tuple(column for column, value in enumerate(pattern) if value is not None)
+    return tuple([column for column, value in enumerate(pattern) if value is not None])
 
 
 def _blanked(row: Pattern, kept: tuple[int, ...]) -> Pattern:
-    return tuple(value if column in kept else None for column, value in enumerate(row))
+    return tuple([value if column in kept else None for column, value in enumerate(row)])
 
 
 class Facts:
@@ -39,8 +39,6 @@ class Facts:
         rows = self.rows.get(relation, {})
         if None not in pattern:
             return [pattern] if pattern in rows else []  # type: ignore[list-item]
-        if len(rows) < 4:
-            return [row for row in rows if all(want in (None, value) for want, value in zip(pattern, row, strict=True))]
         columns, indexes = _given_columns(pattern), self._indexes.setdefault(relation, {})
         if columns not in indexes:
             indexes[columns] = {}
@@ -71,7 +69,8 @@ class Tables:
             if not any(_blanked(pattern, columns) in claimed for columns, claimed in claims):
                 self.unclaimed(relation, pattern)
             # Sorted, so that which patterns a check reaches does not depend on the order of the steps.
-            rows = sorted(self.facts.matching(relation, pattern), key=lambda row: list(map(order_key, row)))
+            rows = self.facts.matching(relation, pattern)
+            rows = sorted(rows, key=lambda row: list(map(order_key, row))) if len(rows) > 1 else rows
             self._answers[relation, pattern] = rows
         return rows
 

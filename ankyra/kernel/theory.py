@@ -10,12 +10,12 @@ from functools import cached_property
 from ankyra.kernel.evaluation import Bindings, View, World, match
 from ankyra.kernel.goals import Goal, Goals, free_names, goals_of, name_arguments, needing
 from ankyra.kernel.tables import Facts, Rows, Tables, Union
-from ankyra.logic.conditions import Relation
+from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe, ground_literal, named_things, require_no_numbers
+from ankyra.logic.program import Program, describe, named_things, require_no_numbers
 from ankyra.logic.proof import Model, Pattern
 from ankyra.logic.syntax import (
     FALSE,
@@ -138,8 +138,6 @@ class Theory:
     def apply(self, premise: int, conclusion: Formula, facts: Rows, derived: bool) -> Bindings:
         """How the premise, run forwards on the facts, gives the conclusion. A one-way rule needs `derived` facts."""
         relation, row = ground_literal(conclusion) or (None, ())
-        if relation and self.problem.premises[premise].statement == conclusion:
-            return {}
         for clause in self.clauses.get(premise, ()) if relation or conclusion == FALSE else ():
             if clause.relation == relation and (derived or not clause.one_way):
                 bindings = match(clause.head.arguments, row, {})

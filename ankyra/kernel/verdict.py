@@ -7,11 +7,11 @@ from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.evaluation import side_conditions
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import Relation
+from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, TheoryError, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
-from ankyra.logic.program import Program, ground_literal
+from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Logic, Proof
 from ankyra.logic.rules import closed_over
 from ankyra.logic.strata import reachable

@@ -3,9 +3,9 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple, TypeAlias, cast
 
-from ankyra.logic.syntax import Atom, Between, Compare, Not, Term, Value, Variable, node
+from ankyra.logic.syntax import Atom, Between, Compare, Not, Statement, Term, Value, Variable, node
 
 Row: TypeAlias = tuple[Value, ...]
 
@@ -26,6 +26,16 @@ class Relation(NamedTuple):
     def literal(self, terms: tuple[Term, ...]) -> Atom | Not:
         atom = Atom(self.predicate, terms)
         return atom if self.positive else Not(atom)
+
+
+_VALUE_TYPES = frozenset(Value.__args__)
+
+
+def ground_literal(statement: Statement) -> tuple[Relation, Row] | None:
+    atom = statement.body if type(statement) is Not else statement
+    if type(atom) is not Atom or not _VALUE_TYPES.issuperset(map(type, atom.arguments)):
+        return None
+    return Relation(atom.predicate, len(atom.arguments), atom is statement), cast(Row, atom.arguments)
 
 
 # The named things, which a variable ranges over when no condition binds it. No predicate can have this name,

@@ -5,6 +5,7 @@ import unicodedata
 from datetime import date
 from fractions import Fraction
 
+from ankyra.logic.conditions import ground_literal
 from ankyra.logic.parser import AND, COMPARISON, IFF, IMPLIES, OR, PRECEDENCE, PRODUCT, SUM, UNARY, is_name
 from ankyra.logic.syntax import (
     TRUE,
@@ -48,6 +49,8 @@ _TIGHTEST = UNARY + 1
 
 def show(tree: Statement | Question | Term) -> str:
     """The tree in the notation, without a final full stop."""
+    if type(tree) is Atom and tree.predicate != "distinct" and (fact := ground_literal(tree)) and fact[1]:
+        return f"{show_value(tree.predicate)}({', '.join(map(show_value, fact[1]))})"
     match tree:
         case Closed(predicate, arity) | Complete(predicate, arity):
             return f"{'closed' if isinstance(tree, Closed) else 'complete'} {show_value(predicate)}/{arity}"
@@ -58,8 +61,6 @@ def show(tree: Statement | Question | Term) -> str:
         case Unknown(name, sorts, sort):
             arguments = f"({', '.join(map(show_value, sorts))})" if sorts else ""
             return f"var {show_value(name)}{arguments} in {show_value(sort)}"
-        case Atom(predicate, terms) if terms and predicate != "distinct" and all(isinstance(t, Value) for t in terms):
-            return f"{show_value(predicate)}({', '.join(map(show_value, terms))})"  # type: ignore[arg-type]
     binding = (part for part in subtrees(tree) if isinstance(part, Forall | Exists | Comprehension))
     return _Printer({binder.variable.name for part in binding for binder in part.binders}).text(tree, IFF)
 
@@ -67,7 +68,7 @@ def show(tree: Statement | Question | Term) -> str:
 def show_value(value: Value) -> str:
     if isinstance(value, str):
         return value if is_name(value) and unicodedata.is_normalized("NFC", value) else quoted(value)
-    if isinstance(value, Fraction) and (places := decimal_places(value)) is not None:
+    if type(value) is Fraction and (places := decimal_places(value)) is not None:
         whole, rest = divmod(int(abs(value) * 10**places), 10**places)
         return f"{'-' if value < 0 else ''}{whole}.{rest:0{places}d}"
     return value.isoformat() if isinstance(value, date) else str(value)

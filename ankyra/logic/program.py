@@ -2,9 +2,8 @@
 
 from collections.abc import Iterable, Sequence, Set
 from difflib import get_close_matches
-from typing import cast
 
-from ankyra.logic.conditions import THING, Lookup, Relation, Row, lookups
+from ankyra.logic.conditions import THING, Lookup, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.problem import Meaning, Premise
 from ankyra.logic.rules import Rule, beyond_rules, closed_over, read_rules
@@ -34,15 +33,6 @@ from ankyra.logic.syntax import (
 )
 from ankyra.logic.values import order_key
 from ankyra.logic.walk import atoms, constants, free_variables, subtrees
-
-_VALUE_TYPES = frozenset(Value.__args__)
-
-
-def ground_literal(statement: Statement) -> tuple[Relation, Row] | None:
-    atom = statement.body if type(statement) is Not else statement
-    if type(atom) is not Atom or not _VALUE_TYPES.issuperset(map(type, atom.arguments)):
-        return None
-    return Relation(atom.predicate, len(atom.arguments), atom is statement), cast(Row, atom.arguments)
 
 
 def named_things(trees: Iterable[Statement | Question]) -> list[Value]:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.datalog_parser import DatalogReader
 from ankyra.logic.errors import InputError, TheoryError
 from ankyra.logic.parser import parse_question, parse_theory
@@ -16,6 +17,7 @@ class Reader:
         self.syntax: Syntax = "ank" if syntax == "ank" else "datalog"
         self._datalog = DatalogReader()
 
+    @collector_paused()
     def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
         """One theory from (text, file name) pairs."""
         sources = [(_text(text, "theory"), file) for text, file in sources]

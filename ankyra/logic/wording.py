@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from functools import lru_cache
 
 from ankyra.logic.printer import show_value
 from ankyra.logic.syntax import (
@@ -152,8 +153,13 @@ def _part(formula: Formula, *unbracketed: type) -> str:
     return clause(formula) if simple else f"({clause(formula)})"
 
 
+@lru_cache(maxsize=1024)
+def _words(predicate: str) -> tuple[str, ...]:
+    return tuple(word if word.isupper() else word.lower() for word in _WORD_BREAK.split(predicate) if word)
+
+
 def _atom(atom: Atom, denied: bool) -> str:
-    words = [word if word.isupper() else word.lower() for word in _WORD_BREAK.split(atom.predicate) if word]
+    words = _words(atom.predicate)
     terms = [term_in_english(argument) for argument in atom.arguments]
     english = bool(words) and atom.predicate.isascii() and atom.predicate.isidentifier()
     if english and not terms and len(words) == 1 and words[0].endswith("ing"):
@@ -161,7 +167,7 @@ def _atom(atom: Atom, denied: bool) -> str:
     if english and len(terms) in (1, 2):
         is_verb = words[0] in _AUXILIARIES or _THIRD_PERSON.fullmatch(words[0])
         if not is_verb and (len(terms) == 1 or words[-1] in _PREPOSITIONS):
-            words, is_verb = ["is", *words], True
+            words, is_verb = ("is", *words), True
         if is_verb and denied and words[0] in _AUXILIARIES:
             return " ".join([terms[0], words[0], "not", *words[1:], *terms[1:]])
         if is_verb:

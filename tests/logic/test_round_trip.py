@@ -12,7 +12,23 @@ from ankyra.logic.values import exact
 from ankyra.logic.wording import in_english
 from tests.support.programs import DATALOG_VALUES, as_datalog, programs
 
-AWKWARD = ["x", "y", "in", "not", "mod", "abs", "count", "distinct", "sort", "closed", "choose", "007", "2x", "дождь", "हिन्दी"]
+AWKWARD = [
+    "x",
+    "y",
+    "in",
+    "not",
+    "mod",
+    "abs",
+    "count",
+    "distinct",
+    "sort",
+    "closed",
+    "choose",
+    "007",
+    "2x",
+    "дождь",
+    "हिन्दी",
+]
 names = st.sampled_from(AWKWARD) | st.text(st.characters(exclude_categories=["Cs"]), max_size=5)
 values = names | st.integers() | st.fractions().map(exact) | st.dates()
 
@@ -24,7 +40,10 @@ def several(strategy, fewest=2):
 @st.composite
 def binders(draw):
     sort = draw(st.none() | names)
-    return tuple(s.Binder(s.Variable(name), sort) for name in draw(st.sets(st.sampled_from(["x", "y", "?z"]), min_size=1).map(sorted)))
+    return tuple(
+        s.Binder(s.Variable(name), sort)
+        for name in draw(st.sets(st.sampled_from(["x", "y", "?z"]), min_size=1).map(sorted))
+    )
 
 
 @st.composite
@@ -46,7 +65,9 @@ def terms(draw, scope, depth):
     if kind == 3:
         return s.Unary(draw(st.sampled_from(["-", "abs"])), draw(inner))
     if kind == 4:
-        return s.Aggregate(draw(st.sampled_from(["count", "sum", "min", "max"])), (draw(comprehensions(scope, depth - 1)),))
+        return s.Aggregate(
+            draw(st.sampled_from(["count", "sum", "min", "max"])), (draw(comprehensions(scope, depth - 1)),)
+        )
     operands = draw(several(inner))
     symbols = tuple(draw(st.sampled_from(["+", "-"] if kind == 5 else ["*", "/", "mod"])) for _ in operands[1:])
     # `1/3` is a constant, so it is no division.

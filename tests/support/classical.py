@@ -19,7 +19,11 @@ _WHERE_TRUE = {atom: sum(1 << w for w in range(_WORLDS) if w >> at & 1) for at, 
 @st.composite
 def literals(draw, terms=NAMES, signs=(True, True, False)):
     predicate = draw(st.sampled_from(list(ARITIES)))
-    return draw(st.sampled_from(signs)), predicate, tuple(draw(st.sampled_from(terms)) for _ in range(ARITIES[predicate]))
+    return (
+        draw(st.sampled_from(signs)),
+        predicate,
+        tuple(draw(st.sampled_from(terms)) for _ in range(ARITIES[predicate])),
+    )
 
 
 def theories(horn):
@@ -43,7 +47,9 @@ def write(formula):
 
 
 def write_theory(theory):
-    rules = (f"{' & '.join(map(write, body))} => {write(head)}." if body else f"{write(head)}." for body, head in theory)
+    rules = (
+        f"{' & '.join(map(write, body))} => {write(head)}." if body else f"{write(head)}." for body, head in theory
+    )
     return "\n".join(["named(a). named(b).", *rules])
 
 

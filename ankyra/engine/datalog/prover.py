@@ -10,11 +10,11 @@ from ankyra.kernel.argument import bindings_of, no_binding
 from ankyra.kernel.evaluation import Bindings, facts_used
 from ankyra.kernel.goals import goals_of
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import lookups
+from ankyra.logic.conditions import ground_literal, lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import TheoryError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe, ground_literal, named_things, require_no_numbers
+from ankyra.logic.program import Program, describe, named_things, require_no_numbers
 from ankyra.logic.proof import Argument, Model, Outcome, Proof, Step
 from ankyra.logic.syntax import FALSE, TRUE, Choose, Forall, Formula, Question, ValueOf, negate
 from ankyra.logic.values import UndefinedError, order_key
@@ -160,19 +160,23 @@ class _Prover:
         proved = {row: self._grounds(solution) for row, solution in bindings_of(self._known, goals, names).items()}
         models = list(self._consistency())
         # Whatever else follows holds in every model, so one model gives the candidates.
-        views = [self._theory.model(model) for model in models if self._problem.syntax != "datalog"]
-        for row in bindings_of(views[0], goals, names) if views else ():
-            binding = dict(zip(names, row, strict=True))
-            if row in proved or not all(view.holds(goals, binding) for view in views[1:]):
+        open_world = self._classical and self._problem.syntax != "datalog"
+        candidates = bindings_of(self._theory.model(models[0]), goals, names) if open_world else {}
+        groups = [[row for row in candidates if row not in proved]]
+        while groups:
+            group = groups.pop()
+            claims = [substitute(question, dict(zip(names, row, strict=True))) for row in group]
+            if not claims:
                 continue
-            finding = self._suppositions.test(substitute(question, binding))
-            if finding is None:
-                raise self._needs_cases()
+            finding = self._suppositions.model_against(claims) if claims[1:] else self._suppositions.test(claims[0])
             if isinstance(finding, Model):
                 models.append(finding)
-                views.append(self._theory.model(finding))
+            elif finding is not None:
+                proved[group[0]] = [finding]
+            elif claims[1:]:
+                groups += [group[len(group) // 2 :], group[: len(group) // 2]]
             else:
-                proved[row] = [finding]
+                raise self._needs_cases()
         rows = tuple(sorted(proved, key=lambda row: list(map(order_key, row))))
         grounds = tuple(step for row in rows for step in proved[row]) if rows else self._shown(no_binding(question))
         return Argument("independent" if grounds is None else "bindings", (), grounds or (), rows, (), tuple(models))

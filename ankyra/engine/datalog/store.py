@@ -143,9 +143,7 @@ class Store:
         memory, size = self.memory, self.size(table)
         room = MAX_FACTS - (memory.code[FACT_COUNT] - size if table.relation else 0)
         if needed > room:
-            raise LimitError(
-                f"there are more than {MAX_FACTS:,} facts, {size:,} of them of {table.relation or 'a total'}"
-            )
+            raise LimitError(f"there are {MAX_FACTS:,} facts, and {table.relation or 'an aggregate'} is still growing")
         capacity = min(max(needed, size * (4 if size < 1 << 20 else 2)), room)
         buckets = _prime_from(capacity)
         rows = self._allocate((capacity + 1) * table.width + len(table.indexes) * (buckets + capacity + 1))

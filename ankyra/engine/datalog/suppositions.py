@@ -11,10 +11,10 @@ from ankyra.engine.datalog.database import Database
 from ankyra.kernel.evaluation import facts_used
 from ankyra.kernel.goals import goals_of
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import THING, Relation, Row
-from ankyra.logic.program import ground_literal, named_things
+from ankyra.logic.conditions import THING, Relation, Row, ground_literal
+from ankyra.logic.program import named_things
 from ankyra.logic.proof import Model, Step
-from ankyra.logic.syntax import FALSE, TRUE, Atom, Formula, Not, Value, negate
+from ankyra.logic.syntax import FALSE, TRUE, And, Atom, Formula, Not, Value, negate
 from ankyra.logic.walk import atoms, free_variables, rename_apart, substitute
 
 _MAX_SPLITS = 150
@@ -32,6 +32,14 @@ class Suppositions:
 
     def any_model(self) -> Model | None:
         return self._model(TRUE) if self._database.has_defaults else Model()
+
+    def model_against(self, claims: list[Formula]) -> Model | None:
+        """One model in which all these literals fail, if supposing so finds one."""
+        opposites = [(*literal, 0) for claim in claims if (literal := ground_literal(negate(claim)))]
+        if len(opposites) < len(claims):
+            return None
+        with self._database.supposing(opposites):
+            return self._model(And(tuple(map(negate, claims))))
 
     def test(self, claim: Formula) -> Finding:
         """A model in which the claim fails, or the step that proves it."""
