@@ -69,7 +69,7 @@ def ask(text: str, no_hypotheses: bool, as_json: bool, **options: Any) -> None:
     if text == "-" or os.path.exists(text) or _LOOKS_LIKE_A_PATH.fullmatch(text):
         text = _read(text)
     result = ask_text(text, hypotheses=not no_hypotheses, progress=_progress, **options)
-    _print(result, as_json)
+    _print([result], as_json)
 
 
 @main.command()
@@ -92,10 +92,7 @@ def solve(
     if not questions:
         raise InputError(f"there is no question: give one with --query, or write `?- question.` in {files[-1]}")
     results = [decide(Problem(theory.premises, each, reader.syntax, meaning_of(logic)), timeout) for each in questions]
-    for number, result in enumerate(results):
-        if number and not as_json:
-            click.echo()
-        _print(result, as_json)
+    _print(results, as_json)
 
 
 @main.command()
@@ -106,13 +103,18 @@ def check(file: str, timeout: float | None, as_json: bool) -> None:
     """Checks a stored result, from that file alone."""
     from ankyra.stored import check_stored
 
+    text = _read(file)
+    lines = text.strip().split("\n")
+    # `solve` writes one line for each question.
+    stored = lines if all(line.startswith('{"format"') for line in lines) else [text]
     try:
-        result = check_stored(_read(file), timeout)
+        results = [check_stored(each, timeout) for each in stored]
     except AnkyraError as error:
-        raise type(error)(str(error) if file in str(error) else f"{file}: {error}") from None
-    _print(result, as_json)
+        raise type(error)(f"{file}: {error}") from None
+    _print(results, as_json)
     if not as_json:
-        verdict = "The proof holds, and the result states what it proves." if result.proof else "It claims no answer."
+        proved = any(result.proof for result in results)
+        verdict = "The proof holds, and the result states what it proves." if proved else "It claims no answer."
         click.secho(verdict, bold=True, color=_colour())
 
 
@@ -131,8 +133,11 @@ def _colour() -> bool | None:
     return False if os.environ.get("NO_COLOR") else None
 
 
-def _print(result: Result, as_json: bool) -> None:
-    click.echo(result.to_json().encode() if as_json else render(result), color=_colour())
+def _print(results: list[Result], as_json: bool) -> None:
+    if as_json:
+        click.echo("\n".join(result.to_json() for result in results).encode())
+    else:
+        click.echo("\n\n".join(map(render, results)), color=_colour())
 
 
 def _progress(line: str) -> None:

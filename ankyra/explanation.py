@@ -62,7 +62,7 @@ class _Explainer:
         self._line_of: dict[_Subject, int] = {}
 
     def explain(self) -> tuple[Step, ...]:
-        grounds = [*self._argument.grounds, *self._totals(self._findings.question)]
+        grounds: list[_Subject] = [*self._argument.grounds, *self._totals(self._findings.question)]
         pending: list[tuple[_Subject, list[_Subject] | None]] = [(subject, None) for subject in reversed(grounds)]
         while pending:
             subject, supports = pending.pop()
@@ -87,7 +87,7 @@ class _Explainer:
 
     def _supports(self, subject: _Subject) -> list[_Subject]:
         if isinstance(subject, int):
-            return [*self._argument.steps[subject].uses, *self._totals([self._findings.steps[subject]])]
+            return [*sorted(self._argument.steps[subject].uses), *self._totals([self._findings.steps[subject]])]
         facts = (self._step_of[fact] for solution in subject.solutions for fact in facts_used(solution))
         return [*facts, *self._totals(subject.solutions)]
 

@@ -62,15 +62,15 @@ class Result:
     def from_proof(cls, proof: Proof, deadline: Deadline) -> Result:
         """Raises ProofError unless the kernel accepts the proof."""
         verdict = check_proof(proof, deadline)
-        if verdict.reason:
-            return cls("not_proven", None, verdict.reason, verdict.logic, proof=proof, _verdict=verdict)
         hypotheses = tuple(
             Hypothesis(str(premise.label), show_premise(premise, proof.problem.syntax), in_english(premise.statement))
             for premise in verdict.hypotheses
         )
-        status: Status = "proven_under" if hypotheses else "proven"
-        baseline = verdict.baseline.reason if verdict.baseline and hypotheses else None
-        return cls(status, verdict.answer, None, verdict.logic, hypotheses, None, baseline, proof, _verdict=verdict)
+        status: Status = "not_proven" if verdict.reason else "proven_under" if hypotheses else "proven"
+        alone = verdict.baseline.reason if verdict.baseline and status == "proven_under" else None
+        return cls(
+            status, verdict.answer, verdict.reason, verdict.logic, hypotheses, None, alone, proof, _verdict=verdict
+        )
 
     @classmethod
     def unanswered(cls, reason: Reason, detail: str) -> Result:

@@ -1,10 +1,13 @@
 """Checks a stored result: its proof, and that all it states is what the proof establishes."""
 
+from bisect import bisect_left
+from itertools import accumulate
 from typing import Any, Literal
 
 import orjson
 from pydantic import BaseModel, ValidationError
 
+from ankyra.inquiry.source import sentences
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, ProofError
@@ -67,8 +70,23 @@ def check_stored(text: str, timeout: float | None = None) -> Result:
         claimed, proved = (orjson.dumps(each.model_dump(include={name})[name]).decode() for each in (stated, shown))
         if claimed != proved:
             raise ProofError(f"the result states the {name} {claimed:.200}, and its proof gives {proved:.200}")
+    _check_all_read(result)
+    if bool(stated.steps) != bool(result.steps) or (result.proof and stated.detail):
+        raise ProofError("the result's steps or detail are not those of its proof")
     lines = {(step.formula, step.quote, step.check) for step in result.steps}
     for number, step in enumerate(stated.steps, 1):
         if (step.formula, step.quote, step.check) not in lines:
             raise ProofError(f"step {number} of the result has a formula or a quote that its proof does not")
     return result
+
+
+def _check_all_read(result: Result) -> None:
+    """A sentence that is neither quoted nor set aside may hold an exception."""
+    if result.answer is None or result.proof is None or (source := result.proof.problem.source) is None:
+        return
+    quotes = [premise.quote for premise in result.proof.problem.premises if premise.quote]
+    spans = sorted((quote.start, quote.end) for quote in (*quotes, *(aside.quote for aside in source.set_aside)))
+    furthest = [0, *accumulate((end for _, end in spans), max)]
+    for sentence in sentences(source.text):
+        if furthest[bisect_left(spans, (sentence.end,))] <= sentence.start:
+            raise ProofError(f"“{sentence.text:.200}” is in the text, and is neither quoted nor set aside")

@@ -4,6 +4,7 @@ import pytest
 from hypothesis import HealthCheck, settings
 
 from ankyra.engine.datalog import memory, store
+from tests.llm.scripted import server  # noqa: F401
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=200, derandomize=True, **_COMMON)

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from ankyra.cli import main
-from tests.llm.scripted import KEY, MODEL, reading, server, wave  # noqa: F401
+from tests.llm.scripted import KEY, MODEL, reading, wave
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RAIN = "It is raining. If it is raining, the ground is wet. Is the ground wet?"
@@ -60,6 +60,8 @@ def test_several_files_and_several_questions():
     Path("rules.lp").write_text("n(1..top). ?- n(3). ?- n(4).")
     Path("case.lp").write_text("#const top = 3.")
     assert answers("solve", "rules.lp", "case.lp") == ["yes", "no"]
+    Path("both.json").write_text(run("solve", "rules.lp", "case.lp", "--json").stdout)
+    assert answers("check", "both.json") == ["yes", "no"]
     assert answers("solve", "rules.lp", "case.lp", "--query", "n(top)") == ["yes"]
 
 
@@ -103,6 +105,41 @@ def test_bad_input_gets_one_message_and_status_2(arguments, words):
     assert words in shown.stderr
 
 
+def test_a_models_hypotheses_are_impossible_to_miss(server):
+    first = reading("animal(rex)", ("dog(rex)", "Rex is a dog."))
+    arguments = ("ask", "Rex is a dog. Is Rex an animal?", "--model", MODEL, "--api-base", server.api_base)
+    server.reply(first, wave(("dog(?x) => animal(?x)", None)))
+    shown = run(*arguments)
+    for part in ("proven_under H1", "H1, not in the text: for every ?x", "Without it, no answer", "2 model calls"):
+        assert part in shown.stdout
+    assert "Wave 1" in shown.stderr
+
+    server.reply(first, wave(("dog(?x) => animal(?x)", None)))
+    result = json.loads(run(*arguments, "--json").stdout)
+    assert check(result).exit_code == 0
+    assert check(result | {"status": "proven", "hypotheses": []}).exit_code == 1
+
+    server.reply(first, wave(("dog(?x) => animal(?x)", None)))
+    assert answers(*arguments, "--no-hypotheses") == [None]
+    server.reply(first)
+    assert answers(*arguments, "--max-waves", "0") == [None]
+
+
+def test_a_failing_provider_gets_status_1_and_no_key_is_shown(server):
+    server.fail(401, f"wrong key {KEY}")
+    shown = run("ask", RAIN, "--model", MODEL, "--api-base", server.api_base)
+    assert (shown.exit_code, shown.stdout) == (1, "")
+    assert "error:" in shown.stderr
+    assert KEY not in shown.stderr
+
+
+def test_a_missing_key_is_bad_input(server, monkeypatch):
+    monkeypatch.delenv("OPENAI_API_KEY")
+    shown = run("ask", RAIN, "--model", MODEL, "--api-base", server.api_base)
+    assert (shown.exit_code, server.requests) == (2, [])
+    assert "OPENAI_API_KEY" in shown.stderr
+
+
 def test_a_users_text_cannot_drive_the_terminal():
     Path("a.ank").write_text('p("\\u001b[2J").')
     for shown in (
@@ -139,6 +176,8 @@ def test_check_accepts_what_ask_wrote(text):
         (lambda result: result["question"].update(formula="dry(ground)"), "question"),
         (lambda result: result["steps"][0].update(quote="It is snowing."), "step 1"),
         (lambda result: result["proof"]["source"].update(text="It is snowing. " * 5), "not in the text"),
+        (lambda result: result["proof"]["source"].update(text=RAIN[:51] + " It is not wet."), "neither quoted nor"),
+        (lambda result: result.update(steps=[]), "steps"),
         (lambda result: result["proof"]["premises"][0].update(statement="snowing"), "does not follow"),
         (lambda result: result["proof"]["premises"][0].update(origin="given", quote=None, check=None), "no source"),
     ],
@@ -152,8 +191,9 @@ def test_check_refuses_an_altered_result(alter, words):
 
 def test_a_small_solve_loads_no_heavy_library():
     heavy = ("litellm", "scipy", "numba", "numpy", "pydantic")
-    program = (
-        f"import sys; from ankyra.cli import main; main(['solve', {str(EXAMPLES / 'refunds.ank')!r}], standalone_mode=False);"
-        f"print([name for name in {heavy} if name in sys.modules])"
-    )
+    program = f"""
+import sys
+from ankyra.cli import main
+main(["solve", {str(EXAMPLES / "refunds.ank")!r}], standalone_mode=False)
+print([name for name in {heavy} if name in sys.modules])"""
     assert subprocess.run([sys.executable, "-c", program], capture_output=True, text=True).stdout.endswith("\n[]\n")

@@ -65,7 +65,8 @@ def test_json_keeps_values_exact():
 
 
 def test_the_same_theory_gives_the_same_bytes():
-    theory = "e(a,b). e(b,c). e(c,a). s(c). e(?x,?y) => r(?x,?y). r(?x,?y) & (e(?y,?z) | e(?z,?y)) & unless s(?z) => r(?x,?z)."
+    theory = "e(a,b). e(b,c). e(c,a). s(c). e(?x,?y) => r(?x,?y)."
+    theory += "r(?x,?y) & (e(?y,?z) | e(?z,?y)) & unless s(?z) => r(?x,?z)."
     program = f"import ankyra; print(ankyra.solve({theory!r}, 'r(?x, ?y)').to_json())"
     runs = [
         subprocess.run(
@@ -106,3 +107,12 @@ def test_a_result_under_hypotheses_says_what_the_theory_gives_alone():
     forged = replace(result.proof, baseline=replace(result.proof.baseline, outcome="inconsistent"))
     with pytest.raises(ankyra.ProofError):
         ankyra.check(forged)
+
+
+def test_a_contradiction_lists_the_hypothesis_that_it_needs():
+    result = under(["unless r => q", "not q"], ["complete r/0"], "q")
+    assert (result.reason, [hypothesis.label for hypothesis in result.hypotheses]) == ("inconsistent", ["H1"])
+
+
+def test_a_hypothesis_that_only_names_a_thing_is_used():
+    assert [each.label for each in under(["p(?x)", "p(?x) & ?x != a => q"], ["z(b)"], "q").hypotheses] == ["H1"]

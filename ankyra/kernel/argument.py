@@ -73,6 +73,7 @@ def check_argument(theory: Theory, argument: Argument) -> Findings:
     steps = argument.steps
     require(not argument.parts and not any(model.values for model in argument.models), "this kernel checks only rules")
     theory.admit(argument.models)
+    theory.check_names(steps)
     derived = derived_steps(steps)
     for step, is_derived in zip(steps, derived, strict=True):
         if is_derived and (fact := ground_literal(step.formula)):
@@ -133,9 +134,12 @@ def check_outcome(theory: Theory, argument: Argument) -> list[Bindings]:
         require(all(len(row) == len(names) for row in argument.rows), "a binding has the wrong length")
         require(len(set(argument.rows)) == len(argument.rows), "a binding is listed twice")
         require(not _unlisted(theory, argument, true, names), "a binding follows that is not listed")
-        if outcome == "bindings" and not argument.rows:
+        if not argument.rows:
             nothing = no_binding(question)
-            return [follows(nothing, goals_of(rename_apart(nothing), True), {})]
+            none_fits = goals_of(rename_apart(nothing), True)
+            if outcome == "bindings":
+                return [follows(nothing, none_fits, {})]
+            require(not known.holds(none_fits, {}), "the closed predicates settle that nothing fits")
         return [follows(question, true, dict(zip(names, row, strict=True))) for row in argument.rows]
     if outcome in ("yes", "no"):
         return [follows(question, true, {}) if outcome == "yes" else follows(negate(question), false, {})]

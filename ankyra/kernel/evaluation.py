@@ -33,8 +33,9 @@ from ankyra.logic.syntax import (
     Value,
     Variable,
 )
+from ankyra.logic.universals import RANGES_OVER_NUMBERS, is_order
 from ankyra.logic.values import UndefinedError, aggregate, calculate, calculate_unary, compare
-from ankyra.logic.walk import atoms
+from ankyra.logic.walk import atoms, subtrees
 
 # Values by variable name. Keys that are no names hold the goals met by a fact, the goals met in other ways, and an
 # undefined operation.
@@ -145,7 +146,9 @@ class View:
     def _each_thing(self, goals: Goals, bindings: Bindings) -> Iterator[Bindings]:
         name = min(name for goal in goals.goals for name in goal.needs if name not in bindings)
         if self._things is None:
-            raise UnsupportedError(f"{name} ranges over everything inside what must be absent")
+            raise UnsupportedError(f"{name} ranges over everything, named or not, which rules cannot decide")
+        if any(name in goal.needs and any(map(is_order, subtrees(goal.formula))) for goal in goals.goals):
+            raise UnsupportedError(RANGES_OVER_NUMBERS)
         return ({**bindings, name: thing} for thing in self._things())
 
     def _choose(self, goals: Goals, bindings: Bindings) -> Choice | None:

@@ -15,8 +15,8 @@ from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe, named_things, require_no_numbers
-from ankyra.logic.proof import Model, Pattern
+from ankyra.logic.program import Program, describe
+from ankyra.logic.proof import Model, Pattern, Step
 from ankyra.logic.syntax import (
     FALSE,
     Aggregate,
@@ -33,6 +33,7 @@ from ankyra.logic.syntax import (
     Value,
     Xor,
 )
+from ankyra.logic.universals import named_things, require_no_new_values
 from ankyra.logic.walk import atoms, constants, rename_apart, subtrees
 
 
@@ -108,6 +109,7 @@ class Theory:
                 self.clauses[index] = list(_clauses(index, rename_apart(premise.statement), True, ()))
                 for clause in self.clauses[index]:
                     self._concluding.setdefault(clause.relation, []).append(clause)
+        self.ranges_over_things = self._is_universal = program.has_loose_variables
         # Whether there are things that the problem does not name, so that the named ones cannot stand for all.
         self.has_strangers = any(premise.origin == "data" for premise in problem.premises)
 
@@ -118,7 +120,7 @@ class Theory:
 
     @cached_property
     def _things(self) -> list[Value]:
-        require_no_numbers(self.problem.trees())
+        require_no_new_values(self.problem.trees())
         return named_things(self.problem.trees())
 
     def things(self) -> Sequence[Value]:
@@ -126,11 +128,21 @@ class Theory:
             raise UnsupportedError(
                 "a variable ranges over everything, and not only over what is named; bind it with a condition"
             )
+        self.ranges_over_things = True
         return self._things
 
     def admit(self, models: Iterable[Model]) -> None:
         mentioned = {value for model in models for atom in model.atoms for value in constants(atom)}
         self.has_strangers |= bool(mentioned and mentioned - set(named_things(self.problem.trees())))
+
+    def check_names(self, steps: Sequence[Step]) -> None:
+        """A new name would be one more thing, different from the rest, and nothing says that there is one."""
+        free = [step.formula for step in steps if self._is_universal or step.inference == "suppose"]
+        named = set(named_things(self.problem.trees())) if free else set()
+        computable = not self._is_universal and any(not isinstance(thing, str) for thing in named)
+        for value in (value for formula in free for value in constants(formula)):
+            if value not in named and (isinstance(value, str) or not computable):
+                raise ProofError(f"the proof speaks of {show(value)}, which the problem does not name")
 
     def view(self, facts: Rows, total: bool = False) -> View:
         return View(self.world, facts, self.things, total)
@@ -178,7 +190,7 @@ class Theory:
         part, or where the rule asks for something to be false.
         """
         world = self.model(model)
-        for clause in self._asking_for_falsehood:
+        for clause in self.asking_for_falsehood:
             self._refuse(clause, world.holds(clause.violation, {}))
         for atom in model.atoms:
             relation, row = ground_literal(atom) or (None, ())
@@ -197,7 +209,7 @@ class Theory:
             raise ProofError(f"{describe(self.problem.premises[clause.premise])} fails in a model that the proof gives")
 
     @cached_property
-    def _asking_for_falsehood(self) -> list[Clause]:
+    def asking_for_falsehood(self) -> list[Clause]:
         def asks(clause: Clause) -> bool:
             negating = (p for p in subtrees(clause.conditions) if isinstance(p, Not | Implies | Iff | Xor | Forall))
             return any(not self.world.is_closed(atom) for part in negating for atom in atoms(part))

@@ -16,8 +16,9 @@ from ankyra.logic.proof import Argument, Logic, Proof
 from ankyra.logic.rules import closed_over
 from ankyra.logic.strata import reachable
 from ankyra.logic.syntax import Closed, Complete, Value
+from ankyra.logic.universals import named_things
 from ankyra.logic.values import UndefinedError
-from ankyra.logic.walk import atoms, free_variables
+from ankyra.logic.walk import atoms, constants, free_variables
 
 Answer: TypeAlias = Value | list[dict[str, Value]] | None
 
@@ -108,6 +109,12 @@ def _used_hypotheses(theory: Theory, program: Program, argument: Argument, findi
         concluded = [fact[0]] if fact else [clause.relation for clause in theory.clauses[index]]
         return {relation[:2] for relation in concluded if relation}
 
+    if theory.ranges_over_things:
+        # Merely naming a thing says that it exists.
+        named = set(named_things(theory.problem.without_hypotheses().trees()))
+        applied |= {
+            index for index, premise in hypotheses.items() if not named.issuperset(constants(premise.statement))
+        }
     return tuple(p for index, p in hypotheses.items() if index in applied or concerns(index, p) & relied_on)
 
 

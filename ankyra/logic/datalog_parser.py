@@ -4,11 +4,13 @@ Intervals, pools and arithmetic under `not` become conditions on fresh variables
 """
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
 from itertools import count, product
 from typing import Literal, cast
 
-from ankyra.logic.errors import Place
+from ankyra.logic.errors import LimitError
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
     FALSE,
@@ -30,12 +32,13 @@ from ankyra.logic.syntax import (
     Term,
     Unary,
     Unless,
+    Value,
     Variable,
     conjoin,
     disjoin,
 )
 from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
-from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM
+from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
 from ankyra.logic.walk import children, free_variables, rebuild, substitute
 
 _TOKEN = re.compile(
@@ -54,6 +57,7 @@ _OUTSIDE_DATALOG = {
     "&": "join conditions with commas",
     "*": "a comment that starts with %* must end with *%",
 }
+_Conditions = tuple[Formula, ...]
 _MAX_POOLED_RULES = 100_000
 _MAX_SHOWN_ARITY = 10_000
 
@@ -67,31 +71,47 @@ def is_symbol(token: str) -> bool:
     return token != "not" and word.isidentifier() and word.lstrip("_")[:1].isalpha() and not is_variable(token)
 
 
+@dataclass
+class _Names:
+    """What the files of one program share."""
+
+    # For each #const, where its definition stands; and its value, which is None while it is being worked out.
+    definitions: dict[str, tuple["_Parser", int]] = field(default_factory=dict)
+    values: dict[str, Value | None] = field(default_factory=dict)
+    symbols: set[str] = field(default_factory=set)
+    strings: set[str] = field(default_factory=set)
+    # To clingo `a` and `"a"` differ. Where a program has both, the string keeps its quotes.
+    spelled_both_ways: set[str] = field(default_factory=set)
+
+
 class DatalogReader:
     """Reads files that share their `#const` definitions, and questions about them."""
 
     def __init__(self) -> None:
-        self._constants: dict[str, Term] = {}
+        self._names = _Names()
 
     def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
         """Takes (text, file name) pairs. The questions are the `?-` lines, or else what `#show` shows."""
-        parsers = [_Parser(text, file, self._constants) for text, file in sources]
+        parsers = [_Parser(text, file, self._names) for text, file in sources]
         for parser in parsers:
-            parser.define_constants()
+            parser.find_constants()
         premises = [premise for parser in parsers for premise in parser.premises()]
+        self._names.spelled_both_ways = self._names.strings & self._names.symbols
+        if self._names.spelled_both_ways:
+            premises = [premise for parser in parsers for premise in parser.premises()]
         asked = [question for parser in parsers for question in parser.questions]
         shown = dict.fromkeys(atom for parser in parsers for atom in parser.shown)
         return Theory((*premises, *_strong_negation_constraints(parsers)), tuple(asked or shown))
 
     def statement(self, text: str) -> Statement:
-        parser = _Parser(text, None, self._constants)
+        parser = _Parser(text, None, self._names)
         premises = parser.premises()
         if len(premises) != 1:
             raise parser.error("expected a single statement")
         return premises[0].statement
 
     def question(self, text: str) -> Question:
-        parser = _Parser(text, None, self._constants)
+        parser = _Parser(text, None, self._names)
         parser.take("?-")
         question = parser.question()
         if not parser.take("?"):
@@ -107,11 +127,25 @@ def _every(predicate: str, arity: int) -> Atom:
 
 def _strong_negation_constraints(parsers: list["_Parser"]) -> list[Premise]:
     """To clingo, `-p` is another predicate, which never holds together with `p`."""
-    denied = {signature: place for parser in parsers for signature, place in parser.denied.items()}
+    places = {signature: parser.place(at) for parser in parsers for signature, at in parser.first_mentions.items()}
     return [
         Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=place)
-        for (name, arity), place in denied.items()
+        for (name, arity), place in places.items()
+        if (f"-{name}", arity) in places
     ]
+
+
+def _computed(term: Term) -> Value:
+    if isinstance(term, Unary):
+        return calculate_unary(term.operator, _computed(term.operand))
+    if isinstance(term, Arithmetic):
+        total, *operands = map(_computed, term.operands)
+        for symbol, operand in zip(term.operators, operands, strict=True):
+            total = calculate(symbol, total, operand, "datalog")
+        return total
+    if not isinstance(term, Value):
+        raise UndefinedError
+    return term
 
 
 def _bind_locals(tree: Formula) -> Formula:
@@ -135,13 +169,13 @@ def _bind_locals(tree: Formula) -> Formula:
 
 
 class _Parser(Tokens):
-    def __init__(self, text: str, file: str | None, constants: dict[str, Term]) -> None:
+    def __init__(self, text: str, file: str | None, names: _Names) -> None:
         super().__init__(text, file, _TOKEN, "%")
         self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
         self.questions: list[Question] = []
         self.shown: list[Atom] = []
-        self.denied: dict[tuple[str, int], Place] = {}
-        self._constants = constants
+        self.first_mentions: dict[tuple[str, int], int] = {}
+        self._names = names
         self._written = set(self.tokens)
         self._begin()
 
@@ -154,28 +188,39 @@ class _Parser(Tokens):
         self._hoisted: list[Formula] = []
         self._has_aggregate = False
 
-    def define_constants(self) -> None:
+    def find_constants(self) -> None:
         """A `#const` holds throughout, even before it."""
-        for at in (at for at, token in enumerate(self.tokens) if token == "#const"):
-            self.at, name = at + 1, self.tokens[at + 1]
-            if not is_symbol(name):
-                raise self.unexpected("a name")
-            self.at += 1
-            self.expect("=")
-            value = self._sum()
-            if free_variables(value) or self._constants.setdefault(name, value) != value:
-                raise self.error(f"{name} needs one definition, without variables", at=at)
-        self.at = 0
+        for at in (at + 1 for at, token in enumerate(self.tokens) if token == "#const"):
+            name = self.tokens[at]
+            if not is_symbol(name) or self.tokens[at + 1] != "=" or name in self._names.definitions:
+                raise self.error("expected a new name and its value", "write `#const n = 5.`", at)
+            self._names.definitions[name] = self, at + 2
+
+    def _constant(self, name: str) -> Value:
+        names = self._names
+        if name not in names.definitions:
+            names.symbols.add(name)
+            return name
+        parser, start = names.definitions[name]
+        if name not in names.values:
+            resume, parser.at, names.values[name] = parser.at, start, None
+            with suppress(UndefinedError, LimitError):
+                names.values[name] = _computed(parser._sum())
+            parser.at = resume
+        if (value := names.values[name]) is None:
+            raise parser.error(f"{name} has no value", "define it by numbers, names and other constants", start)
+        return value
 
     def premises(self) -> list[Premise]:
         premises: list[Premise] = []
+        self.at, self.questions, self.shown = 0, [], []
         while (token := self.tokens[self.at]) != END:
             place = self.place(self.at)
             self._begin()
             if self.take("?-"):
                 self.questions.append(self.question())
             else:
-                statements = self._directive(token) if token[0] == "#" else self._rules()
+                statements = self._directive(token) if token[0] == "#" and token != "#false" else self._rules()
                 premises += [Premise(statement, place=place) for statement in statements]
             self.end_statement()
         return premises
@@ -185,19 +230,25 @@ class _Parser(Tokens):
         first, *others = self._bodies()
         if others:
             raise self.error("a question cannot hold a pool", "ask for each alternative in turn", start)
-        formula = conjoin(*first, *self._hoisted)
+        formula = conjoin(*first)
         formula = _bind_locals(formula) if self._has_aggregate else formula
         unasked = tuple(Binder(variable) for variable in free_variables(formula) if variable.name[0] == "_")
         return Exists(unasked, formula) if unasked else formula
 
     def _directive(self, directive: str) -> list[Statement]:
+        if self.tokens[self.at : self.at + 2] == ["#program", "base"]:
+            self.at += 2
+            return []
         if directive not in ("#const", "#show", "#defined"):
             raise self.error(f"{directive} is not read", "the directives are #const, #show and #defined")
         self.at += 1
         if directive == "#const":
+            self._constant(self.tokens[self.at])
             self.at += 2
             self._sum()
         elif directive == "#defined" or self.tokens[self.at] != ".":
+            if is_variable(self.tokens[self.at]):
+                raise self.unexpected("a predicate", f"name a predicate, as in `{directive} path/2.`")
             predicate = self._predicate()
             self.expect("/", f"name a predicate, as in `{directive} path/2.`")
             arity = self.whole_number("the number of arguments")
@@ -210,12 +261,13 @@ class _Parser(Tokens):
 
     def _rules(self) -> list[Statement]:
         start = self.at
-        heads: list[Formula] = [FALSE] if self.tokens[start] == ":-" else list(self._atoms())
+        forbids = self.take("#false") or self.tokens[start] == ":-"
+        heads: Sequence[tuple[Formula, _Conditions]] = [(FALSE, ())] if forbids else self._atoms()
         bodies = self._bodies() if self.take(":-") else [()]
         self._within_pool_limit(len(heads) * len(bodies), start)
         rules: list[Statement] = []
-        for head, body in product(heads, bodies):
-            rule = Implies(conjoin(*body, *self._hoisted), head) if body or self._hoisted else head
+        for (head, hoisted), body in product(heads, bodies):
+            rule = Implies(conjoin(*body, *hoisted), head) if body or hoisted else head
             rules.append(_bind_locals(rule) if self._has_aggregate else rule)
         return rules
 
@@ -243,24 +295,31 @@ class _Parser(Tokens):
             self.at += 1
             return [(TRUE if (token == "#true") == (denials != 1) else FALSE,)]
         if not self._at_atom():
-            return [self._comparisons(denied=denials == 1)]
+            return [(*self._comparisons(denied=denials == 1), *self._take_hoisted())]
         first_blank = len(self._blanks)
         atoms = self._atoms()
         if not denials:
-            return [(atom,) for atom in atoms]
+            return [(atom, *hoisted) for atom, hoisted in atoms]
         blanks = set(self._blanks[first_blank:])
-        absences = [self._absence(atom, blanks) for atom in atoms]
-        return [(absence if denials == 1 else Unless(absence),) for absence in absences]
+        absences = [(self._absence(atom, blanks), *hoisted, *self._take_hoisted()) for atom, hoisted in atoms]
+        return [(absence if denials == 1 else Unless(absence), *rest) for absence, *rest in absences]
 
     def _absence(self, atom: Atom, blanks: set[Variable]) -> Formula:
-        arguments = list(atom.arguments)
-        for column, argument in enumerate(arguments):
-            if isinstance(argument, Unary | Arithmetic):
-                arguments[column] = self._fresh()
-                self._hoisted.append(Compare("=", arguments[column], argument))
-        binders = tuple(Binder(term) for term in arguments if isinstance(term, Variable) and term in blanks)
-        plain = Atom(atom.predicate, tuple(arguments))
+        plain = Atom(atom.predicate, tuple(map(self._named, atom.arguments)))
+        binders = tuple(Binder(term) for term in plain.arguments if isinstance(term, Variable) and term in blanks)
         return Unless(Exists(binders, plain) if binders else plain)
+
+    def _named(self, term: Term) -> Term:
+        """Computes a term outside its `not`, so that an undefined operation drops the whole instance."""
+        if not isinstance(term, Unary | Arithmetic):
+            return term
+        variable = self._fresh()
+        self._hoisted.append(Compare("=", variable, term))
+        return variable
+
+    def _take_hoisted(self) -> _Conditions:
+        hoisted, self._hoisted = self._hoisted, []
+        return tuple(hoisted)
 
     def _at_atom(self) -> bool:
         """A symbol starts an atom, unless an operator follows it and its arguments."""
@@ -282,19 +341,18 @@ class _Parser(Tokens):
         self.at += 1
         return sign + name
 
-    def _atoms(self) -> list[Atom]:
-        """An atom, or one for each alternative of `p(1, 2; 3, 4)`."""
+    def _atoms(self) -> list[tuple[Atom, _Conditions]]:
+        """An atom, or one for each alternative of `p(1, 2; 3, 4)`, with the conditions on its fresh variables."""
         start, predicate = self.at, self._predicate()
-        rows: list[tuple[Term, ...]] = [()]
+        atoms: list[tuple[Atom, _Conditions]] = []
         if self.take("(") and not self.take(")"):
-            rows = [self._terms()]
-            while self.take(";"):
-                rows.append(self._terms())
+            while not atoms or self.take(";"):
+                atoms.append((Atom(predicate, self._terms()), self._take_hoisted()))
             self.expect(")")
-        if predicate[0] == "-":
-            for row in rows:
-                self.denied.setdefault((predicate[1:], len(row)), self.place(start))
-        return [Atom(predicate, row) for row in rows]
+        atoms = atoms or [(Atom(predicate), ())]
+        for atom, _ in atoms:
+            self.first_mentions.setdefault((predicate, len(atom.arguments)), start)
+        return atoms
 
     def _comparisons(self, denied: bool) -> tuple[Formula, ...]:
         """A chain such as `1 < X < 5`. A bound beside an aggregate needs no operator."""
@@ -311,7 +369,12 @@ class _Parser(Tokens):
         only = chain[0]
         if len(chain) == 1 and denied:
             return (Compare(OPPOSITE[only.operator], only.left, only.right),)
-        if len(chain) == 1 and only.operator == "=" and isinstance(only.left, Variable) and self._is_fresh(only.right):
+        if denied:
+            sides = [self._named(side) for side in (only.left, *(link.right for link in chain))]
+            chain = [Compare(link.operator, *sides[at : at + 2]) for at, link in enumerate(chain)]
+        elif (
+            len(chain) == 1 and only.operator == "=" and isinstance(only.left, Variable) and self._is_fresh(only.right)
+        ):
             # `X = 1..3` and `X = (a; b)` need no variable between.
             return (substitute(self._hoisted.pop(), {cast(Variable, only.right).name: only.left}),)
         return (Unless(conjoin(*chain)),) if denied else tuple(chain)
@@ -331,9 +394,9 @@ class _Parser(Tokens):
         parts: list[Comprehension] = []
         while not parts or self.take(";"):
             self._hoisted = []
-            terms = self._terms()
+            terms, hoisted = self._terms(), self._take_hoisted()
             bodies = self._bodies(separators=(",",)) if self.take(":") else [()]
-            parts += [Comprehension(terms, (), conjoin(*body, *self._hoisted)) for body in bodies]
+            parts += [Comprehension(terms, (), conjoin(*body, *hoisted)) for body in bodies]
         self.expect("}", "write `#count { X : p(X) }`")
         self._hoisted = outer_hoisted
         self.depth -= 1
@@ -384,11 +447,12 @@ class _Parser(Tokens):
         if NUMBER.fullmatch(token):
             return self.number()
         if is_string(token):
-            return self.string()
+            self._names.strings.add(text := self.string())
+            return f'"{text}"' if text in self._names.spelled_both_ways else text
         if is_symbol(token):
             self.at += 1
             if not self.take("("):
-                return self._constants.get(token, token)
+                return self._constant(token)
             arguments = self._terms()
             self.expect(")")
             return Function(token, arguments)

@@ -11,7 +11,7 @@ class Deadline:
         if seconds is not None and not (isinstance(seconds, int | float) and seconds > 0):
             raise InputError(f"the timeout must be a positive number of seconds, not {seconds!r}")
         self._seconds = seconds
-        self._end = inf if seconds is None else monotonic() + seconds
+        self._end = inf if seconds is None else monotonic() + min(seconds, 1e12)
 
     def check(self) -> None:
         if monotonic() > self._end:

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence, Set
 from difflib import get_close_matches
 
-from ankyra.logic.conditions import THING, Lookup, Relation, Row, ground_literal, lookups
+from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.problem import Meaning, Premise
 from ankyra.logic.rules import Rule, beyond_rules, closed_over, read_rules
@@ -11,41 +11,25 @@ from ankyra.logic.safety import bind_variables
 from ankyra.logic.strata import components, reachable, shortest_path
 from ankyra.logic.syntax import (
     Aggregate,
-    Arithmetic,
     Atom,
-    Between,
     Choose,
     Closed,
     Compare,
     Complete,
+    Exists,
+    Forall,
     Formula,
     Implies,
     Not,
     Question,
     Sort,
-    Statement,
     Syntax,
-    Unary,
     Unknown,
-    Value,
     ValueOf,
     Variable,
 )
-from ankyra.logic.values import order_key
-from ankyra.logic.walk import atoms, constants, free_variables, subtrees
-
-
-def named_things(trees: Iterable[Statement | Question]) -> list[Value]:
-    """What a variable ranges over when no condition binds it. At least one thing exists."""
-    return sorted({value for tree in trees for value in constants(tree)}, key=order_key) or ["something"]
-
-
-def require_no_numbers(trees: Iterable[Statement | Question]) -> None:
-    """Under arithmetic or an order every number matters, so the named things cannot stand for everything."""
-    for part in (part for tree in trees for part in subtrees(tree)):
-        ordered = isinstance(part, Compare) and part.operator not in ("=", "!=")
-        if ordered or isinstance(part, Arithmetic | Unary | Between | Aggregate):
-            raise UnsupportedError("a variable ranges over everything, numbers included; bind it with a condition")
+from ankyra.logic.universals import is_order, require_no_new_values, tells_things_apart, universal_columns
+from ankyra.logic.walk import atoms, free_variables, subtrees
 
 
 def describe(premise: Premise) -> str:
@@ -177,23 +161,35 @@ class Program:
             raise UnsupportedError(f"the question holds {found}, which rules cannot decide")
         if self.syntax == "datalog":
             return
-        sealed = [lookup.relation for rule in self.rules for lookup, inside in lookups(rule.body) if inside]
-        sealed += [Relation(*signature) for signature in self.closed]
+        settled = reachable(self.dependencies, self._read_as_derived(question)).keys()
+        for rule in self.rules if settled and self.meaning == "classical" else ():
+            for lookup, sealed in lookups(rule.body):
+                if not (sealed or rule.one_way) and (relation := lookup.relation.complement()) in settled:
+                    way = f"which {describe(self.premises[rule.premise])} may establish by being read backwards"
+                    raise UnsupportedError(f"`unless`, `closed` or an aggregate depends on {relation}, {way}")
+        if self.has_loose_variables:
+            self._require_named_things_suffice(question, settled)
+
+    def _read_as_derived(self, question: Question) -> list[Relation]:
+        """What is judged by the derived facts alone. It must follow from rules run forwards, and in no other way."""
+        found = [each.relation for rule in self.rules for each, sealed in lookups(rule.body) if sealed or rule.one_way]
+        found += [Relation(*signature) for signature in self.closed]
         for signature in closed_over(question):
             denied = any(isinstance(part, Not | Implies) for part in subtrees(question))
-            sealed += [Relation(*signature), Relation(*signature, not denied)]
-        settled = reachable(self.dependencies, sealed)
-        for rule in self.rules if settled else ():
-            for lookup, inside in lookups(rule.body):
-                self._require_plain(rule, lookup, inside, settled.keys())
+            found += [Relation(*signature), Relation(*signature, not denied)]
+        return found
 
-    def _require_plain(self, rule: Rule, lookup: Lookup, sealed: bool, settled: Set[Relation]) -> None:
-        """What an absence depends on must follow from facts and rules run forwards, and in no other way."""
-        if lookup.relation == THING and rule.head and rule.head.relation in settled:
-            relation, way = rule.head.relation, "for things that have no name"
-        elif self.meaning == "classical" and not (sealed or rule.one_way) and lookup.relation.complement() in settled:
-            relation, way = lookup.relation.complement(), "by being read backwards"
-        else:
-            return
-        premise = describe(self.premises[rule.premise])
-        raise UnsupportedError(f"an absence or aggregate depends on {relation}, which {premise} may establish {way}")
+    def _require_named_things_suffice(self, question: Question, settled: Set[Relation]) -> None:
+        require_no_new_values([*(premise.statement for premise in self.premises), question])
+        columns = universal_columns(self.rules)
+        for rule in self.rules:
+            if tells_things_apart(rule, columns, settled):
+                where = describe(self.premises[rule.premise])
+                raise UnsupportedError(f"in {where}, a variable ranges over everything; bind it with a condition")
+        universal = {relation[:2] for relation, _ in columns}
+        asked = {(atom.predicate, len(atom.arguments)) for atom in atoms(question) if free_variables(atom)} & universal
+        closing = asked & {*self.closed, *closed_over(question)} and any(
+            isinstance(p, Exists | Forall | Aggregate) for p in subtrees(question)
+        )
+        if closing or (asked and any(map(is_order, subtrees(question)))):
+            raise UnsupportedError("the question is about every thing, named or not, which rules cannot decide")

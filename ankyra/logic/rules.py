@@ -33,10 +33,11 @@ from ankyra.logic.syntax import (
     Variable,
 )
 from ankyra.logic.values import OPPOSITE
-from ankyra.logic.walk import atoms, free_variables, rebuild, rename_apart, subtrees
+from ankyra.logic.walk import atoms, children, free_variables, rebuild, rename_apart, subtrees
 
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
+_MAX_DISTINCT = 30
 
 
 @dataclass(slots=True)
@@ -74,6 +75,8 @@ def beyond_rules(tree: Formula | Question) -> str | None:
             return "a variable that ranges over a sort"
         if type(part) is Distinct and not isinstance(part.members, tuple):
             return "`distinct` over a comprehension"
+        if type(part) is Distinct and len(children(part)) > _MAX_DISTINCT:
+            return f"`distinct` with more than {_MAX_DISTINCT} members"
     return None
 
 

@@ -65,7 +65,9 @@ def _refuse_slip(rule: Rule, name: str, syntax: Syntax) -> None:
     shown = _written(name)
     if syntax == "datalog":
         hint = f'{shown} is a variable; write "{shown}" for a name' if not rule.body and shown != "_" else None
-        raise TheoryError(f"nothing gives {shown} a value", hint=hint or f"put {shown} in an atom that is not negated")
+        raise TheoryError(
+            f"nothing gives {shown} a value", hint=hint or f"put {shown}, as it stands, in an atom that is not negated"
+        )
     conditions = [condition for condition, _ in nested(rule.body)]
     if any(isinstance(condition, Fold) and name in condition.needs for condition in conditions):
         message = f"{shown} is inside an aggregate, but is neither bound outside it nor listed after `for`"
@@ -74,7 +76,7 @@ def _refuse_slip(rule: Rule, name: str, syntax: Syntax) -> None:
     for condition, sealed in nested(rule.body):
         if not sealed and isinstance(condition, Lookup | Test):
             elsewhere |= mentioned(condition)
-    if name not in elsewhere:
+    if name not in elsewhere and name[0] == "?":
         hint = (
             f"to say that there is no such {shown}, write `unless exists {shown} (...)` or `not exists {shown} (...)`"
         )

@@ -124,9 +124,9 @@ def aggregate(function: str, values: Iterable[Value], syntax: Syntax) -> Value |
 
 
 def decimal_places(number: Fraction) -> int | None:
-    """How many decimal places write the number exactly, if any number of them does."""
+    """How many decimal places write the number exactly, if they fit within the limit on digits."""
     places = number.denominator.bit_length()
-    if 10**places % number.denominator:
+    if places + number.numerator.bit_length() >= MAX_DIGITS or 10**places % number.denominator:
         return None
     return next(fewest for fewest in range(places + 1) if 10**fewest % number.denominator == 0)
 

@@ -16,7 +16,7 @@ _MAX_STEPS = 200
 
 _COLOURS = {"proven": "green", "proven_under": "yellow", "not_proven": "red"}
 _REASONS = {
-    "independent": "the premises leave it open",
+    "independent": "no answer follows from the premises",
     "inconsistent": "the premises contradict each other",
     "ambiguous": "more than one answer fits",
     "incomplete": "something that is needed is missing",
@@ -67,7 +67,7 @@ def _outcome(result: Result) -> Iterator[str]:
         yield from (f"          {_line(line)}" for line in result.detail.splitlines())
     for hypothesis in result.hypotheses:
         yield style(f"          {_line(hypothesis.label)}, not in the text: {_line(hypothesis.wording)}", fg="yellow")
-    if result.hypotheses:
+    if result.status == "proven_under":
         alone = _REASONS[result.without_hypotheses] if result.without_hypotheses else "there is no answer"
         yield style(f"          Without {'them' if result.hypotheses[1:] else 'it'}, {alone}.", fg="yellow")
     yield from _readings(result)

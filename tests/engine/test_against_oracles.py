@@ -66,7 +66,7 @@ def test_horn_theories_are_decided_classically(each_path, theory, question):
 
 
 @given(theory=classical.theories(horn=False), question=classical.questions)
-def test_other_theories_are_decided_classically_or_refused(theory, question):
+def test_negative_conditions_are_decided_classically_or_refused(theory, question):
     found = solved(classical.write_theory(theory), classical.write(question))
     assert found in (classical.outcome(theory, question), "unsupported")
 

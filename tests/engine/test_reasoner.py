@@ -62,6 +62,9 @@ def test_a_value_is_the_same_from_a_row_and_from_the_theory(each_path):
         ("edge", [(1, 2), (True, 2)], "row 2, column 1"),
         ("edge", [(datetime(2024, 1, 1), 2)], "row 1, column 1"),
         ("edge", np.array([[1, np.nan]]), "row 1, column 2"),
+        ("edge", np.array([[1, 2]], "timedelta64[s]"), "row 1, column 1"),
+        ("edge", np.array([["2024-01-01", "20000-01-01"]], "datetime64[D]"), "row 1, column 2"),
+        ("edge", [(1, Decimal("1e99999999"))], "row 1, column 2"),
         ("edge", np.arange(2), "2 dimensions"),
     ],
 )

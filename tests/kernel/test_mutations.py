@@ -134,6 +134,7 @@ def set_argument(**fields):
         ("v(1). v(2).", "sum(?n for ?n if v(?n))", add_premise("v(3)"), "can be derived"),
         ("p.", "p", lambda proof: proof["premises"][0].update(origin="cited"), "quote"),
         ("p.", "p", lambda proof: proof["premises"][0].update(origin="hypothesis"), "label"),
+        ("closed p/1.", "p(?x)", set_argument(outcome="independent"), "nothing fits"),
         ("p.", "p", lambda proof: proof.update(format=2), "not a proof"),
         ("p.", "p", lambda proof: proof.update(question="p("), "does not parse"),
     ],
@@ -143,6 +144,18 @@ def test_each_kind_of_forgery_is_named(theory, query, alter, complaint):
     ankyra.check(proof)
     alter(proof)
     with pytest.raises(ankyra.ProofError, match=complaint):
+        ankyra.check(proof)
+
+
+@pytest.mark.parametrize("stranger", ["zed", "5"])
+def test_a_proof_cannot_bring_in_a_thing(stranger):
+    proof = proof_of("p(?x). p(?x) & ?x != a => q.", "q")
+    steps = [
+        {"inference": "apply", "formula": f"p({stranger})", "premise": 0},
+        {"inference": "apply", "formula": "q", "premise": 1, "uses": [0]},
+    ]
+    proof["argument"] = {"outcome": "yes", "steps": steps, "grounds": [1], "models": [{}]}
+    with pytest.raises(ankyra.ProofError, match="does not name"):
         ankyra.check(proof)
 
 

@@ -76,6 +76,8 @@ def test_declarations_and_questions():
         ("ank", "p, q => r.", 1, 2, "with &"),
         ("ank", "p(in).", 1, 3, 'write "in"'),
         ("ank", "1 < ?x < 5 => p.", 1, 1, "join comparisons"),
+        ("ank", "p(a, _).", 1, 6, "no wildcard"),
+        ("datalog", "#const a = b. #const b = a.", 1, 12, "a has no value"),
         ("ank", "could p.", 1, 1, "in a question"),
         ("ank", "p(€5).", 1, 3, "EURO SIGN"),
         ("ank", "(" * 5000 + "p", 1, 101, "nested"),
@@ -110,7 +112,7 @@ def test_an_error_gives_its_place_and_a_hint(syntax, theory, line, column, words
     ("statement", "english"),
     [
         ("raining => is_wet(ground)", "if it is raining, then ground is wet"),
-        ("cat(?x) => not barks(?x)", "for every ?x, if ?x is cat, then it is not true that ?x barks"),
+        ("cat(?x) => not barks(?x)", "for every ?x, if ?x is cat, then (it is not true that ?x barks)"),
         ("not may_vote(jo)", "jo may not vote"),
         ("tallerThan(ann, bo) xor likes(bo, ann)", "either ann is taller than bo or bo likes ann, but not both"),
         ("(a | b) & c", "(a holds or b holds) and c holds"),

@@ -29,6 +29,7 @@ AWKWARD = [
     "дождь",
     "हिन्दी",
 ]
+FREE = (s.Variable("?v"),)
 names = st.sampled_from(AWKWARD) | st.text(st.characters(exclude_categories=["Cs"]), max_size=5)
 values = names | st.integers() | st.fractions().map(exact) | st.dates()
 
@@ -75,7 +76,7 @@ def terms(draw, scope, depth):
 
 
 @st.composite
-def formulas(draw, scope=(s.Variable("?v"),), depth=3, modal=False):
+def formulas(draw, scope=FREE, depth=3, modal=False):
     kind = draw(st.integers(0, 8 if depth else 2))
     inner, term = formulas(scope, depth - 1, modal), terms(scope, max(depth - 1, 0))
     if kind == 0:
@@ -107,7 +108,7 @@ declarations = st.one_of(
     st.builds(s.Unknown, names, several(names, 0), names),
 )
 choices = st.builds(lambda one, other: s.Choose((("A", one), ("2", other))), formulas(modal=True), formulas(modal=True))
-sums = st.builds(lambda term: s.ValueOf(s.Arithmetic(("+",), (term, 1))), terms((s.Variable("?v"),), 2))
+sums = st.builds(lambda term: s.ValueOf(s.Arithmetic(("+",), (term, 1))), terms(FREE, 2))
 
 
 @given(formulas() | declarations)

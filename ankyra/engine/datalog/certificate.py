@@ -77,7 +77,9 @@ class Certificate:
             return Step("apply", formula, (), len(self._problem.premises) + len(self._data) - 1)
         if origin.stamp == STATED or origin.rule is None:
             return Step("apply", formula, (), origin.source)
-        uses = tuple(dict.fromkeys(self._step_of[used] for used in origin.uses))
+        # A conflict refutes its first step. Refuting a denial takes only the fact, closed or not.
+        ordered = sorted(origin.uses, key=lambda used: bool(used.table.relation and used.table.relation.positive))
+        uses = tuple(dict.fromkeys(self._step_of[used] for used in ordered))
         return (
             Step("conflict", FALSE, uses)
             if origin.rule.premise < 0

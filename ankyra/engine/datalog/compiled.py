@@ -21,14 +21,16 @@ for _module in (tables, machine):
 _run, _maintain = machine.run, machine.maintain
 
 
-@intrinsic
-def _pointer(_: Any, array: Any) -> Any:
+def _first_element(_: Any, array: Any) -> Any:
     """Indexing a pointer skips the test for a negative index, which no kernel uses."""
 
     def generate(context: Any, builder: Any, _: Any, arguments: Any) -> Any:
         return context.make_array(array)(context, builder, arguments[0]).data
 
-    return types.CPointer(array.dtype)(array), generate
+    return types.CPointer(array.dtype)(array), generate  # type: ignore[no-untyped-call]
+
+
+_pointer: Any = intrinsic(_first_element)
 
 
 def _compile(sources: str) -> tuple[Any, Any]:

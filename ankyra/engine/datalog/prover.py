@@ -1,24 +1,27 @@
 """Answers a question from a program's rules, with a proof."""
 
 import warnings
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import replace
 
 from ankyra.engine.datalog.certificate import Certificate, FetchingTables, StoredRows
 from ankyra.engine.datalog.database import Database
-from ankyra.engine.datalog.suppositions import Suppositions
+from ankyra.engine.datalog.suppositions import Finding, Suppositions
 from ankyra.kernel.argument import bindings_of, no_binding
 from ankyra.kernel.evaluation import Bindings, facts_used
 from ankyra.kernel.goals import goals_of
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import ground_literal, lookups
+from ankyra.logic.conditions import lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import TheoryError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe, named_things, require_no_numbers
-from ankyra.logic.proof import Argument, Model, Outcome, Proof, Step
-from ankyra.logic.syntax import FALSE, TRUE, Choose, Forall, Formula, Question, ValueOf, negate
+from ankyra.logic.program import Program, describe
+from ankyra.logic.proof import Argument, Model, Outcome, Proof
+from ankyra.logic.syntax import TRUE, Choose, Forall, Formula, Question, ValueOf, negate
+from ankyra.logic.universals import named_things
 from ankyra.logic.values import UndefinedError, order_key
-from ankyra.logic.walk import free_variables, rename_apart, substitute, subtrees
+from ankyra.logic.walk import constants, free_variables, rename_apart, substitute, subtrees
 
 _MAX_PREMISES_TO_MINIMISE = 200
 
@@ -26,10 +29,7 @@ _MAX_PREMISES_TO_MINIMISE = 200
 def open_database(program: Program, question: Question) -> Database:
     database = Database(program)
     if program.has_loose_variables or database.defaults_need_things:
-        trees = Problem(tuple(program.premises), question).trees()
-        if program.has_loose_variables:
-            require_no_numbers(trees)
-        database.load_things(named_things(trees))
+        database.load_things(named_things([*(premise.statement for premise in program.premises), question]))
     return database
 
 
@@ -46,7 +46,7 @@ def close(database: Database, deadline: Deadline) -> None:
                     for _ in theory.derived.solutions(clause.goals, {}):
                         pass
             except UndefinedError as fault:
-                hint = "add a condition that rules this case out, such as `?x != 0`"
+                hint = "correct the fact, or add a condition that rules this case out"
                 raise program.error(premise, f"in this rule, {fault}", hint) from None
     elif faults:
         for premise, undefined in sorted(faults.items()):
@@ -60,7 +60,9 @@ def prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
     try:
         proof = _Prover(problem, database, deadline).prove()
     except UndefinedError as fault:
-        raise TheoryError(f"in the question, or in a case that it raises, {fault}") from None
+        raise UnsupportedError(f"in a case that the question raises, {fault}") from None
+    finally:
+        database.fixpoint.faults.clear()
     return _minimal_conflict(proof, deadline) if proof.argument.outcome == "inconsistent" else proof
 
 
@@ -80,6 +82,14 @@ def _minimal_conflict(proof: Proof, deadline: Deadline) -> Proof:
     return Proof(problem, argument)
 
 
+@contextmanager
+def _slips_in_question() -> Iterator[None]:
+    try:
+        yield
+    except UndefinedError as fault:
+        raise TheoryError(f"in the question: {fault}") from None
+
+
 class _Prover:
     def __init__(self, problem: Problem, database: Database, deadline: Deadline) -> None:
         self._problem = problem
@@ -90,11 +100,16 @@ class _Prover:
         self._certificate = Certificate(problem, database)
         self._suppositions = Suppositions(database, self._theory, self._certificate)
         self._classical = problem.meaning == "classical"
+        self._consistent: Finding = None
 
     def prove(self) -> Proof:
         question = self._problem.question
         if contradiction := self._database.contradiction():
-            draft = Argument("inconsistent", grounds=(self._certificate.derive(contradiction),))
+            self._consistent = self._certificate.derive(contradiction)
+        elif self._classical:
+            self._consistent = self._suppositions.test_theory()
+        if isinstance(self._consistent, int):
+            draft = Argument("inconsistent", grounds=(self._consistent,))
         elif isinstance(question, ValueOf | Choose):
             draft = self._value(question)
         else:
@@ -103,7 +118,8 @@ class _Prover:
 
     def _shown(self, formula: Formula) -> tuple[int, ...] | None:
         """The steps by which the formula is true of what is derived, if it is."""
-        solution = self._known.first(goals_of(rename_apart(formula), True), {})
+        with _slips_in_question():
+            solution = self._known.first(goals_of(rename_apart(formula), True), {})
         return None if solution is None else tuple(self._grounds(solution))
 
     def _grounds(self, solution: Bindings) -> list[int]:
@@ -112,9 +128,9 @@ class _Prover:
     def _consistency(self) -> tuple[Model, ...]:
         if not self._classical:
             return ()
-        if (model := self._suppositions.any_model()) is None:
+        if not isinstance(self._consistent, Model):
             raise self._needs_cases()
-        return (model,)
+        return (self._consistent,)
 
     def _needs_cases(self) -> UnsupportedError:
         program = self._database.program
@@ -127,7 +143,9 @@ class _Prover:
     def _value(self, question: ValueOf | Choose) -> Argument:
         if isinstance(question, Choose) or free_variables(question):
             raise UnsupportedError("a question about a value cannot have variables")
-        if (value := self._known.value(rename_apart(question.term), {})) is None:
+        with _slips_in_question():
+            value = self._known.value(rename_apart(question.term), {})
+        if value is None:
             raise UnsupportedError("the question asks for the least or greatest of nothing")
         return Argument("value", rows=((value,),), models=self._consistency())
 
@@ -143,21 +161,16 @@ class _Prover:
         against, in_favour = (self._suppositions.test(claim) for claim in claims.values())
         if isinstance(against, Model) and isinstance(in_favour, Model):
             return Argument("independent", models=(in_favour, against))
-        if isinstance(against, int) and isinstance(in_favour, int) and ground_literal(question):
-            return Argument(
-                "inconsistent", grounds=(self._certificate.add(Step("conflict", FALSE, (against, in_favour))),)
-            )
-        for outcome, proof, model in zip(claims, (against, in_favour), (in_favour, against), strict=True):
-            if isinstance(proof, int):
-                return Argument(
-                    outcome, grounds=(proof,), models=(model,) if isinstance(model, Model) else self._consistency()
-                )
+        for outcome, finding in zip(claims, (against, in_favour), strict=True):
+            if isinstance(finding, int):
+                return Argument(outcome, grounds=(finding,), models=self._consistency())
         raise self._needs_cases()
 
     def _bindings(self, question: Formula) -> Argument:
         names = [variable.name for variable in free_variables(question)]
         goals = goals_of(rename_apart(question), True)
-        proved = {row: self._grounds(solution) for row, solution in bindings_of(self._known, goals, names).items()}
+        with _slips_in_question():
+            proved = {row: self._grounds(solution) for row, solution in bindings_of(self._known, goals, names).items()}
         models = list(self._consistency())
         # Whatever else follows holds in every model, so one model gives the candidates.
         open_world = self._classical and self._problem.syntax != "datalog"
@@ -177,6 +190,8 @@ class _Prover:
                 groups += [group[len(group) // 2 :], group[: len(group) // 2]]
             else:
                 raise self._needs_cases()
+        if proved and self._theory.ranges_over_things and not any(map(constants, self._problem.trees())):
+            raise UnsupportedError("the question holds of everything, and nothing has a name")
         rows = tuple(sorted(proved, key=lambda row: list(map(order_key, row))))
         grounds = tuple(step for row in rows for step in proved[row]) if rows else self._shown(no_binding(question))
         return Argument("independent" if grounds is None else "bindings", (), grounds or (), rows, (), tuple(models))

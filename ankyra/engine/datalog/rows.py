@@ -17,7 +17,7 @@ from ankyra.engine.datalog.tables import Words
 from ankyra.logic.conditions import Row
 from ankyra.logic.errors import InputError
 from ankyra.logic.syntax import Value
-from ankyra.logic.values import exact
+from ankyra.logic.values import MAX_DIGITS, exact
 
 
 def to_value(item: object) -> Value:
@@ -25,10 +25,17 @@ def to_value(item: object) -> Value:
     if isinstance(item, str):
         item.encode()
         return unicodedata.normalize("NFC", str(item))
-    if isinstance(item, Integral) and not isinstance(item, bool):
+    # numpy counts a span of time as an integer, and a Decimal can stand for more digits than memory holds.
+    if type(item).__name__ in ("bool", "timedelta64") or (
+        isinstance(item, Decimal) and abs(item.adjusted()) > MAX_DIGITS
+    ):
+        raise ValueError
+    if isinstance(item, Integral):
         return exact(int(item))
-    if isinstance(item, Real | Decimal) and not isinstance(item, bool):
+    if isinstance(item, Real | Decimal):
         return exact(Fraction(item) if isinstance(item, Rational) else Fraction(str(item)))
+    if getattr(item, "dtype", None) == "datetime64[D]":
+        item = item.item()  # type: ignore[attr-defined]
     if isinstance(item, date) and not isinstance(item, datetime):
         return date(item.year, item.month, item.day)
     raise ValueError
@@ -72,7 +79,7 @@ def _encode_column(symbols: Symbols, column: Any, position: int) -> Sequence[int
         if column.dtype.kind in "iu" and column.min() >= -INTERNED and column.max() < INTERNED:
             return column  # type: ignore[no-any-return]
         # A float32 would gain digits on its way to a Python float, and a time would become a number.
-        column = list(column) if column.dtype.kind in "fmM" and column.dtype != "datetime64[D]" else column.tolist()
+        column = list(column) if column.dtype.kind in "fmM" else column.tolist()
     kinds = set(map(type, column))
     if kinds == {int} and min(column) >= -INTERNED and max(column) < INTERNED:
         return column  # type: ignore[no-any-return]

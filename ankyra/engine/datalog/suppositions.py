@@ -1,26 +1,31 @@
 """Classical meaning on top of forward rules: suppose a formula, close again, and find a model or a contradiction.
 
-That settles every literal of a Horn theory with negative conclusions. Beyond those it may find neither.
+That settles every literal of a Horn theory with negative conclusions. Beyond those, it tries a few atoms each way,
+and may find neither.
 """
 
 from collections.abc import Iterator
-from itertools import count, islice
+from contextlib import suppress
+from fractions import Fraction
+from itertools import count
 
 from ankyra.engine.datalog.certificate import Certificate, StoredRows
 from ankyra.engine.datalog.database import Database
-from ankyra.kernel.evaluation import facts_used
+from ankyra.kernel.evaluation import facts_used, side_conditions
 from ankyra.kernel.goals import goals_of
 from ankyra.kernel.theory import Theory
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal
-from ankyra.logic.program import named_things
 from ankyra.logic.proof import Model, Step
 from ankyra.logic.syntax import FALSE, TRUE, And, Atom, Formula, Not, Value, negate
-from ankyra.logic.walk import atoms, free_variables, rename_apart, substitute
+from ankyra.logic.universals import named_things
+from ankyra.logic.values import UndefinedError
+from ankyra.logic.walk import atoms, constants, free_variables, rename_apart
 
-_MAX_SPLITS = 150
+MAX_SPLITS = 150
 
 # A model; or the step that concludes a contradiction; or None, if neither was found.
 Finding = Model | int | None
+_Split = tuple[Relation, Row]
 
 
 class Suppositions:
@@ -29,9 +34,10 @@ class Suppositions:
         self._theory = theory
         self._certificate = certificate
         self._rows = StoredRows(database)
+        self._splits_left = MAX_SPLITS
 
-    def any_model(self) -> Model | None:
-        return self._model(TRUE) if self._database.has_defaults else Model()
+    def test_theory(self) -> Finding:
+        return self._explore(TRUE, None, []) if self._database.has_defaults else Model()
 
     def model_against(self, claims: list[Formula]) -> Model | None:
         """One model in which all these literals fail, if supposing so finds one."""
@@ -45,41 +51,59 @@ class Suppositions:
         """A model in which the claim fails, or the step that proves it."""
         opposite = negate(claim)
         supposed = self._certificate.add(Step("suppose", opposite))
-        if literal := ground_literal(opposite):
-            with self._certificate.supposing([(*literal, supposed)]):
-                finding = self._explore(opposite, supposed, [])
-        else:
-            finding = self._explore(opposite, supposed, list(islice(self._atoms_to_split(claim), _MAX_SPLITS)))
-        return (
-            self._certificate.add(Step("discharge", claim, (supposed, finding)))
-            if isinstance(finding, int)
-            else finding
-        )
+        literal, self._splits_left = ground_literal(opposite), MAX_SPLITS
+        with self._certificate.supposing([(*literal, supposed)] if literal else []):
+            finding = self._explore(opposite, supposed, self._atoms_of(claim, {}))
+            for witnesses in self._witnesses(claim) if finding is None else ():
+                # A contradiction here would say nothing of other things, so only a model counts.
+                self._splits_left = MAX_SPLITS
+                with suppress(UndefinedError):
+                    if isinstance(found := self._explore(opposite, supposed, self._atoms_of(claim, witnesses)), Model):
+                        return found
+        if isinstance(finding, int):
+            return self._certificate.add(Step("discharge", claim, (supposed, finding)))
+        return finding
 
-    def _explore(self, wanted: Formula, supposed: int, splits: list[tuple[Relation, Row]]) -> Finding:
+    def _explore(self, wanted: Formula, supposed: int | None, splits: list[_Split]) -> Finding:
         """Tries each value of the atoms in `splits`, until the wanted formula holds in a model."""
         certificate = self._certificate
         if (contradiction := self._contradiction()) is not None:
             return contradiction
         refutation = self._theory.view(self._rows).first(goals_of(rename_apart(wanted), False), {})
-        if refutation is not None:
+        if refutation is not None and supposed is not None:
             return certificate.add(Step("conflict", FALSE, (supposed, *certificate.derive_all(facts_used(refutation)))))
         if model := self._model(wanted):
             return model
-        splits = [(r, row) for r, row in splits if not any(self._rows.matching(s, row) for s in (r, r.complement()))]
-        if not splits:
+        split = next(filter(self._is_open, splits), None) or next(
+            filter(self._is_open, self._asked_to_be_false()), None
+        )
+        if split is None or not self._splits_left:
             return None
-        (relation, row), *rest = splits
+        self._splits_left -= 1
+        relation, row = split
         case = certificate.add(Step("suppose", relation.literal(row)))
         with certificate.supposing([(relation, row, case)]):
-            finding = self._explore(wanted, supposed, rest)
+            finding = self._explore(wanted, supposed, splits)
         if isinstance(finding, Model):
             return finding
         denial = Not(relation.literal(row))
         otherwise = Step("suppose", denial) if finding is None else Step("discharge", denial, (case, finding))
         with certificate.supposing([(relation.complement(), row, certificate.add(otherwise))]):
-            other_finding = self._explore(wanted, supposed, rest)
+            other_finding = self._explore(wanted, supposed, splits)
         return other_finding if finding is not None or isinstance(other_finding, Model) else None
+
+    def _is_open(self, split: _Split) -> bool:
+        relation, row = split
+        return not (self._rows.matching(relation, row) or self._rows.matching(relation.complement(), row))
+
+    def _asked_to_be_false(self) -> Iterator[_Split]:
+        """The atoms whose being missing leaves a rule with a negative condition unmet."""
+        world = self._theory.view(self._rows, total=True)
+        for clause in self._theory.asking_for_falsehood:
+            for solution in world.solutions(clause.violation, {}):
+                for goal in side_conditions(solution):
+                    if isinstance(goal.formula, Atom) and not self._database.program.is_closed(goal.formula):
+                        yield goal.relation.complement(), tuple(world.value(term, solution) for term in goal.terms)  # type: ignore[misc]
 
     def _contradiction(self) -> int | None:
         if fact := self._database.contradiction():
@@ -98,17 +122,35 @@ class Suppositions:
             if not self._theory.view(self._rows, total=True).holds(goals_of(rename_apart(wanted), True), {}):
                 return None
             added = ((fact.table.relation, database.row(fact)) for fact in database.supposed_facts())
-            return Model(tuple(Atom(r.predicate, row) for r, row in added if r and r.positive and r != THING))
+            model = Model(tuple(Atom(r.predicate, row) for r, row in added if r and r.positive and r != THING))
+        if database.fixpoint.faults:
+            self._theory.check_model(model)  # Raises UndefinedError, unless a guard covers the operation.
+        return model
 
-    def _atoms_to_split(self, claim: Formula) -> Iterator[tuple[Relation, Row]]:
-        """The claim's open atoms. A quantified variable stands for a new thing, or else for each named one."""
-        mentioned = [atom for atom in atoms(rename_apart(claim)) if not self._database.program.is_closed(atom)]
-        names = list(dict.fromkeys(variable.name for atom in mentioned for variable in free_variables(atom)))
-        things = named_things(self._theory.problem.trees()) if names else []
-        choices: list[dict[str, Value]]
-        if names and (self._database.program.has_loose_variables or self._database.defaults_need_things):
-            choices = [dict.fromkeys(names, thing) for thing in things]
-        else:
-            strangers = (name for number in count(1) if (name := f"thing{number}") not in things)
-            choices = [dict(zip(names, strangers, strict=False))]
-        return filter(None, (ground_literal(substitute(atom, choice)) for choice in choices for atom in mentioned))
+    def _atoms_of(self, claim: Formula, witnesses: dict[str, Value]) -> list[_Split]:
+        """The claim's open atoms, as far as the witnesses give their variables a value."""
+        splits = []
+        for atom in atoms(rename_apart(claim)):
+            if not self._database.program.is_closed(atom) and all(v.name in witnesses for v in free_variables(atom)):
+                row = [
+                    value
+                    for term in atom.arguments
+                    if (value := self._theory.derived.value(term, witnesses)) is not None
+                ]
+                splits += [(Relation(atom.predicate, len(row)), tuple(row))] * (len(row) == len(atom.arguments))
+        return splits
+
+    def _witnesses(self, claim: Formula) -> Iterator[dict[str, Value]]:
+        """Values to try for the quantified variables: new things, then numbers near the claim's; or named things."""
+        names = list(dict.fromkeys(v.name for atom in atoms(rename_apart(claim)) for v in free_variables(atom)))
+        if not names:
+            return
+        things = named_things(self._theory.problem.trees())
+        if self._database.program.has_loose_variables or self._database.defaults_need_things:
+            yield from (dict.fromkeys(names, thing) for thing in things[:MAX_SPLITS])
+            return
+        strangers = (name for number in count(1) if (name := f"thing{number}") not in things)
+        yield dict(zip(names, strangers, strict=False))
+        numbers = [value for value in constants(claim) if isinstance(value, int | Fraction)] or [1]
+        nearby: list[Value] = [number + shift for number in numbers for shift in (0, 1, -1)]
+        yield from (dict.fromkeys(names, number) for number in nearby)
