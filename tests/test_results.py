@@ -116,3 +116,11 @@ def test_a_contradiction_lists_the_hypothesis_that_it_needs():
 
 def test_a_hypothesis_that_only_names_a_thing_is_used():
     assert [each.label for each in under(["p(?x)", "p(?x) & ?x != a => q"], ["z(b)"], "q").hypotheses] == ["H1"]
+
+
+def test_a_stored_result_checks_when_a_sentence_is_repeated():
+    text = "Tom is a cat. Tom is a cat."
+    inquiry = ankyra.Inquiry(text, "Is Tom a cat?")
+    inquiry.propose("cat(tom)", "Tom is a cat")
+    for result in (inquiry.solve("cat(tom)"), ankyra.ask(text, "Is Tom a cat?")):
+        assert check_stored(result.to_json()).answer == "yes"

@@ -104,18 +104,22 @@ class Gate:
             self._set_aside[span] = SetAside(document.sentences[span], reason.strip())
 
     def sentences_set_aside(self) -> tuple[SetAside, ...]:
-        listed = sorted(self._set_aside, key=lambda sentence: sentence.start)
-        return tuple(self._set_aside[sentence] for sentence in listed if not self._is_read(sentence))
+        repeats = {span: SetAside(quote, "it repeats another sentence") for span, quote in self._others(repeated=True)}
+        listed = sorted((repeats | self._set_aside).items(), key=lambda entry: entry[0].start)
+        return tuple(aside for sentence, aside in listed if not self._is_read(sentence))
 
     def unread(self) -> list[Quote]:
-        """A sentence that is repeated word for word need be read only once."""
+        return [quote for _, quote in self._others(repeated=False)]
+
+    def _others(self, repeated: bool) -> list[tuple[range, Quote]]:
+        """Of the sentences not set aside, those worded like one that is dealt with, or the rest."""
         document = self.document
         done = {document.wording(span) for span in self._cited if self._is_read(span)}
         done.update(document.wording(span) for span in self._set_aside if not document.asks(span))
         return [
-            quote
+            (span, quote)
             for span, quote in document.sentences.items()
-            if span not in self._set_aside and document.wording(span) not in done
+            if span not in self._set_aside and (document.wording(span) in done) == repeated
         ]
 
     def _is_read(self, sentence: range) -> bool:

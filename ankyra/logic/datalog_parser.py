@@ -445,6 +445,8 @@ class _Parser(Tokens):
     def _operand(self) -> Term:
         token = self.tokens[self.at]
         if NUMBER.fullmatch(token):
+            if token[0] == "0" and token[1:2].isdigit():
+                raise self.error("a number cannot start with 0", "Datalog has no dates; put a date or a code in quotes")
             return self.number()
         if is_string(token):
             self._names.strings.add(text := self.string())
@@ -480,12 +482,16 @@ class _Parser(Tokens):
             return Unary("abs", operand)
         if not self.take("("):
             raise self.unexpected("a term", _OUTSIDE_DATALOG.get(token) if token == "{" else None)
-        choices = [self._term()]
+        hoisted, choices = len(self._hoisted), [self._term()]
         while self.take(";"):
             choices.append(self._term())
         self.expect(")", "tuples are not read; give each value its own argument")
         if len(choices) == 1:
             return choices[0]
+        if len(self._hoisted) > hoisted:
+            raise self.error(
+                "a pool inside a term cannot hold an interval or a pool", "write `p(1..3; 5)`", self.at - 1
+            )
         variable = self._fresh()
         self._hoisted.append(disjoin(*(Compare("=", variable, choice) for choice in choices)))
         return variable

@@ -99,7 +99,7 @@ _HINTS_AFTER_STATEMENT = {
 
 
 def is_name(token: str) -> bool:
-    return token not in RESERVED and token != "_" and is_word(token) and not NUMBER.fullmatch(token)
+    return token not in RESERVED and is_word(token) and not NUMBER.fullmatch(token)
 
 
 def parse_theory(text: str, file: str | None = None) -> Theory:
@@ -386,10 +386,6 @@ class _Parser(Tokens):
         return Modal("could" if token == "could" else "must", body)
 
     def _named(self, name: str) -> Formula | Term:
-        if name == "_":
-            raise self.error(
-                "`_` is no wildcard here", "use a variable such as ?any; under `unless`, write `exists y p(?x, y)`"
-            )
         self.at += 1
         if not self.take("("):
             if name in self._scope:

@@ -9,6 +9,7 @@ from ankyra.logic.conditions import (
     Fold,
     Lookup,
     Test,
+    lookups,
     mentioned,
     names,
     nested,
@@ -21,6 +22,8 @@ from ankyra.logic.syntax import Syntax, Variable
 
 def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     """Lets each variable that no condition binds range over the named things. Returns whether there was one."""
+    if syntax == "ank" and rule.one_way and any(sealed and "_" in each.terms for each, sealed in lookups(rule.body)):
+        raise TheoryError("`_` is a name here, and no wildcard", hint="for any value, write `exists y p(?x, y)`")
     loose, bound = loose_variables(rule)
     for name in loose:
         _refuse_slip(rule, name, syntax)
