@@ -3,14 +3,11 @@
 Intervals, pools and arithmetic under `not` become conditions on fresh variables, which is how clingo defines them.
 """
 
-import re
 from collections.abc import Iterable, Sequence
-from contextlib import suppress
-from dataclasses import dataclass, field
-from itertools import count, product
+from itertools import product
 from typing import Literal, cast
 
-from ankyra.logic.errors import LimitError
+from ankyra.logic.datalog_terms import OUTSIDE_DATALOG, Names, TermParser, is_symbol, is_variable
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
     FALSE,
@@ -18,77 +15,36 @@ from ankyra.logic.syntax import (
     Aggregate,
     Arithmetic,
     Atom,
-    Between,
     Binder,
     Compare,
     Complete,
     Comprehension,
     Exists,
     Formula,
-    Function,
     Implies,
     Question,
     Statement,
     Term,
     Unary,
     Unless,
-    Value,
     Variable,
     conjoin,
-    disjoin,
 )
-from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
-from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
+from ankyra.logic.tokens import END, is_word
+from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import children, free_variables, rebuild, substitute
 
-_TOKEN = re.compile(
-    rf"([(),]|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
-    rf"|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|:-|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
-)
-_SPELLINGS = {"==": "=", "<>": "!=", "\\+": "not"}
 _AGGREGATES = ("#count", "#sum", "#min", "#max")
-OPERATOR_LEVELS = (("+", "-"), ("*", "/", "\\"))
-_OUTSIDE_DATALOG = {
-    "{": "choice rules and set aggregates are not stratified Datalog; use #count",
-    ";": "a rule has one head: disjunctions are not stratified Datalog",
-    "|": "a rule has one head: disjunctions are not stratified Datalog",
-    ":": "a rule is written `head :- body`; for a conditional literal, use a helper predicate under `not`",
-    "=": 'a rule is written `head :- body`; `=>` belongs to .ank files and syntax="ank"',
-    "&": "join conditions with commas",
-    "*": "a comment that starts with %* must end with *%",
-}
 _Conditions = tuple[Formula, ...]
 _MAX_POOLED_RULES = 100_000
 _MAX_SHOWN_ARITY = 10_000
-
-
-def is_variable(token: str) -> bool:
-    return token == "_" or (token.lstrip("_")[:1].isupper() and is_word(token.rstrip("'")))
-
-
-def is_symbol(token: str) -> bool:
-    word = token.rstrip("'")
-    return token != "not" and word.isidentifier() and word.lstrip("_")[:1].isalpha() and not is_variable(token)
-
-
-@dataclass
-class _Names:
-    """What the files of one program share."""
-
-    # For each #const, where its definition stands; and its value, which is None while it is being worked out.
-    definitions: dict[str, tuple["_Parser", int]] = field(default_factory=dict)
-    values: dict[str, Value | None] = field(default_factory=dict)
-    symbols: set[str] = field(default_factory=set)
-    strings: set[str] = field(default_factory=set)
-    # To clingo `a` and `"a"` differ. Where a program has both, the string keeps its quotes.
-    spelled_both_ways: set[str] = field(default_factory=set)
 
 
 class DatalogReader:
     """Reads files that share their `#const` definitions, and questions about them."""
 
     def __init__(self) -> None:
-        self._names = _Names()
+        self._names = Names()
 
     def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
         """Takes (text, file name) pairs. The questions are the `?-` lines, or else what `#show` shows."""
@@ -135,19 +91,6 @@ def _strong_negation_constraints(parsers: list["_Parser"]) -> list[Premise]:
     ]
 
 
-def _computed(term: Term) -> Value:
-    if isinstance(term, Unary):
-        return calculate_unary(term.operator, _computed(term.operand))
-    if isinstance(term, Arithmetic):
-        total, *operands = map(_computed, term.operands)
-        for symbol, operand in zip(term.operators, operands, strict=True):
-            total = calculate(symbol, total, operand, "datalog")
-        return total
-    if not isinstance(term, Value):
-        raise UndefinedError
-    return term
-
-
 def _bind_locals(tree: Formula) -> Formula:
     """In an aggregate, a variable that the rest of the rule does not mention is local to its element."""
     outer: set[Variable] = set()
@@ -168,48 +111,16 @@ def _bind_locals(tree: Formula) -> Formula:
     return cast(Formula, visit(tree))
 
 
-class _Parser(Tokens):
-    def __init__(self, text: str, file: str | None, names: _Names) -> None:
-        super().__init__(text, file, _TOKEN, "%")
-        self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
+class _Parser(TermParser):
+    def __init__(self, text: str, file: str | None, names: Names) -> None:
+        super().__init__(text, file, names)
         self.questions: list[Question] = []
         self.shown: list[Atom] = []
         self.first_mentions: dict[tuple[str, int], int] = {}
-        self._names = names
-        self._written = set(self.tokens)
-        self._begin()
-
-    def hint_after_statement(self, token: str) -> str | None:
-        return _OUTSIDE_DATALOG.get(token) or super().hint_after_statement(token)
 
     def _begin(self) -> None:
-        self._numbers = count(1)
-        self._blanks: list[Variable] = []
-        self._hoisted: list[Formula] = []
+        super()._begin()
         self._has_aggregate = False
-
-    def find_constants(self) -> None:
-        """A `#const` holds throughout, even before it."""
-        for at in (at + 1 for at, token in enumerate(self.tokens) if token == "#const"):
-            name = self.tokens[at]
-            if not is_symbol(name) or self.tokens[at + 1] != "=" or name in self._names.definitions:
-                raise self.error("expected a new name and its value", "write `#const n = 5.`", at)
-            self._names.definitions[name] = self, at + 2
-
-    def _constant(self, name: str) -> Value:
-        names = self._names
-        if name not in names.definitions:
-            names.symbols.add(name)
-            return name
-        parser, start = names.definitions[name]
-        if name not in names.values:
-            resume, parser.at, names.values[name] = parser.at, start, None
-            with suppress(UndefinedError, LimitError):
-                names.values[name] = _computed(parser._sum())
-            parser.at = resume
-        if (value := names.values[name]) is None:
-            raise parser.error(f"{name} has no value", "define it by numbers, names and other constants", start)
-        return value
 
     def premises(self) -> list[Premise]:
         premises: list[Premise] = []
@@ -317,10 +228,6 @@ class _Parser(Tokens):
         self._hoisted.append(Compare("=", variable, term))
         return variable
 
-    def _take_hoisted(self) -> _Conditions:
-        hoisted, self._hoisted = self._hoisted, []
-        return tuple(hoisted)
-
     def _at_atom(self) -> bool:
         """A symbol starts an atom, unless an operator follows it and its arguments."""
         at = self.at + (self.tokens[self.at] == "-")
@@ -337,7 +244,7 @@ class _Parser(Tokens):
         name = self.tokens[self.at]
         if not is_symbol(name):
             hint = f"a predicate starts with a small letter: write {name[:1].lower()}{name[1:]}"
-            raise self.unexpected("a predicate", hint if is_variable(name) else _OUTSIDE_DATALOG.get(name))
+            raise self.unexpected("a predicate", hint if is_variable(name) else OUTSIDE_DATALOG.get(name))
         self.at += 1
         return sign + name
 
@@ -401,97 +308,3 @@ class _Parser(Tokens):
         self._hoisted = outer_hoisted
         self.depth -= 1
         return Aggregate(cast(Literal["count", "sum", "min", "max"], function[1:]), tuple(parts))
-
-    # Terms
-
-    def _fresh(self) -> Variable:
-        return Variable(next(name for number in self._numbers if (name := f"_T{number}") not in self._written))
-
-    def _is_fresh(self, term: Term) -> bool:
-        return isinstance(term, Variable) and term.name.startswith("_T") and term.name not in self._written
-
-    def _terms(self) -> tuple[Term, ...]:
-        terms = [self._term()]
-        while self.take(","):
-            terms.append(self._term())
-        return tuple(terms)
-
-    def _term(self) -> Term:
-        low = self._sum()
-        if not self.take(".."):
-            return low
-        high, variable = self._sum(), self._fresh()
-        self._hoisted.append(Between(variable, low, high))
-        return variable
-
-    def _sum(self, level: int = 0) -> Term:
-        if level == len(OPERATOR_LEVELS):
-            return self._power()
-        symbols, operands = [], [self._sum(level + 1)]
-        while self.tokens[self.at] in OPERATOR_LEVELS[level]:
-            symbols.append(self.tokens[self.at])
-            self.at += 1
-            operands.append(self._sum(level + 1))
-        return Arithmetic(tuple(symbols), tuple(operands)) if symbols else operands[0]
-
-    def _power(self) -> Term:
-        self.deeper()
-        term = self._operand()
-        if self.take("**"):
-            term = Arithmetic(("**",), (term, self._power()))
-        self.depth -= 1
-        return term
-
-    def _operand(self) -> Term:
-        token = self.tokens[self.at]
-        if NUMBER.fullmatch(token):
-            if token[0] == "0" and token[1:2].isdigit():
-                raise self.error("a number cannot start with 0", "Datalog has no dates; put a date or a code in quotes")
-            return self.number()
-        if is_string(token):
-            self._names.strings.add(text := self.string())
-            return f'"{text}"' if text in self._names.spelled_both_ways else text
-        if is_symbol(token):
-            self.at += 1
-            if not self.take("("):
-                return self._constant(token)
-            arguments = self._terms()
-            self.expect(")")
-            return Function(token, arguments)
-        if self.take("_"):
-            self._blanks.append(Variable(f"_{len(self._blanks) + 1}"))
-            return self._blanks[-1]
-        if is_variable(token) or token in (INFIMUM, SUPREMUM):
-            self.at += 1
-            return token if token[0] == "#" else Variable(token)
-        return self._compound_operand(token)
-
-    def _compound_operand(self, token: str) -> Term:
-        if self.take("-"):
-            if NUMBER.fullmatch(self.tokens[self.at]):
-                return -self.number()
-            self.deeper()
-            start, operand = self.at, self._operand()
-            self.depth -= 1
-            if isinstance(operand, str):
-                raise self.error("a name has no negative", "put the whole name in double quotes", start)
-            return Unary("-", operand)
-        if self.take("|"):
-            operand = self._term()
-            self.expect("|")
-            return Unary("abs", operand)
-        if not self.take("("):
-            raise self.unexpected("a term", _OUTSIDE_DATALOG.get(token) if token == "{" else None)
-        hoisted, choices = len(self._hoisted), [self._term()]
-        while self.take(";"):
-            choices.append(self._term())
-        self.expect(")", "tuples are not read; give each value its own argument")
-        if len(choices) == 1:
-            return choices[0]
-        if len(self._hoisted) > hoisted:
-            raise self.error(
-                "a pool inside a term cannot hold an interval or a pool", "write `p(1..3; 5)`", self.at - 1
-            )
-        variable = self._fresh()
-        self._hoisted.append(disjoin(*(Compare("=", variable, choice) for choice in choices)))
-        return variable

@@ -3,7 +3,7 @@
 import unicodedata
 from fractions import Fraction
 
-from ankyra.logic.datalog_parser import is_symbol
+from ankyra.logic.datalog_terms import is_symbol
 from ankyra.logic.printer import quoted, show_value
 from ankyra.logic.syntax import (
     FALSE,

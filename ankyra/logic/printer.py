@@ -6,7 +6,7 @@ from datetime import date
 from fractions import Fraction
 
 from ankyra.logic.conditions import ground_literal
-from ankyra.logic.parser import AND, COMPARISON, IFF, IMPLIES, OR, PRECEDENCE, PRODUCT, SUM, UNARY, is_name
+from ankyra.logic.expressions import AND, COMPARISON, IFF, IMPLIES, OR, PRECEDENCE, PRODUCT, SUM, UNARY, is_name
 from ankyra.logic.syntax import (
     TRUE,
     Aggregate,

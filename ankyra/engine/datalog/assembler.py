@@ -13,7 +13,7 @@ from ankyra.engine.datalog.layout import (
     SIZE,
     TEST,
     ZERO,
-)  # fmt: skip
+)
 from ankyra.engine.datalog.store import Store, Table
 
 Pairs = Sequence[tuple[int, int]]

@@ -44,7 +44,7 @@ from ankyra.engine.datalog.layout import (
     TARGET,
     WHOLE,
     ZERO,
-)  # fmt: skip
+)
 from ankyra.engine.datalog.planner import OPERATORS, Planner, Registers, leading_with
 from ankyra.engine.datalog.store import Store, Table
 from ankyra.logic.conditions import Lookup, Relation, lookups

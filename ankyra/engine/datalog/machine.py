@@ -80,7 +80,7 @@ from ankyra.engine.datalog.layout import (
     WHOLE,
     WIDTH,
     YIELD,
-)  # fmt: skip
+)
 from ankyra.engine.datalog.tables import (
     BATCH,
     Words,

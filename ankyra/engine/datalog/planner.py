@@ -30,7 +30,7 @@ from ankyra.engine.datalog.layout import (
     UNEQUAL,
     WHOLE,
     ZERO,
-)  # fmt: skip
+)
 from ankyra.engine.datalog.store import Store, Table
 from ankyra.logic.conditions import (
     Absent,

@@ -21,7 +21,7 @@ from ankyra.engine.datalog.layout import (
     SIZE,
     USED_BUCKETS,
     WAITING,
-)  # fmt: skip
+)
 from ankyra.engine.datalog.machine import ABSORB, CATCH_UP, FLIP_BITS, MEASURE_BOX, TRUNCATE, UNLINK
 from ankyra.engine.datalog.memory import Memory
 from ankyra.engine.datalog.symbols import Symbols
