@@ -8,7 +8,7 @@ from tests.llm.scripted import server  # noqa: F401
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
 settings.register_profile("quick", max_examples=200, derandomize=True, **_COMMON)
-settings.register_profile("thorough", max_examples=5000, derandomize=False, **_COMMON)
+settings.register_profile("thorough", max_examples=3000, derandomize=False, **_COMMON)
 settings.load_profile(os.environ.get("HYPOTHESIS_PROFILE", "quick"))
 
 

@@ -49,7 +49,7 @@ _TIGHTEST = UNARY + 1
 
 def show(tree: Statement | Question | Term) -> str:
     """The tree in the notation, without a final full stop."""
-    if type(tree) is Atom and tree.predicate != "distinct" and (fact := ground_literal(tree)) and fact[1]:
+    if type(tree) is Atom and tree.predicate not in ("distinct", "abs") and (fact := ground_literal(tree)) and fact[1]:
         return f"{show_value(tree.predicate)}({', '.join(map(show_value, fact[1]))})"
     match tree:
         case Closed(predicate, arity) | Complete(predicate, arity):
@@ -106,7 +106,7 @@ class _Printer:
             case Atom(name, ()):
                 return _TIGHTEST, self._name(name)
             case Atom(name, terms) | Function(name, terms):
-                built_in = name == ("distinct" if isinstance(tree, Atom) else "abs")
+                built_in = name in ("distinct", "abs")
                 return _TIGHTEST, f"{quoted(name) if built_in else show_value(name)}({self._list(terms)})"
             case Unary("abs", operand):
                 return _TIGHTEST, f"abs({self.text(operand, SUM)})"

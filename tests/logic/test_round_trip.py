@@ -1,6 +1,6 @@
 from fractions import Fraction
 
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from ankyra.logic import syntax as s
@@ -117,6 +117,7 @@ def test_a_statement_parses_back_to_itself(statement):
 
 
 @given(formulas(modal=True) | choices | sums)
+@example(s.Atom("abs", (1,)))
 def test_a_question_parses_back_to_itself(question):
     assert parse_question(show(question)) == question
 
