@@ -5,6 +5,8 @@ from collections.abc import Iterator, Sequence
 from functools import lru_cache
 from importlib.resources import files
 
+from ankyra.inquiry.words import Word, is_cyrillic, is_english
+
 TABLES = tomllib.loads(files("ankyra.inquiry").joinpath("cues.toml").read_text(encoding="utf-8"))
 
 DENIALS = frozenset({"not", "none", "untrue", "except"})
@@ -36,10 +38,11 @@ def _kinds_by_phrase() -> dict[tuple[str, ...], frozenset[str]]:
 
 _KINDS = _kinds_by_phrase()
 _LONGEST = max(map(len, _KINDS))
-# Shorter cues, such as "a", "in" and "no", are words of other languages too.
-_ENGLISH = {"is", "if", "it"} | {
+_ENGLISH = {word for language, _, phrase in _ENTRIES if language == "english" for word in phrase}
+# Shorter cues, such as "a", "is" and "no", are words of other languages too.
+_ONLY_ENGLISH = {"if", "it"} | {
     phrase[0] for language, _, phrase in _ENTRIES if language == "english" and len(phrase[0]) > 2
-} - {"non", "was", "will", "plus", "over"}
+} - {"non", "was", "will", "plus", "over", "also"}
 
 
 def find_cues(words: Sequence[str]) -> Iterator[tuple[range, frozenset[str]]]:
@@ -54,9 +57,14 @@ def find_cues(words: Sequence[str]) -> Iterator[tuple[range, frozenset[str]]]:
         start = end or start + 1
 
 
-def has_cues_for(words: Sequence[str]) -> bool:
-    """Whether the words are English or Russian, so that the lack of a cue means something."""
-    cyrillic = [word for word in words if "а" <= word[0] <= "я"]
+def has_cues_for(words: Sequence[Word]) -> bool:
+    """Whether the words are English or Russian, so that a cue, or the lack of one, means something."""
+    cyrillic = [word.text for word in words if is_cyrillic(word.text)]
     if len(cyrillic) * 2 > len(words):
         return not any(letter in word for word in cyrillic for letter in "іїєґўјљњћђәңқ")
-    return sum(word in _ENGLISH for word in words) * 12 >= len(words)
+    if sum(word.text in _ONLY_ENGLISH for word in words) * 12 >= len(words):
+        return True
+    # Names and numbers belong to no language.
+    common = [word.text for word in words if not word.capital and not word.text[0].isdigit()]
+    common = common or [word.text for word in words]
+    return sum(word in _ENGLISH or is_english(word) for word in common) * 2 > len(common)

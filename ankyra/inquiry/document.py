@@ -9,11 +9,12 @@ from itertools import pairwise
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS, has_cues_for
 from ankyra.inquiry.passages import Passage, cut_passages, mark_cues, overlap
 from ankyra.inquiry.source import is_question, sentences
-from ankyra.inquiry.words import Word, forms, name_keys, opposite, split_words
+from ankyra.inquiry.words import Word, forms, is_cyrillic, name_keys, opposite, split_words
 from ankyra.logic.problem import Quote
 
 _HYPHENS = ("-", "‐", "‑")
 _LONGEST_KEY = 3
+_FEW_WORDS = 5
 _SEPARATOR = re.compile(r",(?=\d{3}\b)")
 
 
@@ -31,11 +32,15 @@ class Document:
         self._question = tuple(word.text for word in asked)
         self._asked_forms = {form for word in self._question for form in forms(word)}
         self._names = {word.text for word in asked[1:] if word.capital}
-        self.has_cues = has_cues_for(self._texts + self._question)
+        # The question may be in another language, so it has a say only if the text is too short to tell.
+        self.has_cues = has_cues_for(self.words) or (len(self.words) < _FEW_WORDS and has_cues_for(self.words + asked))
         self.sentences = {span: quote for quote in sentences(text) if (span := self._words_of(quote))}
         self._spans = list(self.sentences)
         for span in self._spans:
-            mark_cues(self.words, span)
+            own = self.words[span.start : span.stop]
+            # Portuguese "no" denies nothing and French "or" is gold, while related languages share Russian's cues.
+            if self.has_cues or has_cues_for(own) or is_cyrillic(own[0].text):
+                mark_cues(self.words, span)
         self.passages = [passage for unit in self._units() for passage in cut_passages(self.words, *unit)]
         self._twins: dict[tuple[str, ...], list[range]] = defaultdict(list)
         for span in self._spans:

@@ -99,6 +99,11 @@ def name_keys(word: str, in_text: bool) -> set[str]:
     return {word, f"{is_latin(word) == in_text}~{sound(word)}"}
 
 
+@lru_cache(maxsize=65536)
+def is_english(word: str) -> bool:
+    return bool(getAllLemmas(word))
+
+
 def is_cyrillic(word: str) -> bool:
     return "\u0400" <= word[0] <= "\u04ff"
 

@@ -54,6 +54,8 @@ def some_made_all(citation: Citation) -> Iterator[str]:
 
 
 def dropped_conditions(citation: Citation) -> Iterator[str]:
+    if not citation.document.has_cues:
+        return  # In another language, "all" or "if" would look like a condition.
     conditions = citation.with_role("condition")
     if len(citation.passages) > 1 or not conditions or not citation.with_role("conclusion"):
         return
