@@ -6,7 +6,7 @@ from collections.abc import Callable
 
 from ankyra.engine import decide
 from ankyra.inquiry.source import split_question
-from ankyra.logic.errors import InputError
+from ankyra.logic.errors import InputError, require_string
 from ankyra.logic.problem import Meaning, meaning_of
 from ankyra.result import Result
 
@@ -66,9 +66,8 @@ def ask(
     return waves.run(max_waves)
 
 
-def _check_words(name: str, words: object, model: str) -> None:
-    if not isinstance(words, str):
-        raise InputError(f"the {name} must be a string, not {type(words).__name__}")
+def _check_words(name: str, words: str, model: str) -> None:
+    require_string(name, words)
     limit, reader = (MAX_LENGTH, "the built-in reader") if model == BUILTIN else (MAX_LENGTH_FOR_MODEL, "a model")
     if len(words) > limit:
         raise InputError(f"the {name} has {len(words):,} characters; the limit for {reader} is {limit:,}")

@@ -33,8 +33,9 @@ class Reasoner:
         program.require_support(TRUE)
         mentioned = [*program.facts, *program.dependencies]
         for rule in program.rules:
-            mentioned += [lookup.relation for lookup, _ in lookups(rule.body)]
-            if program.has_loose_variables and THING in mentioned:
+            conditions = [lookup.relation for lookup, _ in lookups(rule.body)]
+            mentioned += conditions
+            if THING in conditions:
                 raise UnsupportedError(
                     f"in a Reasoner, a condition must bind each variable of {describe(self._premises[rule.premise])}"
                 )

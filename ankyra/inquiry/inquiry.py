@@ -9,7 +9,7 @@ from ankyra.inquiry.cited import CitedTheory
 from ankyra.inquiry.gate import Gate, Refusal
 from ankyra.inquiry.ledger import Ledger, malformed
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import InputError, TheoryError
+from ankyra.logic.errors import InputError, TheoryError, require_string
 from ankyra.logic.parser import parse_question, parse_statement
 from ankyra.logic.problem import Premise, Problem, Quote, Source, meaning_of
 from ankyra.logic.syntax import Atom, Compare, Formula, Question, Statement, Value, conjoin
@@ -38,7 +38,7 @@ class Inquiry:
         self, text: str, question: str, *, logic: str = "auto", hypotheses: bool = True, timeout: float = 30
     ) -> None:
         for name, words in (("text", text), ("question", question)):
-            _require_string(name, words)
+            require_string(name, words)
             if len(words) > MAX_LENGTH:
                 raise InputError(f"the {name} has {len(words):,} characters; the limit is {MAX_LENGTH:,}")
             if not any(map(str.isalnum, words)):
@@ -57,9 +57,9 @@ class Inquiry:
 
     def propose(self, formula: str, quote: str | None = None) -> Proposal:
         """Sorts one statement. A quote that fails its checks is rejected, and never becomes a hypothesis."""
-        _require_string("formula", formula)
+        require_string("formula", formula)
         if quote is not None:
-            _require_string("quote", quote)
+            require_string("quote", quote)
         try:
             statement = parse_statement(formula)
         except TheoryError as error:
@@ -71,8 +71,8 @@ class Inquiry:
 
     def set_aside(self, sentence: str, reason: str) -> None:
         """Records that a sentence is left out on purpose. The result shows it, with the reason."""
-        _require_string("sentence", sentence)
-        _require_string("reason", reason)
+        require_string("sentence", sentence)
+        require_string("reason", reason)
         self._gate.set_aside(sentence, reason)
 
     def unread(self) -> list[Quote]:
@@ -81,7 +81,7 @@ class Inquiry:
 
     def solve(self, query: str, presupposed: Sequence[str] = ()) -> Result:
         """States the goal, and reports on the theory so far. No `presupposed` value counts as an answer."""
-        _require_string("query", query)
+        require_string("query", query)
         asked = parse_question(query)
         goal = _without(asked, presupposed)
         self._gate.individuals.learn(goal)
@@ -131,7 +131,7 @@ def _without(question: Question, presupposed: Sequence[str]) -> Question:
 
 def _readings(written: str) -> list[Value]:
     """The value as the notation reads it; plain words, such as "motor vehicle", also as one name."""
-    _require_string("presupposed value", written)
+    require_string("presupposed value", written)
     try:
         match parse_statement(f"value({written})"):
             case Atom(arguments=(value,)) if isinstance(value, Value):
@@ -139,8 +139,3 @@ def _readings(written: str) -> list[Value]:
     except TheoryError:
         pass
     return [written, "_".join(written.split())]
-
-
-def _require_string(name: str, value: object) -> None:
-    if not isinstance(value, str):
-        raise InputError(f"the {name} must be a string, not {type(value).__name__}")

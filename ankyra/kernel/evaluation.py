@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ankyra.kernel.goals import Choice, Goal, Goals, free_names, goals_of, name_arguments
+from ankyra.kernel.goals import Choice, Goal, Goals, goals_of, name_arguments
 from ankyra.kernel.tables import Rows
 from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.deadline import Deadline
@@ -35,7 +35,7 @@ from ankyra.logic.syntax import (
 )
 from ankyra.logic.universals import RANGES_OVER_NUMBERS, is_order
 from ankyra.logic.values import UndefinedError, aggregate, calculate, calculate_unary, compare
-from ankyra.logic.walk import atoms, subtrees
+from ankyra.logic.walk import atoms, free_names, subtrees
 
 # Values by variable name. Keys that are no names hold the goals met by a fact, the goals met in other ways, and an
 # undefined operation.

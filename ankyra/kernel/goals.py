@@ -23,17 +23,12 @@ from ankyra.logic.syntax import (
     Implies,
     Not,
     Or,
-    Term,
     Unless,
     Value,
     Variable,
     Xor,
 )
-from ankyra.logic.walk import free_variables
-
-
-def free_names(tree: Formula | Term) -> frozenset[str]:
-    return frozenset(variable.name for variable in free_variables(tree))
+from ankyra.logic.walk import free_names
 
 
 class Goal:

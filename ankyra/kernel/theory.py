@@ -8,7 +8,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
 from ankyra.kernel.evaluation import Bindings, View, World, match
-from ankyra.kernel.goals import Goal, Goals, free_names, goals_of, name_arguments, needing
+from ankyra.kernel.goals import Goal, Goals, goals_of, name_arguments, needing
 from ankyra.kernel.tables import Facts, Rows, Tables, Union
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
@@ -34,7 +34,7 @@ from ankyra.logic.syntax import (
     Xor,
 )
 from ankyra.logic.universals import named_things, require_no_new_values
-from ankyra.logic.walk import atoms, constants, rename_apart, subtrees
+from ankyra.logic.walk import atoms, constants, free_names, rename_apart, subtrees
 
 
 class Clause:

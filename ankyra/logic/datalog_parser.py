@@ -68,13 +68,7 @@ class DatalogReader:
 
     def question(self, text: str) -> Question:
         parser = _Parser(text, None, self._names)
-        parser.take("?-")
-        question = parser.question()
-        if not parser.take("?"):
-            parser.end_statement(optional=True)
-        if parser.tokens[parser.at] != END:
-            raise parser.error("expected a single question", "ask one question at a time")
-        return question
+        return parser.sole_question(parser.question)
 
 
 def _every(predicate: str, arity: int) -> Atom:

@@ -69,3 +69,9 @@ class LimitError(AnkyraError):
 
 class UnsupportedError(AnkyraError):
     """A well-formed theory that no engine decides. A call that returns a Result reports `unsupported` instead."""
+
+
+def require_string(name: str, value: object) -> str:
+    if not isinstance(value, str):
+        raise InputError(f"the {name} must be a string, not {type(value).__name__}")
+    return value

@@ -48,13 +48,7 @@ def parse_statement(text: str) -> Statement:
 def parse_question(text: str) -> Question:
     """Exactly one question, whose `?-` and full stop may be left out."""
     parser = _Parser(text, None)
-    parser.take("?-")
-    question = parser.question()
-    if not parser.take("?"):
-        parser.end_statement(optional=True)
-    if parser.tokens[parser.at] != END:
-        raise parser.error("expected a single question", "ask one question at a time")
-    return question
+    return parser.sole_question(parser.question)
 
 
 def parse_term(text: str) -> Term:

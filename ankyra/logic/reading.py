@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.datalog_parser import DatalogReader
-from ankyra.logic.errors import InputError, TheoryError
+from ankyra.logic.errors import InputError, TheoryError, require_string
 from ankyra.logic.parser import parse_question, parse_theory
 from ankyra.logic.problem import Theory
 from ankyra.logic.syntax import Question, Syntax
@@ -20,7 +20,7 @@ class Reader:
     @collector_paused()
     def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
         """One theory from (text, file name) pairs."""
-        sources = [(_text(text, "theory"), file) for text, file in sources]
+        sources = [(require_string("theory", text), file) for text, file in sources]
         if self.syntax == "datalog":
             return self._datalog.theory(sources)
         parts = [parse_theory(text, file) for text, file in sources]
@@ -31,12 +31,8 @@ class Reader:
 
     def question(self, text: str) -> Question:
         try:
-            return (self._datalog.question if self.syntax == "datalog" else parse_question)(_text(text, "question"))
+            return (self._datalog.question if self.syntax == "datalog" else parse_question)(
+                require_string("question", text)
+            )
         except TheoryError as error:
             raise TheoryError(f"in the question: {error.message}", error.place, error.hint) from None
-
-
-def _text(text: object, what: str) -> str:
-    if not isinstance(text, str):
-        raise InputError(f"the {what} must be a str, not {type(text).__name__}")
-    return text

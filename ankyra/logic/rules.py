@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import combinations, count
 from typing import Any
 
-from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names
+from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.syntax import (
     Aggregate,
@@ -33,7 +33,7 @@ from ankyra.logic.syntax import (
     Variable,
 )
 from ankyra.logic.values import OPPOSITE
-from ankyra.logic.walk import atoms, children, free_variables, rebuild, rename_apart, subtrees
+from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart, subtrees
 
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
@@ -201,11 +201,11 @@ class _Reader:
         return Lookup(Relation(atom.predicate, len(terms), atom is literal), terms)
 
     def _absent(self, formula: Formula, positive: bool) -> Absent:
-        return Absent(tuple(self.conditions(formula, positive)), _needs(formula))
+        return Absent(tuple(self.conditions(formula, positive)), free_names(formula))
 
     def _shared(self, formula: Formula) -> frozenset[str]:
         everywhere, here = _occurrences(self._rule), _occurrences(formula)
-        return frozenset(name for name in _needs(formula) if everywhere[name] > here[name])
+        return frozenset(name for name in free_names(formula) if everywhere[name] > here[name])
 
     def _simple(self, term: Term, body: list[Condition]) -> Value | Variable:
         term = self._without_aggregates(term, body)
@@ -227,18 +227,14 @@ class _Reader:
             terms = tuple(self._simple(term, inside) for term in part.terms)
             parts.append((terms, tuple(inside)))
         target = self._temporary()
-        body.append(Fold(target, tree.function, tuple(parts), _needs(tree)))
+        body.append(Fold(target, tree.function, tuple(parts), free_names(tree)))
         return target
 
 
 def _test(formula: Compare | Between) -> Test:
     if isinstance(formula, Between):
-        return Test(formula, _needs(formula.term), _needs(formula.low) | _needs(formula.high))
-    return Test(formula, _needs(formula.left), _needs(formula.right))
-
-
-def _needs(tree: Formula | Term) -> frozenset[str]:
-    return frozenset(names(free_variables(tree)))
+        return Test(formula, free_names(formula.term), free_names(formula.low) | free_names(formula.high))
+    return Test(formula, free_names(formula.left), free_names(formula.right))
 
 
 def _occurrences(tree: Formula) -> Counter[str]:

@@ -4,10 +4,12 @@ import json
 import re
 import unicodedata
 from bisect import bisect_right
+from collections.abc import Callable
 from fractions import Fraction
 from itertools import accumulate, compress
 
 from ankyra.logic.errors import Place, TheoryError
+from ankyra.logic.syntax import Question
 from ankyra.logic.values import MAX_DIGITS, exact
 
 MAX_NESTING = 100
@@ -119,6 +121,16 @@ class Tokens:
         if token == END or self.place(self.at).line > self.place(self.at - 1).line:
             raise self.error("this statement does not end", "end each statement with a full stop", self.at - 1)
         raise self.unexpected("a full stop", self.hint_after_statement(token))
+
+    def sole_question(self, read: Callable[[], Question]) -> Question:
+        """The whole text as one question, whose `?-` and full stop may be left out."""
+        self.take("?-")
+        question = read()
+        if not self.take("?"):
+            self.end_statement(optional=True)
+        if self.tokens[self.at] != END:
+            raise self.error("expected a single question", "ask one question at a time")
+        return question
 
     def hint_after_statement(self, token: str) -> str | None:
         return "end each statement with a full stop"

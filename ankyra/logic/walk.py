@@ -108,6 +108,10 @@ def free_variables(tree: object) -> list[Variable]:
     return list(found.values())
 
 
+def free_names(tree: object) -> frozenset[str]:
+    return frozenset(variable.name for variable in free_variables(tree))
+
+
 def rebuild(tree: Tree, change: Callable[[Any], Any]) -> Tree:
     """A copy of the node, with `change` applied to each of its children."""
     if isinstance(tree, Choose):

@@ -62,7 +62,10 @@ class Memory:
         self._kernels.maintain(self._arrays[0], self._arrays[1], task, subject, row)
 
     def set_ranks(self, ranks: list[float]) -> None:
-        self._arrays[2] = self._array(ranks, "float64") if self.is_compiled else ranks
+        if self.is_compiled:
+            self._replace(2, len(ranks))[:] = ranks
+        else:
+            self._arrays[2] = ranks
 
     def emit(self, words: Sequence[int]) -> int:
         """Appends to `code`, and returns the address."""
@@ -113,9 +116,3 @@ class Memory:
 
         self._arrays[which] = np.zeros(length, self._arrays[which].dtype)
         return self._arrays[which]
-
-    @staticmethod
-    def _array(values: list[float], dtype: str) -> Words:
-        import numpy as np
-
-        return np.array(values, dtype)

@@ -98,10 +98,10 @@ class Store:
         start = self.memory.code[table.address + ROWS] + number * table.width
         return list(self.memory.cells[start : start + table.width])
 
-    def cells_of(self, table: Table, first_row: int = 1) -> Words:
-        """The rows from `first_row` on, one after another."""
-        start = self.memory.code[table.address + ROWS] + first_row * table.width
-        return self.memory.read(start, (self.size(table) + 1 - first_row) * table.width)
+    def cells_of(self, table: Table) -> Words:
+        """The rows, one after another."""
+        start = self.memory.code[table.address + ROWS] + table.width
+        return self.memory.read(start, self.size(table) * table.width)
 
     def rows_per_key(self, table: Table, columns: tuple[int, ...]) -> float:
         """An estimate: measured where an index has seen the rows, and otherwise as if the columns were alike."""

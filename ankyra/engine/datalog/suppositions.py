@@ -8,6 +8,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 from fractions import Fraction
 from itertools import count
+from typing import cast
 
 from ankyra.engine.datalog.certificate import Certificate, StoredRows
 from ankyra.engine.datalog.database import Database
@@ -132,12 +133,9 @@ class Suppositions:
         splits = []
         for atom in atoms(rename_apart(claim)):
             if not self._database.program.is_closed(atom) and all(v.name in witnesses for v in free_variables(atom)):
-                row = [
-                    value
-                    for term in atom.arguments
-                    if (value := self._theory.derived.value(term, witnesses)) is not None
-                ]
-                splits += [(Relation(atom.predicate, len(row)), tuple(row))] * (len(row) == len(atom.arguments))
+                row = tuple(self._theory.derived.value(term, witnesses) for term in atom.arguments)
+                if None not in row:
+                    splits.append((Relation(atom.predicate, len(row)), cast(Row, row)))
         return splits
 
     def _witnesses(self, claim: Formula) -> Iterator[dict[str, Value]]:

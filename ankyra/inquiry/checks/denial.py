@@ -7,6 +7,7 @@ from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import opposite
 from ankyra.logic.syntax import Compare
+from ankyra.logic.universals import is_order
 from ankyra.logic.walk import constants
 
 
@@ -87,7 +88,7 @@ def _may_deny(link: Link) -> bool:
 
 
 def _is_order(link: Link) -> bool:
-    return isinstance(link.claim.atom, Compare) and link.claim.atom.operator not in ("=", "!=")
+    return is_order(link.claim.atom)
 
 
 def _is_negative_word(citation: Citation, place: int) -> bool:

@@ -10,7 +10,7 @@ from ankyra.inquiry.numbers import Amount
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import split_name
 from ankyra.logic.printer import show
-from ankyra.logic.syntax import Aggregate, Arithmetic, Atom, Compare, Variable
+from ankyra.logic.syntax import Aggregate, Arithmetic, Compare, Variable
 from ankyra.logic.walk import atoms, children, constants, subtrees
 
 Quantity = int | Fraction | date
@@ -107,6 +107,6 @@ def _bound_before(citation: Citation, amount: Amount) -> int | None:
 
 
 def _numbers_in_names(citation: Citation) -> list[int]:
-    names = [atom.predicate for atom in atoms(citation.formula) if isinstance(atom, Atom)]
+    names = [atom.predicate for atom in atoms(citation.formula)]
     names += [value for value in constants(citation.formula) if isinstance(value, str)]
     return [int(word) for name in names for word in split_name(name) if word.isdecimal() and len(word) < 100]
