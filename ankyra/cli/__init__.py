@@ -1,0 +1,30 @@
+"""The command line. Exit status: 0 a result was printed; 1 a proof or the provider failed; 2 bad input."""
+
+import warnings
+from typing import Any
+
+import click
+
+from ankyra.cli.ask import ask
+from ankyra.cli.check import check
+from ankyra.cli.common import tell
+from ankyra.cli.solve import solve
+from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
+
+
+class _Commands(click.Group):
+    def invoke(self, ctx: click.Context) -> Any:
+        try:
+            with warnings.catch_warnings():
+                warnings.simplefilter("default", TheoryWarning)
+                warnings.showwarning = lambda message, *_, **__: tell("warning", str(message), "yellow")
+                return super().invoke(ctx)
+        except AnkyraError as error:
+            tell("error", str(error), "red")
+            ctx.exit(2 if isinstance(error, InputError) else 1)
+
+
+@click.group(cls=_Commands, commands=[ask, solve, check], context_settings={"help_option_names": ["-h", "--help"]})
+@click.version_option(package_name="ankyra")
+def main() -> None:
+    """Answers with a checked proof, or says why it cannot."""
