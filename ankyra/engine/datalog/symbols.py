@@ -18,6 +18,9 @@ class Symbols:
         self.values: list[Value] = []
         self.codes: dict[Value, int] = {}
 
+    def __len__(self) -> int:
+        return len(self.values)
+
     def encode(self, value: Value) -> int:
         if type(value) is int and -INTERNED <= value < INTERNED:
             return value
