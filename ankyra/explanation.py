@@ -21,7 +21,12 @@ from ankyra.logic.walk import children, free_variables, rebuild, substitute
 from ankyra.logic.wording import clause, in_english, term_in_english
 
 _ATOMS_SHOWN = 12
-_ORIGINS = {"given": "given", "data": "a row of the data", "cited": "from the text"}
+_ORIGINS = {
+    "given": "given",
+    "data": "a row of the data",
+    "cited": "from the text",
+    "units": "a standard conversion, from the units library",
+}
 
 # What a line can stand for: a step of the proof, by its position, or an aggregate.
 _Subject: TypeAlias = int | Total

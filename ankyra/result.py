@@ -34,6 +34,17 @@ class Usage:
     prompt_tokens: int = 0
     completion_tokens: int = 0
     cost: float | None = 0.0
+    # Of the calls, those answered from the reply store, at no cost.
+    stored: int = 0
+
+    def __add__(self, other: Usage) -> Usage:
+        return Usage(
+            self.calls + other.calls,
+            self.prompt_tokens + other.prompt_tokens,
+            self.completion_tokens + other.completion_tokens,
+            None if self.cost is None or other.cost is None else self.cost + other.cost,
+            self.stored + other.stored,
+        )
 
 
 @dataclass(frozen=True)
@@ -56,6 +67,8 @@ class Result:
     without_hypotheses: Reason | None = None
     proof: Proof | None = field(default=None, repr=False)
     usage: Usage = field(default=Usage(), repr=False, compare=False)
+    # A model's retelling of the steps. Nothing checks it.
+    narration: str | None = field(default=None, compare=False)
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -112,7 +125,8 @@ class Result:
         import orjson
 
         proof = self.proof and write_proof(self.proof)
-        return orjson.dumps({**self.claims(), "steps": self.steps, "proof": proof}).decode()
+        narration = {"narration": self.narration} if self.narration else {}
+        return orjson.dumps({**self.claims(), "steps": self.steps, **narration, "proof": proof}).decode()
 
 
 def _answer_data(answer: Answer) -> Any:

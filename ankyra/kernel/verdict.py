@@ -55,7 +55,7 @@ def _check_origins(problem: Problem) -> None:
     for premise in problem.premises:
         cited = premise.origin == "cited"
         require(cited == (premise.quote is not None) == (premise.check is not None), "only a cited premise has a quote")
-        require(premise.origin == "hypothesis" or cited == (source is not None), "a premise has no source")
+        require(premise.origin in ("hypothesis", "units") or cited == (source is not None), "a premise has no source")
         require(premise.origin != "data" or ground_literal(premise.statement), "a row of data is not a fact")
     if source is None:
         return

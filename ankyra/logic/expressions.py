@@ -5,6 +5,7 @@ becomes an atom when a formula is wanted there.
 """
 
 import re
+from dataclasses import replace
 from datetime import date
 from fractions import Fraction
 from typing import Literal, cast
@@ -19,20 +20,31 @@ from ankyra.logic.syntax import (
     Binder,
     Compare,
     Comprehension,
+    Conditional,
+    Counted,
     Distinct,
+    Domain,
     Exists,
     Forall,
     Formula,
     Function,
+    Given,
     Iff,
     Implies,
+    Member,
     Modal,
     Not,
     Or,
+    Selection,
+    SetOf,
     Term,
+    Tuple,
     Unary,
     Unless,
+    Value,
     Variable,
+    Within,
+    Without,
     Xor,
 )
 from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
@@ -41,7 +53,7 @@ from ankyra.logic.values import decimal_places
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TOKEN = re.compile(
     rf"([(),&]|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
-    rf"|#[^\n]*|{STRING}|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
+    rf"|#[^\n]*|{STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
 )
 
 _SPELLINGS = {
@@ -59,13 +71,17 @@ _SPELLINGS = {
     "−": "-",
     "×": "*",
     "÷": "/",
+    "**": "^",
 }
 RESERVED = frozenset(
     ("not", "and", "or", "xor", "forall", "exists", "in", "if", "for", "could", "must", "unless", "true", "false")
 )
 
-IFF, IMPLIES, OR, AND, COMPARISON, SUM, PRODUCT, UNARY = range(1, 9)
+SCOPE, IFF, IMPLIES, OR, AND, COMPARISON, SUM, PRODUCT, UNARY, POWER = range(1, 11)
 PRECEDENCE = {
+    "given": SCOPE,
+    "without": SCOPE,
+    "^": POWER,
     "<=>": IFF,
     "=>": IMPLIES,
     "|": OR,
@@ -73,22 +89,53 @@ PRECEDENCE = {
     "&": AND,
     "+": SUM,
     "-": SUM,
-    **dict.fromkeys(("=", "!=", "<", "<=", ">", ">="), COMPARISON),
+    **dict.fromkeys(("=", "!=", "<", "<=", ">", ">=", "in", "not"), COMPARISON),
     **dict.fromkeys(("*", "/", "mod"), PRODUCT),
 }
 _AGGREGATES = ("count", "sum", "min", "max")
+EXTREMES = ("least", "greatest")
+# Names that mean an operation where a value is wanted, unless they are quoted.
+OPERATIONS = frozenset(("abs", "floor", "ceil", "round", "min", "max", *EXTREMES))
+COUNTS = {"at least": ">=", "at most": "<=", "exactly": "="}
+_COMMON_TERMS = frozenset((str, Variable, int, Function, Arithmetic))
 _HINTS_AFTER_STATEMENT = {
     ",": "join conditions with &",
     ":": 'a rule is written `conditions => conclusion`; for Datalog use a .dl file or syntax="datalog"',
     "?": "a question is written `?- formula.`",
     "if": "a rule is written `conditions => conclusion`",
     "unless": "`unless` is a condition: write `p & unless q => r`",
+    **dict.fromkeys(("given", "without"), "`given` and `without` belong in a question"),
     "%": "a comment starts with #; for a percentage, divide by 100",
 }
 
 
 def is_name(token: str) -> bool:
     return token not in RESERVED and is_word(token) and not NUMBER.fullmatch(token)
+
+
+def operation(name: str, arguments: tuple[Term, ...]) -> Term:
+    """The built-in operation that takes these arguments, or else a function term."""
+    if len(arguments) == 1 and name in OPERATIONS and name not in ("min", "max"):
+        return Unary(name, arguments[0])
+    if (name in ("min", "max") and arguments[1:]) or (name == "round" and len(arguments) == 2):
+        return Arithmetic((name,) * (len(arguments) - 1), arguments)
+    return Function(name, arguments)
+
+
+def as_call(tree: object) -> Function | None:
+    """An operation that is written as a name and arguments, read as the theory's own name."""
+    if type(tree) is Unary and tree.operator != "-":
+        return Function(tree.operator, (tree.operand,))
+    if type(tree) is Arithmetic and tree.operators[0] in OPERATIONS:
+        return Function(tree.operators[0], tree.operands)
+    return None
+
+
+def scoped(tree: object) -> object:
+    """What stands under any `given` and `without`."""
+    while isinstance(tree, Given | Without):
+        tree = tree.body
+    return tree
 
 
 class ExpressionParser(Tokens):
@@ -130,8 +177,12 @@ class ExpressionParser(Tokens):
             if self._constant_tokens and self._constant_tokens[-1] >= start:
                 self._constant_tokens.pop()
             return Atom(tree)
-        if isinstance(tree, Unary) and tree.operator == "abs":
-            return Atom("abs", (tree.operand,))
+        if type(tree) is Compare:
+            return tree
+        if call := as_call(tree):
+            return Atom(call.name, call.arguments)
+        if isinstance(tree, Given | Without):
+            return replace(tree, body=self._as_formula(tree.body, start))
         if not isinstance(tree, Formula):
             hint = "write `not` for negation" if self.tokens[start] == "-" else "write an atom or a comparison"
             raise self.error("expected a formula, found a value", hint, start)
@@ -140,7 +191,7 @@ class ExpressionParser(Tokens):
     def _as_term(self, tree: Formula | Term, start: int) -> Term:
         if type(tree) is Function and not tree.arguments:
             return tree.name
-        if type(tree) not in (str, Variable, int) and isinstance(tree, Formula):
+        if type(tree) not in _COMMON_TERMS and isinstance(scoped(tree), Formula):
             quotable = self.tokens[start] in RESERVED
             hint = f'as a name, write "{self.tokens[start]}"' if quotable else "join comparisons with &"
             raise self.error("expected a value, found a formula", hint, start)
@@ -154,13 +205,38 @@ class ExpressionParser(Tokens):
             if level >= SUM:
                 tree = self._arithmetic(self._as_term(tree, start), level)
             elif level == COMPARISON:
-                left, symbol = self._as_term(tree, start), self.tokens[self.at]
-                self.at += 1
-                tree = Compare(symbol, left, self.term())
+                if self.tokens[self.at] == "not" and self.tokens[self.at + 1] != "in":
+                    break
+                tree = self._comparison(self._as_term(tree, start))
+            elif level == SCOPE:
+                tree = self._scope_of(tree)
             else:
                 tree = self._connective(self._as_formula(tree, start), level)
         self.depth = outer_depth
         return tree
+
+    def _whole(self) -> Formula | Term:
+        """All that a pair of brackets can hold."""
+        return self._expression(SCOPE if self._in_question else IFF)
+
+    def _comparison(self, left: Term) -> Formula:
+        symbol = self.tokens[self.at]
+        self.at += 1 + (symbol == "not")
+        if symbol not in ("in", "not"):
+            return Compare(symbol, left, self.term())
+        found = Member(left, self._set()) if self.take("{") else Within(left, self._sort_or_range())
+        return Not(found) if symbol == "not" else found
+
+    def _scope_of(self, body: Formula | Term) -> Given | Without:
+        self.deeper()
+        if self.take("given"):
+            return Given(body, self._formula(IFF))
+        self.at += 1
+        rules = [self._name("the name of a rule")]
+        while self.tokens[self.at] == "," and self.tokens[self.at + 2] != ":":
+            self.at += 1
+            rules.append(self._name("the name of a rule"))
+        return Without(body, tuple(rules))
 
     def _connective(self, left: Formula, level: int) -> Formula:
         symbol = self.tokens[self.at]
@@ -176,6 +252,8 @@ class ExpressionParser(Tokens):
         return (Xor if symbol == "xor" else Iff)(left, self._formula(level + 1))
 
     def _arithmetic(self, first: Term, level: int) -> Term:
+        if self.take("^"):
+            return Arithmetic(("^",), (first, self.term(UNARY)))
         symbols, operands = [], [first]
         while PRECEDENCE.get(self.tokens[self.at]) == level:
             symbols.append(self.tokens[self.at])
@@ -192,7 +270,7 @@ class ExpressionParser(Tokens):
     def _operand(self) -> Formula | Term:
         token = self.tokens[self.at]
         if token in RESERVED:
-            return self._keyword(token)
+            return self._conditional() if token == "if" else self._keyword(token)
         if token.isidentifier():
             return self._named(token)
         if token[:1] == "?" and is_word(token[1:]):
@@ -201,11 +279,16 @@ class ExpressionParser(Tokens):
         if NUMBER.fullmatch(token):
             return self.number()
         if self.take("("):
-            tree = self._expression(IFF)
+            start, tree = self.at, self._whole()
+            if not isinstance(tree, Formula) and self.tokens[self.at + 1] != ")" and self.take(","):
+                return Tuple((self._as_term(tree, start), *self._arguments()))
             self.expect(")", _HINTS_AFTER_STATEMENT.get(self.tokens[self.at]))
             return tree
+        if self.take("{"):
+            return self._set()
         if self.take("-"):
-            return -self.number() if NUMBER.fullmatch(self.tokens[self.at]) else Unary("-", self.term(UNARY))
+            is_constant = NUMBER.fullmatch(self.tokens[self.at]) and self.tokens[self.at + 1] != "^"
+            return -self.number() if is_constant else Unary("-", self.term(UNARY))
         if _DATE.fullmatch(token):
             return self._date(token)
         if is_string(token):
@@ -223,19 +306,80 @@ class ExpressionParser(Tokens):
         self.at += 1
         return day
 
+    def _conditional(self) -> Conditional:
+        hint = "a conditional value is `if F then a else b`; a rule is `conditions => conclusion`"
+        if self.tokens[self.at + 1] in (",", ")"):
+            raise self.error("`if` is a reserved word", 'as a name, write "if"')
+        self.at += 1
+        condition = self._formula(IFF)
+        self.expect("then", hint)
+        start, then = self.at, self._expression(IFF)
+        self.expect("else", hint)
+        return Conditional(condition, self._as_term(then, start), self.term())
+
+    def _set(self) -> SetOf | Selection:
+        """After its `{`."""
+        if self.tokens[self.at + 1] != "in":
+            items = [] if self.tokens[self.at] == "}" else [self.term()]
+            while self.take(","):
+                items.append(self.term())
+            self.expect("}")
+            return SetOf(tuple(items))
+        start, binders = self.at, self._binders()
+        if binders[1:]:
+            raise self.error("a set has one variable", at=start)
+        condition = self._formula(IFF) if self.take("if") else TRUE
+        self.expect("}", "write a set as `{x in s if F}`")
+        self._scope.pop()
+        return Selection(binders, condition)
+
+    def _sort_or_range(self) -> str | range:
+        token = self.tokens[self.at]
+        if token != "-" and not NUMBER.fullmatch(token):
+            return self._name("a sort")
+        low = self.whole_number("a range such as 1..5")
+        self.expect("..")
+        return range(low, self.whole_number("a whole number") + 1)
+
+    def _domain(self) -> Domain:
+        if not self.take("{"):
+            return self._sort_or_range()
+        members: dict[Value, None] = {}
+        while not members or self.take(","):
+            start = self.at
+            member = self.term()
+            if not isinstance(member, Value) or member in members:
+                raise self.error("a sort lists names or numbers, once each", at=start)
+            members[member] = None
+        self.expect("}")
+        return tuple(members)
+
+    def _count(self) -> tuple[str, int] | None:
+        """Reads `at least 2`, `at most 2` or `exactly 2`, if that is what follows."""
+        for words, operator in COUNTS.items():
+            end = self.at + len(words.split())
+            numbered = " ".join(self.tokens[self.at : end]) == words and self.tokens[end].isdigit()
+            if numbered and is_name(self.tokens[end + 1].removeprefix("?")) and self.tokens[end + 1] != "mod":
+                self.at = end
+                return operator, self.whole_number("a whole number")
+        return None
+
     def _keyword(self, token: str) -> Formula:
         if token in ("could", "must") and not self._in_question:
             raise self.error(f"`{token}` belongs in a question", f'as a name, write "{token}"')
         stands_alone = self.tokens[self.at + 1] in (",", ")")
-        if token in ("in", "if", "for", "xor") or (stands_alone and token not in ("true", "false")):
+        if token in ("in", "for", "xor") or (stands_alone and token not in ("true", "false")):
             raise self.error(f"`{token}` is a reserved word", f'as a name, write "{token}"')
         self.at += 1
         if token in ("true", "false"):
             return TRUE if token == "true" else FALSE
         if token in ("forall", "exists"):
+            count = self._count() if token == "exists" else None
             binders = self._binders()
             body = self._formula(COMPARISON)
             del self._scope[-len(binders) :]
+            if count:
+                return Counted(*count, binders, body)
             return (Forall if token == "forall" else Exists)(binders, body)
         body = self._formula(COMPARISON)
         if token in ("not", "unless"):
@@ -247,6 +391,8 @@ class ExpressionParser(Tokens):
         if not self.take("("):
             if name in self._scope:
                 return Variable(name)
+            if self._in_question and name in EXTREMES and self._starts_a_value():
+                return Unary(name, self.term())
             self._constant_tokens.append(self.at - 1)
             return name
         if (name in _AGGREGATES or name == "distinct") and (keyword := self._find_for()):
@@ -255,13 +401,19 @@ class ExpressionParser(Tokens):
                 return Distinct(part)
             return Aggregate(cast(Literal["count", "sum", "min", "max"], name), (part,))
         arguments = self._arguments()
-        return Unary("abs", arguments[0]) if name == "abs" and len(arguments) == 1 else Function(name, arguments)
+        if name in OPERATIONS and (self._in_question or name not in EXTREMES):
+            return operation(name, arguments)
+        return Function(name, arguments)
+
+    def _starts_a_value(self) -> bool:
+        token = self.tokens[self.at]
+        return (is_name(token) and token not in PRECEDENCE and token not in ("then", "else")) or token.isdigit()
 
     def _find_for(self) -> int | None:
         """Where the `for` stands that follows the first argument, if one does."""
         at, depth = self.at, 0
         while (token := self.tokens[at]) not in (END, ".") and (depth or token not in (",", ")", "for")):
-            depth += (token == "(") - (token == ")")
+            depth += (token in ("(", "{")) - (token in (")", "}"))
             at += 1
         return at if token == "for" else None
 
@@ -277,7 +429,7 @@ class ExpressionParser(Tokens):
     def _binders(self) -> tuple[Binder, ...]:
         """Reads `x, y in s, z`, where a sort covers the unsorted names before it, and brings them into scope."""
         names: list[str] = []
-        sorts: list[str | None] = []
+        sorts: list[Domain | None] = []
         while not names or self.take(","):
             name = self.tokens[self.at]
             if not is_name(name.removeprefix("?")) and not (name[:1] == "?" and is_word(name[1:])):
@@ -287,7 +439,7 @@ class ExpressionParser(Tokens):
             self.at += 1
             names.append(name)
             if self.take("in"):
-                sorts += [self._name("a sort")] * (len(names) - len(sorts))
+                sorts += [self._domain()] * (len(names) - len(sorts))
         sorts += [None] * (len(names) - len(sorts))
         self._scope += names
         self._bound.update(names)

@@ -1,24 +1,30 @@
 """Parses the statements, declarations and questions of the notation."""
 
-from ankyra.logic.expressions import IFF, ExpressionParser, is_name
+from dataclasses import replace
+from typing import cast
+
+from ankyra.logic.expressions import IFF, SCOPE, ExpressionParser, as_call, is_name, scoped
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
+    TRUE,
+    Binder,
     Choose,
     Closed,
     Complete,
+    Define,
     Formula,
     Function,
+    Named,
     Question,
     Sort,
     Statement,
     Term,
     Unknown,
-    Value,
     ValueOf,
 )
 from ankyra.logic.tokens import END, is_string, is_word
 
-_DECLARATIONS = ("sort", "var", "closed", "complete")
+_DECLARATIONS = ("sort", "var", "closed", "complete", "define", "rule")
 
 
 def parse_theory(text: str, file: str | None = None) -> Theory:
@@ -63,14 +69,16 @@ class _Parser(ExpressionParser):
     def statements(self) -> list[Statement]:
         """One formula, or the declarations of one line."""
         keyword, following = self.tokens[self.at : self.at + 2]
+        self._in_question = False
         if keyword in _DECLARATIONS and (is_name(following) or is_string(following)):
             self.at += 1
             if keyword == "sort":
                 return [self._sort()]
+            if keyword in ("define", "rule"):
+                return [self._definition() if keyword == "define" else self._named_rule()]
             return (
                 self._unknowns() if keyword == "var" else self._predicates(Closed if keyword == "closed" else Complete)
             )
-        self._in_question = False
         formula = self._formula(IFF)
         self._check_scopes()
         return [formula]
@@ -80,11 +88,16 @@ class _Parser(ExpressionParser):
         question: Question
         if self.tokens[self.at : self.at + 2] == ["choose", "{"]:
             question = self._choose()
+            while self.tokens[self.at] in ("given", "without"):
+                scope = self._scope_of(TRUE)
+                question = Choose(tuple((label, replace(scope, body=option)) for label, option in question.options))
+            self.depth = 0
         else:
             start = self.at
-            tree = self._expression(IFF)
-            # A bare name is an atom here; an engine that knows the `var` declarations may read it as a term.
-            question = self._as_formula(tree, start) if isinstance(tree, Formula | str | Function) else ValueOf(tree)
+            tree = self._whole()
+            # A name, bare or applied, is an atom here. `as_meant` knows the theory, and may read it as a term.
+            is_formula = isinstance(scoped(tree), Formula | str | Function) or as_call(scoped(tree))
+            question = self._as_formula(tree, start) if is_formula else ValueOf(cast(Term, tree))
         self._check_scopes()
         return question
 
@@ -97,7 +110,7 @@ class _Parser(ExpressionParser):
                 raise self.unexpected("a new label for an option", "write `choose {A: could F, B: must G}`")
             self.at += 1
             self.expect(":")
-            options[label] = self._formula(IFF)
+            options[label] = self._formula(SCOPE)
             if not self.take(","):
                 self.expect("}")
                 return Choose(tuple(options.items()))
@@ -114,21 +127,34 @@ class _Parser(ExpressionParser):
 
     def _sort(self) -> Sort:
         name = self._name("the name of a sort")
+        parent = self._name("a sort") if self.take("in") else None
         self.expect("=")
-        if not self.take("{"):
-            low = self.whole_number("`{` or a range such as 1..5")
-            self.expect("..")
-            return Sort(name, range(low, self.whole_number("a whole number") + 1))
-        members: dict[Value, None] = {}
-        while not members or self.take(","):
-            start = self.at
-            member = self.term()
-            if not isinstance(member, Value) or member in members:
-                raise self.error("a sort lists names or numbers, once each", at=start)
-            members[member] = None
-        self.expect("}")
+        start, members = self.at, self._domain()
+        if isinstance(members, str):
+            raise self.error("expected `{` or a range such as 1..5", at=start)
         self._constant_tokens.clear()
-        return Sort(name, tuple(members))
+        return Sort(name, members, parent)
+
+    def _definition(self) -> Define:
+        name, start = self._name("a name"), self.at
+        binders: tuple[Binder, ...] = ()
+        if self.take("(") and not self.take(")"):
+            binders = self._binders()
+            self.expect(")")
+        if any(binder.sort is not None for binder in binders):
+            raise self.error("a definition's parameters take no sorts", at=start)
+        self.expect(":=", "write `define beside(p, q) := ...`")
+        body = self._whole()
+        self._scope.clear()
+        self._check_scopes()
+        return Define(name, binders, body.name if type(body) is Function and not body.arguments else body)
+
+    def _named_rule(self) -> Named:
+        name = self._name("the name of a rule")
+        self.expect(":", "write `rule r1: ...`")
+        body = self._formula(IFF)
+        self._check_scopes()
+        return Named(name, body)
 
     def _unknowns(self) -> list[Statement]:
         heads: list[tuple[str, tuple[str, ...]]] = []

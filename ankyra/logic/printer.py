@@ -6,7 +6,22 @@ from datetime import date
 from fractions import Fraction
 
 from ankyra.logic.conditions import ground_literal
-from ankyra.logic.expressions import AND, COMPARISON, IFF, IMPLIES, OR, PRECEDENCE, PRODUCT, SUM, UNARY, is_name
+from ankyra.logic.expressions import (
+    AND,
+    COMPARISON,
+    COUNTS,
+    IFF,
+    IMPLIES,
+    OPERATIONS,
+    OR,
+    POWER,
+    PRECEDENCE,
+    PRODUCT,
+    SCOPE,
+    SUM,
+    UNARY,
+    is_name,
+)
 from ankyra.logic.syntax import (
     TRUE,
     Aggregate,
@@ -19,32 +34,49 @@ from ankyra.logic.syntax import (
     Compare,
     Complete,
     Comprehension,
+    Conditional,
+    Counted,
+    Define,
+    Determined,
     Distinct,
+    Domain,
     Exists,
     Forall,
     Function,
+    Given,
     Iff,
     Implies,
+    Member,
     Modal,
+    Named,
     Not,
     Or,
     Question,
+    Selection,
+    SetOf,
+    Solution,
+    Solutions,
     Sort,
     Statement,
     Term,
     Truth,
+    Tuple,
     Unary,
     Unknown,
     Unless,
     Value,
     ValueOf,
     Variable,
+    Within,
+    Without,
     Xor,
 )
 from ankyra.logic.values import decimal_places
-from ankyra.logic.walk import subtrees
+from ankyra.logic.walk import BINDING, subtrees
 
-_TIGHTEST = UNARY + 1
+_TIGHTEST = POWER + 1
+_BUILT_IN = OPERATIONS | {"distinct"}
+COUNT_WORDS = {operator: words for words, operator in COUNTS.items()}
 
 
 def show(tree: Statement | Question | Term) -> str:
@@ -54,15 +86,20 @@ def show(tree: Statement | Question | Term) -> str:
     match tree:
         case Closed(predicate, arity) | Complete(predicate, arity):
             return f"{'closed' if isinstance(tree, Closed) else 'complete'} {show_value(predicate)}/{arity}"
-        case Sort(name, range() as members):
-            return f"sort {show_value(name)} = {members.start}..{members.stop - 1}"
-        case Sort(name, members):
-            return f"sort {show_value(name)} = {{{', '.join(map(show_value, members))}}}"
+        case Sort(name, members, parent):
+            within = "" if parent is None else f" in {show_value(parent)}"
+            return f"sort {show_value(name)}{within} = {show_domain(members)}"
         case Unknown(name, sorts, sort):
             arguments = f"({', '.join(map(show_value, sorts))})" if sorts else ""
             return f"var {show_value(name)}{arguments} in {show_value(sort)}"
-    binding = (part for part in subtrees(tree) if isinstance(part, Forall | Exists | Comprehension))
-    return _Printer({binder.variable.name for part in binding for binder in part.binders}).text(tree, IFF)
+    binding = (part for part in subtrees(tree) if isinstance(part, BINDING))
+    return _Printer({binder.variable.name for part in binding for binder in part.binders}).text(tree, SCOPE)
+
+
+def show_domain(domain: Domain) -> str:
+    if isinstance(domain, range):
+        return f"{domain.start}..{domain.stop - 1}"
+    return show_value(domain) if isinstance(domain, str) else f"{{{', '.join(map(show_value, domain))}}}"
 
 
 def show_value(value: Value) -> str:
@@ -100,16 +137,44 @@ class _Printer:
                 return _TIGHTEST, self._name(tree)
             case int() | Fraction() | date():
                 text = show_value(tree)
-                return PRODUCT if "/" in text else _TIGHTEST, text
+                return PRODUCT if "/" in text else UNARY if text[0] == "-" else _TIGHTEST, text
             case Variable(name):
                 return _TIGHTEST, name
             case Atom(name, ()):
                 return _TIGHTEST, self._name(name)
             case Atom(name, terms) | Function(name, terms):
-                built_in = name in ("distinct", "abs")
+                built_in = name in (_BUILT_IN if isinstance(tree, Function) else ("distinct", "abs"))
                 return _TIGHTEST, f"{quoted(name) if built_in else show_value(name)}({self._list(terms)})"
-            case Unary("abs", operand):
-                return _TIGHTEST, f"abs({self.text(operand, SUM)})"
+            case Unary(name, operand) if name != "-":
+                return _TIGHTEST, f"{name}({self.text(operand, SUM)})"
+            case Arithmetic((name, *_), operands) if name in OPERATIONS:
+                return _TIGHTEST, f"{name}({self._list(operands)})"
+            case Arithmetic(("^",), (base, exponent)):
+                return POWER, f"{self.text(base, _TIGHTEST)} ^ {self.text(exponent, UNARY)}"
+            case Conditional(condition, then, otherwise):
+                branches = f"then {self.text(then, SUM)} else {self.text(otherwise, SUM)}"
+                return _TIGHTEST, f"(if {self.text(condition, IFF)} {branches})"
+            case Tuple(items):
+                return _TIGHTEST, f"({self._list(items)})"
+            case SetOf(items):
+                return _TIGHTEST, f"{{{self._list(items)}}}"
+            case Selection(binders, condition):
+                return _TIGHTEST, f"{{{self._binders(binders)} if {self.text(condition, IFF)}}}"
+            case Determined(terms) | Solutions(terms) | Solution(terms):
+                return _TIGHTEST, f"{type(tree).__name__.lower()}({self._list(terms)})"
+            case Within(term, sort):
+                return COMPARISON, f"{self.text(term, SUM)} in {show_domain(sort)}"
+            case Member(term, collection):
+                return COMPARISON, f"{self.text(term, SUM)} in {self.text(collection, SUM)}"
+            case Given(body, condition):
+                return SCOPE, f"{self.text(body, SCOPE)} given {self.text(condition, IFF)}"
+            case Without(body, rules):
+                return SCOPE, f"{self.text(body, SCOPE)} without {', '.join(map(show_value, rules))}"
+            case Define(name, binders, body):
+                parameters = f"({self._binders(binders)})" if binders else ""
+                return SCOPE, f"define {show_value(name)}{parameters} := {self.text(body, IFF)}"
+            case Named(name, body):
+                return SCOPE, f"rule {show_value(name)}: {self.text(body, IFF)}"
             case Unary(_, operand):
                 # `-3` is a constant, so a negated 3 keeps its brackets.
                 return UNARY, "-" + self.text(operand, _TIGHTEST + isinstance(operand, int | Fraction | date))
@@ -129,12 +194,14 @@ class _Printer:
             case Not(body) | Unless(body) | Modal(_, body):
                 word = tree.mode if isinstance(tree, Modal) else "not" if isinstance(tree, Not) else "unless"
                 return COMPARISON, f"{word} {self.text(body, COMPARISON)}"
-            case Forall(binders, body) | Exists(binders, body):
+            case Forall(binders, body) | Exists(binders, body) | Counted(_, _, binders, body):
                 quantifier = "forall" if isinstance(tree, Forall) else "exists"
+                if isinstance(tree, Counted):
+                    quantifier += f" {COUNT_WORDS[tree.operator]} {tree.number}"
                 bare = isinstance(body, Atom | Not | Forall | Exists)
                 return (
                     COMPARISON,
-                    f"{quantifier} {_binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}",
+                    f"{quantifier} {self._binders(binders)} {self.text(body, COMPARISON if bare else _TIGHTEST + 1)}",
                 )
             case And(parts):
                 return AND, " & ".join(self.text(part, COMPARISON) for part in parts)
@@ -149,17 +216,16 @@ class _Printer:
             case ValueOf(term):
                 return self._spell(term)
             case Choose(options):
-                listed = ", ".join(f"{label}: {self.text(option, IFF)}" for label, option in options)
+                listed = ", ".join(f"{label}: {self.text(option, SCOPE)}" for label, option in options)
                 return _TIGHTEST, f"choose {{{listed}}}"
         raise TypeError(f"the notation cannot write {tree!r}")
 
     def _comprehension(self, part: Comprehension) -> str:
         condition = "" if part.condition == TRUE else f" if {self.text(part.condition, IFF)}"
-        return f"{self.text(part.terms[0], SUM)} for {_binders(part.binders)}{condition}"
+        return f"{self.text(part.terms[0], SUM)} for {self._binders(part.binders)}{condition}"
 
+    def _binders(self, binders: tuple[Binder, ...]) -> str:
+        def domain(sort: Domain) -> str:
+            return f"{{{self._list(sort)}}}" if isinstance(sort, tuple) else show_domain(sort)
 
-def _binders(binders: tuple[Binder, ...]) -> str:
-    return ", ".join(
-        binder.variable.name + (f" in {show_value(binder.sort)}" if binder.sort is not None else "")
-        for binder in binders
-    )
+        return ", ".join(b.variable.name + ("" if b.sort is None else f" in {domain(b.sort)}") for b in binders)

@@ -6,8 +6,9 @@ from typing import Literal, TypeAlias
 from ankyra.logic.errors import InputError, Place
 from ankyra.logic.syntax import Complete, Question, Statement, Syntax, node
 
-# "given" is a statement of the user's own theory, and "data" a row of the user's own table.
-Origin: TypeAlias = Literal["given", "data", "cited", "hypothesis"]
+# "given" is a statement of the user's own theory, and "data" a row of the user's own table. "units" is a standard
+# conversion, such as the minutes in an hour.
+Origin: TypeAlias = Literal["given", "data", "cited", "hypothesis", "units"]
 
 # How a formula was found to say what its words say: read by the built-in grammar, its names and numbers found in
 # the quote, compared by a model's second look, or not at all.

@@ -16,10 +16,12 @@ from ankyra.logic.syntax import (
     Closed,
     Compare,
     Complete,
+    Define,
     Exists,
     Forall,
     Formula,
     Implies,
+    Named,
     Not,
     Question,
     Sort,
@@ -74,7 +76,7 @@ class Program:
         try:
             if isinstance(statement, Closed | Complete):
                 self._defined.add((statement.predicate, statement.arity))
-            elif isinstance(statement, Sort | Unknown):
+            elif isinstance(statement, Sort | Unknown | Define | Named):
                 raise UnsupportedError("sorts and unknowns need a constraint solver")
             else:
                 for rule in read_rules(statement, self.is_closed):

@@ -8,29 +8,44 @@ from typing import Any
 
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test
 from ankyra.logic.errors import TheoryError, UnsupportedError
+from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.printer import show
 from ankyra.logic.syntax import (
     Aggregate,
     And,
     Atom,
     Between,
     Compare,
+    Conditional,
+    Counted,
+    Determined,
     Distinct,
     Exists,
     Forall,
     Formula,
     Function,
+    Given,
     Iff,
     Implies,
+    Member,
     Modal,
     Not,
     Or,
     Question,
+    Selection,
+    SetOf,
+    Solution,
+    Solutions,
     Statement,
     Term,
     Truth,
+    Tuple,
+    Unary,
     Unless,
     Value,
     Variable,
+    Within,
+    Without,
 )
 from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart, subtrees
@@ -38,6 +53,8 @@ from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
+_SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
+_ASKED = (Determined, Given, Solution, Solutions, Without)
 
 
 @dataclass(slots=True)
@@ -61,7 +78,7 @@ def closed_over(tree: Statement | Question) -> list[tuple[str, int]]:
 
 
 def _over_sorts(aggregate: Aggregate) -> bool:
-    return any(binder.sort for part in aggregate.parts for binder in part.binders)
+    return any(binder.sort is not None for part in aggregate.parts for binder in part.binders)
 
 
 def beyond_rules(tree: Formula | Question) -> str | None:
@@ -69,9 +86,11 @@ def beyond_rules(tree: Formula | Question) -> str | None:
     for part in subtrees(tree):
         if type(part) is Function:
             return f"the function term {part.name}(...)"
+        if type(part) in _SEARCHED + _ASKED or (type(part) is Unary and part.operator in EXTREMES):
+            return f"`{show(part)}`"
         if type(part) is Modal:
             return f"`{part.mode}`"
-        if any(binder.sort for binder in getattr(part, "binders", ())):
+        if any(binder.sort is not None for binder in getattr(part, "binders", ())):
             return "a variable that ranges over a sort"
         if type(part) is Distinct and not isinstance(part.members, tuple):
             return "`distinct` over a comprehension"

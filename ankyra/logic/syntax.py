@@ -43,7 +43,7 @@ class Function:
 
 @node
 class Unary:
-    """The operator is `-` or `abs`."""
+    """The operator is `-`, `abs`, `floor`, `ceil` or `round`; in a question also `least` or `greatest`."""
 
     operator: str
     operand: Term
@@ -51,16 +51,31 @@ class Unary:
 
 @node
 class Arithmetic:
-    """Operators of one precedence, applied left to right: `+ -`, or `* / mod`; Datalog adds `\\` and `**`."""
+    """Operators of one precedence, applied left to right.
+
+    They are `+ -`, or `* / mod`, or one of `^`, `min`, `max` and `round` (to so many places).
+    Datalog adds `\\` and `**`.
+    """
 
     operators: tuple[str, ...]
     operands: tuple[Term, ...]
 
 
 @node
+class Conditional:
+    condition: Formula
+    then: Term
+    otherwise: Term
+
+
+# A sort's name, or its members written in place.
+Domain: TypeAlias = str | tuple[Value, ...] | range
+
+
+@node
 class Binder:
     variable: Variable
-    sort: str | None = None
+    sort: Domain | None = None
 
 
 @node
@@ -83,7 +98,70 @@ class Aggregate:
     parts: tuple[Comprehension, ...]
 
 
-Term: TypeAlias = Value | Variable | Function | Unary | Arithmetic | Aggregate
+@node
+class Tuple:
+    items: tuple[Term, ...]
+
+
+@node
+class SetOf:
+    items: tuple[Term, ...]
+
+
+@node
+class Selection:
+    """`{x in s if F}`. It has one binder."""
+
+    binders: tuple[Binder, ...]
+    condition: Formula
+
+
+@node
+class Solutions:
+    """In a question: how many different ways the terms can be. A bare name stands for all its values."""
+
+    terms: tuple[Term, ...]
+
+
+@node
+class Solution:
+    """Asks for the one solution as a table. The terms are read as in `Solutions`."""
+
+    terms: tuple[Term, ...]
+
+
+@node
+class Given:
+    """In a question: the body, a formula or a term, with the condition as one more premise."""
+
+    body: Formula | Term
+    condition: Formula
+
+
+@node
+class Without:
+    """In a question: the body, a formula or a term, with these named rules left out."""
+
+    body: Formula | Term
+    rules: tuple[str, ...]
+
+
+Term: TypeAlias = (
+    Value
+    | Variable
+    | Function
+    | Unary
+    | Arithmetic
+    | Aggregate
+    | Conditional
+    | Tuple
+    | SetOf
+    | Selection
+    | Solutions
+    | Solution
+    | Given
+    | Without
+)
 
 # Formulas. A variable that nothing binds ranges over everything in a statement, and is asked for in a question.
 
@@ -115,6 +193,20 @@ class Between:
     term: Term
     low: Term
     high: Term
+
+
+@node
+class Within:
+    """`t in s` or `t in 1..5`."""
+
+    term: Term
+    sort: str | range
+
+
+@node
+class Member:
+    term: Term
+    collection: SetOf | Selection
 
 
 @node
@@ -175,6 +267,23 @@ class Exists:
 
 
 @node
+class Counted:
+    """`exists at least 2 x F`. The operator is one of `>= <= =`."""
+
+    operator: str
+    number: int
+    binders: tuple[Binder, ...]
+    body: Formula
+
+
+@node
+class Determined:
+    """In a question: all solutions agree on the terms, which are read as in `Solutions`."""
+
+    terms: tuple[Term, ...]
+
+
+@node
 class Modal:
     """`could F` or `must F`, in a question only."""
 
@@ -198,6 +307,12 @@ Formula: TypeAlias = (
     | Forall
     | Exists
     | Modal
+    | Within
+    | Member
+    | Counted
+    | Determined
+    | Given
+    | Without
 )
 
 TRUE = Truth(True)
@@ -226,19 +341,37 @@ class Complete:
 class Sort:
     name: str
     members: tuple[Value, ...] | range
+    parent: str | None = None
 
 
 @node
 class Unknown:
-    """`var name(argument sorts) in sort`, where the sort may be `int` or `real`."""
+    """`var name(argument sorts) in sort`, where the sort may be `int`, `real` or `thing`."""
 
     name: str
     argument_sorts: tuple[str, ...]
     sort: str
 
 
-Declaration: TypeAlias = Closed | Complete | Sort | Unknown
-Statement: TypeAlias = Formula | Declaration
+@node
+class Define:
+    """An abbreviation. A body that is a name or a function term is an atom wherever a formula is wanted."""
+
+    name: str
+    binders: tuple[Binder, ...]
+    body: Formula | Term
+
+
+@node
+class Named:
+    """`rule r: F`. It states the formula, and its name stands for it."""
+
+    name: str
+    body: Formula
+
+
+Declaration: TypeAlias = Closed | Complete | Sort | Unknown | Define
+Statement: TypeAlias = Formula | Declaration | Named
 
 # Questions.
 

@@ -4,6 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from fractions import Fraction
+from math import ceil, floor
 from typing import Any
 
 from ankyra.logic.errors import LimitError
@@ -55,7 +56,27 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
 def calculate_unary(symbol: str, operand: Value) -> Value:
     if not isinstance(operand, int | Fraction):
         raise UndefinedError(f"`{symbol}` has no meaning for {_describe(operand)}")
+    if symbol in ("floor", "ceil"):
+        return floor(operand) if symbol == "floor" else ceil(operand)
+    if symbol == "round":
+        return _rounded(operand, 0)
     return -operand if symbol == "-" or operand < 0 else operand
+
+
+def _rounded(number: int | Fraction, places: int | Fraction) -> int | Fraction:
+    """Halves go away from zero, as in commerce."""
+    scale, sign = _raised(10, places), -1 if number < 0 else 1
+    return exact(Fraction(floor(sign * number * scale + Fraction(1, 2)), sign) / scale)
+
+
+def _raised(base: int | Fraction, exponent: int | Fraction) -> int | Fraction:
+    if not isinstance(exponent, int):
+        raise UndefinedError(f"the power {exponent} is not a whole number")
+    if base == 0 and exponent < 0:
+        raise UndefinedError("1 is divided by zero")
+    if (max(abs(base.numerator), base.denominator).bit_length() - 1) * abs(exponent) > _TOO_LARGE.bit_length():
+        raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
+    return exact(Fraction(base) ** exponent)
 
 
 def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction, syntax: Syntax) -> int | Fraction:
@@ -67,6 +88,8 @@ def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction,
         return left * right
     if symbol == "**":
         return _power(left, right)
+    if symbol in ("^", "round"):
+        return _raised(left, right) if symbol == "^" else _rounded(left, right)
     if right == 0:
         raise UndefinedError(f"{left} is divided by zero")
     if symbol == "mod":
@@ -80,9 +103,7 @@ def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction,
 def _power(base: int | Fraction, exponent: int | Fraction) -> int:
     if not isinstance(base, int) or not isinstance(exponent, int) or (base == 0 and exponent < 0):
         raise UndefinedError(f"{base} ** {exponent} is not a whole number")
-    if (abs(base).bit_length() - 1) * exponent > _TOO_LARGE.bit_length() and base:
-        raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
-    return int(base**exponent) if exponent >= 0 else 0
+    return int(_raised(base, exponent)) if exponent >= 0 else 0
 
 
 def compare(symbol: str, left: Value, right: Value, syntax: Syntax) -> bool:

@@ -14,21 +14,35 @@ from ankyra.logic.syntax import (
     Choose,
     Compare,
     Comprehension,
+    Conditional,
+    Counted,
+    Define,
+    Determined,
     Distinct,
     Exists,
     Forall,
     Function,
+    Given,
     Iff,
     Implies,
+    Member,
     Modal,
+    Named,
     Not,
     Or,
+    Selection,
+    SetOf,
+    Solution,
+    Solutions,
     Term,
+    Tuple,
     Unary,
     Unless,
     Value,
     ValueOf,
     Variable,
+    Within,
+    Without,
     Xor,
 )
 
@@ -52,9 +66,17 @@ _BRANCHES: dict[type, tuple[str, ...]] = {
     Implies: ("condition", "conclusion"),
     ValueOf: ("term",),
     Choose: ("options",),
-    **dict.fromkeys((Not, Unless, Modal, Forall, Exists), ("body",)),
+    Conditional: ("condition", "then", "otherwise"),
+    Selection: ("condition",),
+    Within: ("term",),
+    Member: ("term", "collection"),
+    Given: ("body", "condition"),
+    **dict.fromkeys((Tuple, SetOf), ("items",)),
+    **dict.fromkeys((Determined, Solutions, Solution), ("terms",)),
+    **dict.fromkeys((Not, Unless, Modal, Forall, Exists, Counted, Define, Named, Without), ("body",)),
 }
-_BINDING = (Forall, Exists, Comprehension)
+_FIELDS = {kind: [(field, field in branches) for field in kind.__match_args__] for kind, branches in _BRANCHES.items()}  # type: ignore[attr-defined]
+BINDING = (Forall, Exists, Comprehension, Counted, Selection, Define)
 
 
 def children(tree: object) -> list[Any]:
@@ -93,7 +115,7 @@ def free_variables(tree: object) -> list[Variable]:
     found: dict[str, Variable] = {}
 
     def visit(current: object, bound: frozenset[str]) -> None:
-        if isinstance(current, _BINDING):
+        if isinstance(current, BINDING):
             bound = bound.union(binder.variable.name for binder in current.binders)
         for child in children(current):
             if type(child) is Variable:
@@ -116,33 +138,40 @@ def rebuild(tree: Tree, change: Callable[[Any], Any]) -> Tree:
     """A copy of the node, with `change` applied to each of its children."""
     if isinstance(tree, Choose):
         return cast(Tree, Choose(tuple((label, change(option)) for label, option in tree.options)))
-    changed = {}
-    for field in _BRANCHES.get(type(tree), ()):
-        branch = getattr(tree, field)
-        changed[field] = tuple(map(change, branch)) if type(branch) is tuple else change(branch)
-    return cast(Tree, replace(cast(Any, tree), **changed)) if changed else tree
+    parts = []
+    for field, is_branch in _FIELDS.get(type(tree), ()):
+        part = getattr(tree, field)
+        parts.append(part if not is_branch else tuple(map(change, part)) if type(part) is tuple else change(part))
+    return type(tree)(*parts) if parts else tree
 
 
 def substitute(tree: Tree, terms: Mapping[str, Term]) -> Tree:
     """Replaces free variables, by name. The terms must not mention a name that the tree binds."""
-    if isinstance(tree, Variable):
-        return cast(Tree, terms.get(tree.name, tree))
-    if isinstance(tree, _BINDING):
-        hidden = {binder.variable.name for binder in tree.binders}
-        terms = {name: term for name, term in terms.items() if name not in hidden}
-    return rebuild(tree, lambda child: substitute(child, terms))
+
+    def visit(current: Any) -> Any:
+        if type(current) is Variable:
+            return terms.get(current.name, current)
+        if type(current) not in _BRANCHES:
+            return current
+        if type(current) in BINDING:
+            hidden = {binder.variable.name for binder in current.binders}
+            visible = {name: term for name, term in terms.items() if name not in hidden}
+            return rebuild(current, lambda child: substitute(child, visible))
+        return rebuild(current, visit)
+
+    return cast(Tree, visit(tree)) if terms else tree
 
 
 def rename_apart(tree: Tree) -> Tree:
     """Gives every binder a name of its own, by adding primes, so that quantifiers can be dropped safely."""
-    if not any(isinstance(part, _BINDING) for part in subtrees(tree)):
+    if not any(isinstance(part, BINDING) for part in subtrees(tree)):
         return tree
     taken = {variable.name for variable in free_variables(tree)}
 
     def visit(current: Any, renamed: dict[str, Variable]) -> Any:
         if isinstance(current, Variable):
             return renamed.get(current.name, current)
-        if isinstance(current, _BINDING):
+        if isinstance(current, BINDING):
             renamed, binders = dict(renamed), []
             for binder in current.binders:
                 name = binder.variable.name

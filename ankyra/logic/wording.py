@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable
 from functools import lru_cache
 
-from ankyra.logic.printer import show_value
+from ankyra.logic.printer import COUNT_WORDS, show, show_domain, show_value
 from ankyra.logic.syntax import (
     FALSE,
     TRUE,
@@ -19,26 +19,42 @@ from ankyra.logic.syntax import (
     Compare,
     Complete,
     Comprehension,
+    Conditional,
+    Counted,
+    Define,
+    Determined,
     Distinct,
+    Domain,
     Exists,
     Forall,
     Formula,
     Function,
+    Given,
     Iff,
     Implies,
+    Member,
     Modal,
+    Named,
     Not,
     Or,
     Question,
+    Selection,
+    SetOf,
+    Solution,
+    Solutions,
     Sort,
     Statement,
     Term,
     Truth,
+    Tuple,
     Unary,
     Unknown,
     Unless,
+    Value,
     ValueOf,
     Variable,
+    Within,
+    Without,
     Xor,
 )
 from ankyra.logic.values import OPPOSITE
@@ -64,7 +80,18 @@ _OPERATORS = {
     "mod": "modulo",
     "\\": "remainder",
     "**": "to the power",
+    "^": "to the power",
 }
+_UNARY = {
+    "-": "minus {}",
+    "abs": "the absolute value of {}",
+    "floor": "{} rounded down",
+    "ceil": "{} rounded up",
+    "round": "{} rounded to the nearest whole number",
+    "least": "the least that {} can be",
+    "greatest": "the greatest that {} can be",
+}
+_KINDS = {"int": "whole number", "real": "number"}
 _AGGREGATES = {"sum": "the sum of", "min": "the least", "max": "the greatest"}
 
 
@@ -75,12 +102,15 @@ def in_english(tree: Statement | Question) -> str:
             return f"whatever is not derived of {predicate}/{arity} is false"
         case Complete(predicate, arity):
             return f"nothing is missing from {predicate}/{arity}"
-        case Sort(name, range() as members):
-            return f"a {name} is a whole number from {members.start} to {members.stop - 1}"
-        case Sort(name, members):
-            return f"a {name} is one of {_listed(map(show_value, members))}"
+        case Sort(name, members, parent):
+            return f"a {name} is {'' if parent is None else f'a {parent}, and '}{_one_of(members)}"
+        case Define(name, binders, body):
+            short = show(Function(name, tuple(binder.variable for binder in binders)) if binders else name)
+            return f"{short} stands for: {_either(body)}"
+        case Named(name, body):
+            return f"rule {name}: {in_english(body)}"
         case Unknown(name, sorts, sort):
-            kind = {"int": "whole number", "real": "number"}.get(sort, sort)
+            kind = _KINDS.get(sort, sort)
             return f"{name} is an unknown {kind}" + (f" for each {_listed(sorts)}" if sorts else "")
         case ValueOf() | Choose():
             return question_in_english(tree)
@@ -114,6 +144,18 @@ def clause(formula: Formula) -> str:
             return f"{term_in_english(left)} {_COMPARISONS[symbol]} {term_in_english(right)}"
         case Between(term, low, high):
             return f"{term_in_english(term)} is a whole number from {term_in_english(low)} to {term_in_english(high)}"
+        case Within(term, sort):
+            return f"{term_in_english(term)} is {_one_of(sort)}"
+        case Member(term, SetOf((only,))):
+            return f"{term_in_english(term)} is {term_in_english(only)}"
+        case Member(term, collection):
+            return f"{term_in_english(term)} is in {term_in_english(collection)}"
+        case Determined(terms):
+            return f"all solutions agree on {_listed(map(term_in_english, terms))}"
+        case Given() | Without():
+            return _scope(formula)
+        case Counted(operator, number, binders, body):
+            return f"for {COUNT_WORDS[operator]} {number} {_binders(binders)}, {_part(body, And)}"
         case Distinct(members):
             things = (
                 _listed(map(term_in_english, members))
@@ -145,9 +187,27 @@ def clause(formula: Formula) -> str:
             return f"for some {_binders(binders)}, {_part(body, And, Forall, Exists)}"
 
 
+def _either(tree: Formula | Term) -> str:
+    return clause(tree) if isinstance(tree, Formula) else term_in_english(tree)
+
+
+def _scope(tree: Given | Without) -> str:
+    if isinstance(tree, Given):
+        return f"given that {_part(tree.condition)}, ({_either(tree.body)})"
+    return f"without the rule {_listed(tree.rules)}, ({_either(tree.body)})"
+
+
+def _one_of(domain: Domain) -> str:
+    if isinstance(domain, range):
+        return f"a whole number from {domain.start} to {domain.stop - 1}"
+    if isinstance(domain, str):
+        return "a " + _KINDS.get(domain, domain)
+    return f"one of {_listed(map(show_value, domain))}"
+
+
 def _part(formula: Formula, *unbracketed: type) -> str:
     """A clause inside another, bracketed wherever English would leave its reach in doubt."""
-    simple = isinstance(formula, (Atom, Truth, Compare, Between, *unbracketed))
+    simple = isinstance(formula, (Atom, Truth, Compare, Between, Within, Member, *unbracketed))
     if isinstance(formula, Not | Unless) and isinstance(formula.body, Atom):
         simple = isinstance(formula, Not) and not clause(formula).startswith("it is not true")
     return clause(formula) if simple else f"({clause(formula)})"
@@ -184,7 +244,25 @@ def term_in_english(term: Term) -> str:
         case Function(name, arguments):
             return f"the {name} of " + (_inner(arguments[0]) if len(arguments) == 1 else _tuple(arguments))
         case Unary(symbol, operand):
-            return f"{'minus' if symbol == '-' else 'the absolute value of'} {_inner(operand)}"
+            return _UNARY[symbol].format(_inner(operand))
+        case Arithmetic(("round",), (number, places)):
+            return f"{_inner(number)} rounded to {_inner(places)} places"
+        case Arithmetic(("min" | "max" as name, *_), operands):
+            return f"{_AGGREGATES[name]} of {_listed(map(_inner, operands))}"
+        case Conditional(condition, then, otherwise):
+            return f"{_inner(then)} if {_part(condition)}, else {_inner(otherwise)}"
+        case Tuple(items):
+            return _tuple(items)
+        case SetOf(items):
+            return f"{{{', '.join(map(term_in_english, items))}}}"
+        case Selection(binders, condition):
+            return f"the set of each {_binders(binders)} such that ({clause(condition)})"
+        case Solution(terms):
+            return f"the one solution for {_listed(map(_inner, terms))}"
+        case Solutions(terms):
+            return f"the number of solutions for {_listed(map(_inner, terms))}"
+        case Given() | Without():
+            return _scope(term)
         case Arithmetic(symbols, (first, *rest)):
             tail = (f" {_OPERATORS[symbol]} {_inner(operand)}" for symbol, operand in zip(symbols, rest, strict=True))
             return _inner(first) + "".join(tail)
@@ -198,11 +276,7 @@ def term_in_english(term: Term) -> str:
 
 
 def _inner(term: Term) -> str:
-    return (
-        f"({term_in_english(term)})"
-        if isinstance(term, Function | Unary | Arithmetic | Aggregate)
-        else term_in_english(term)
-    )
+    return term_in_english(term) if isinstance(term, Value | Variable | Tuple | SetOf) else f"({term_in_english(term)})"
 
 
 def _tuple(terms: Iterable[Term]) -> str:
@@ -211,9 +285,8 @@ def _tuple(terms: Iterable[Term]) -> str:
 
 
 def _over(part: Comprehension, counted: bool = False) -> str:
-    sorts = {binder.variable: f" in {binder.sort}" for binder in part.binders if binder.sort}
     keys = _tuple(dict.fromkeys(part.terms))
-    if sorts:
+    if any(binder.sort is not None for binder in part.binders):
         keys = _binders(part.binders)
     condition = "" if part.condition == TRUE else f" such that ({clause(part.condition)})"
     return (
@@ -223,7 +296,7 @@ def _over(part: Comprehension, counted: bool = False) -> str:
 
 def _binders(binders: tuple[Binder, ...]) -> str:
     return _listed(
-        term_in_english(binder.variable) + (f" in {binder.sort}" if binder.sort else "") for binder in binders
+        term_in_english(b.variable) + ("" if b.sort is None else f" in {show_domain(b.sort)}") for b in binders
     )
 
 

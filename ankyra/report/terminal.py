@@ -43,7 +43,7 @@ def _line(text: str) -> str:
 
 
 def render(result: Result) -> str:
-    sections = (_outcome(result), _steps(result.steps), _caveats(result))
+    sections = (_outcome(result), _steps(result.steps), _narration(result.narration), _caveats(result))
     return "\n\n".join(text for section in sections if (text := "\n".join(section)))
 
 
@@ -108,6 +108,12 @@ def _steps(steps: tuple[Step, ...]) -> Iterator[str]:
         yield f"{step.number:>{width}}. {style(_line(step.wording), fg=colour)}"
         quote = f": {style(f'“{_line(step.quote)}”', fg='cyan')}" if step.quote else ""
         yield f"{' ' * width}     {style(_line(step.because), fg=colour, dim=not colour)}{quote}"
+
+
+def _narration(narration: str | None) -> Iterator[str]:
+    if narration:
+        yield style("In words (written by the model, and not checked):", fg="yellow")
+        yield from map(_line, narration.splitlines())
 
 
 def _caveats(result: Result) -> Iterator[str]:
