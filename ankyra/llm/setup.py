@@ -8,7 +8,7 @@ from functools import cache
 from types import ModuleType
 from urllib.parse import urlsplit
 
-from ankyra.logic.errors import InputError
+from ankyra.llm.errors import SetupError
 
 CALL_THREAD = "ankyra-model-call"
 DEFAULT_DEADLINE = 180.0
@@ -55,7 +55,7 @@ def deadline() -> float:
     except ValueError:
         seconds = math.nan
     if not 0 < seconds <= 86_400:
-        raise InputError(f"ANKYRA_MODEL_TIMEOUT must be a number of seconds, up to 86400, not {setting!r}")
+        raise SetupError(f"ANKYRA_MODEL_TIMEOUT must be a number of seconds, up to 86400, not {setting!r}")
     return seconds
 
 
@@ -67,32 +67,40 @@ def check_address(api_base: str) -> None:
         usable = False
     if not usable or " " in api_base or not api_base.isprintable():
         # The address is not repeated: it may hold a password.
-        raise InputError("api_base must be an http or https address, such as http://localhost:8000/v1")
+        raise SetupError("api_base must be an http or https address, such as http://localhost:8000/v1")
 
 
 def check_model(model: str, api_base: str | None) -> None:
     """Refuses an unknown provider or a missing key, without using the network."""
     if model.partition("/")[0] in _INTERACTIVE_PROVIDERS:
-        raise InputError(f"model {model!r} needs an interactive sign-in; choose a provider that takes a key")
+        raise SetupError(f"model {model!r} needs an interactive sign-in; choose a provider that takes a key")
     litellm = load_litellm()
     try:
         name, provider, key, address = litellm.get_llm_provider(model, api_base=api_base)
     except litellm.BadRequestError:
         name = None
     if not name:
-        raise InputError(
+        raise SetupError(
             f'unknown model {model!r}: write "builtin", or PROVIDER/MODEL as litellm names it, '
             'such as "deepseek/deepseek-chat"'
         )
     if provider in _SELF_HOSTED_PROVIDERS:
         if not (address or api_base):
-            raise InputError(f"model {model!r} needs the address of its server: give api_base")
+            raise SetupError(f"model {model!r} needs the address of its server: give api_base")
     elif missing := _missing_key(model, provider, key, by_default_address=bool(address) and not api_base):
         hint = " (to any value, if the server needs no key)" if api_base else ""
-        raise InputError(f"model {model!r} needs a key: set {missing}{hint}")
+        raise SetupError(f"model {model!r} needs a key: set {missing}{hint}")
     value = os.environ.get(_usual_variable(provider), "")
     if not (value.isascii() and value.isprintable()):
-        raise InputError(f"{_usual_variable(provider)} holds a line break or another character that no key has")
+        raise SetupError(f"{_usual_variable(provider)} holds a line break or another character that no key has")
+
+
+def check_price(model: str) -> None:
+    """Refuses a model that a cap on cost could not stop."""
+    litellm = load_litellm()
+    name, provider = litellm.get_llm_provider(model)[:2]
+    if not any(listed in litellm.model_cost for listed in (name, f"{provider}/{name}")):
+        raise SetupError(f"the price of model {model!r} is not known, so its cost cannot be capped: cap its calls")
 
 
 def _missing_key(model: str, provider: str, found_key: str | None, by_default_address: bool) -> str | None:

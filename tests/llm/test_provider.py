@@ -8,6 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from ankyra.llm import setup
+from ankyra.llm.errors import ProviderDownError
 from ankyra.llm.provider import ATTEMPTS, Provider
 from ankyra.logic.errors import InputError, ProviderError
 from ankyra.result import Usage
@@ -23,7 +24,7 @@ def complete(server, api_base=None):
 def failure(server, api_base=None):
     with pytest.raises(ProviderError) as caught:
         complete(server, api_base)
-    assert type(caught.value) is ProviderError
+    assert type(caught.value) in (ProviderError, ProviderDownError)
     assert (caught.value.__cause__, caught.value.__context__) == (None, None)
     assert str(caught.value).isprintable()
     assert "Traceback" not in str(caught.value)
@@ -229,3 +230,31 @@ def test_the_logs_of_the_rest_of_the_program_are_left_alone(server, caplog):
     setup.load_litellm()
     logging.getLogger("httpx").warning("still heard")
     assert caplog.messages == ["still heard"]
+
+
+@pytest.mark.parametrize(
+    ("header", "pause"), [("7", 7), ("1", 2), ("86400", 60), ("Wed, 21 Oct 2026 07:28:00 GMT", 2), ("-5", 2)]
+)
+def test_a_retry_waits_as_long_as_the_server_asks(server, monkeypatch, header, pause):
+    pauses = []
+    monkeypatch.setattr("ankyra.llm.provider.FIRST_BACKOFF", 2)
+    monkeypatch.setattr("tenacity.nap.time", type("Clock", (), {"sleep": pauses.append}))
+    server.respond(429, {"error": {"message": "slow down"}}, {"Retry-After": header})
+    server.reply("hello")
+    assert (complete(server), pauses) == ("hello", [pause])
+
+
+def test_later_readings_have_seeds_of_their_own(server):
+    server.reply("a", "b", "c")
+    for reading in range(3):
+        Provider(MODEL, server.api_base, reading=reading).complete(MESSAGES, lambda _: None)
+    assert [request.get("seed") for request in server.requests] == [None, 1, 2]
+
+
+def test_a_provider_that_takes_no_seed_is_sent_none(server, monkeypatch):
+    monkeypatch.setenv("ANTHROPIC_API_KEY", KEY)
+    content, usage = [{"type": "text", "text": "hello"}], {"input_tokens": 7, "output_tokens": 3}
+    server.respond(200, {"model": "scripted", "content": content, "stop_reason": "end_turn", "usage": usage})
+    provider = Provider("anthropic/scripted", server.api_base.removesuffix("/v1"), reading=2)
+    assert provider.complete(MESSAGES, lambda _: None) == "hello"
+    assert "seed" not in server.requests[0]
