@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 from ankyra.ask import ask
 from ankyra.engine import Reasoner, solve
 from ankyra.kernel import check
+from ankyra.llm.budget import Budget
 from ankyra.logic.errors import (
     AnkyraError,
     InputError,
@@ -15,6 +16,7 @@ from ankyra.logic.errors import (
     TheoryWarning,
     UnsupportedError,
 )
+from ankyra.reconcile import reconcile
 from ankyra.result import Result
 
 if TYPE_CHECKING:
@@ -22,6 +24,7 @@ if TYPE_CHECKING:
 
 __all__ = [
     "AnkyraError",
+    "Budget",
     "InputError",
     "Inquiry",
     "LimitError",
@@ -34,6 +37,7 @@ __all__ = [
     "UnsupportedError",
     "ask",
     "check",
+    "reconcile",
     "solve",
 ]
 
