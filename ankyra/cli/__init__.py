@@ -8,6 +8,7 @@ import click
 from ankyra.cli.ask import ask
 from ankyra.cli.check import check
 from ankyra.cli.common import tell
+from ankyra.cli.eval import evaluate
 from ankyra.cli.solve import solve
 from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
 
@@ -24,7 +25,9 @@ class _Commands(click.Group):
             ctx.exit(2 if isinstance(error, InputError) else 1)
 
 
-@click.group(cls=_Commands, commands=[ask, solve, check], context_settings={"help_option_names": ["-h", "--help"]})
+@click.group(
+    cls=_Commands, commands=[ask, solve, check, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+)
 @click.version_option(package_name="ankyra")
 def main() -> None:
     """Answers with a checked proof, or says why it cannot."""

@@ -1,0 +1,1 @@
+"""Measures Ankyra, or a model alone, on problems whose answers are known."""
