@@ -14,7 +14,7 @@ _TRUTH_LABELS = {"yes", "no", UNKNOWN}
 _LETTERED = re.compile(r"\s*\(?([A-Za-z])[).]\s+")
 
 # A label may be written as a JSON boolean, and a list of sentences as the lines of one string.
-_Key = Annotated[str, BeforeValidator(lambda key: str(key) if isinstance(key, bool) else key)]
+_Key = Annotated[str, Field(min_length=1), BeforeValidator(lambda key: str(key) if isinstance(key, bool) else key)]
 _Lines = Annotated[list[str], BeforeValidator(lambda lines: lines.splitlines() if isinstance(lines, str) else lines)]
 _Words = Annotated[str, Field(min_length=1)]
 
@@ -64,8 +64,8 @@ class _Question(_Fields):
 class _MultipleChoice(Record, _Question):
     """Logic-LM's copies of ProofWriter, ProntoQA, FOLIO, LogicalDeduction and AR-LSAT."""
 
-    marks = ("context",)
-    context: _Words
+    marks = ("context", "options")
+    context: _Words = Field(validation_alias=AliasChoices("context", "text"))
 
     def examples(self, number: int) -> Iterator[Example]:
         yield self.about(self.context, str(number))

@@ -9,13 +9,18 @@ from ankyra.logic.printer import quoted, show_value
 
 _CALCULATION = re.compile(r"<<([^<>=]+)=([^<>=]+)>>")
 _DECIMAL = re.compile(r"\d{0,100}\.\d{1,100}|\d{1,100}")
+_PUNCTUATED_NAME = re.compile(r"\b(?=\d*[^\W\d])\w+(?:[-.'’]\w+)+")
 _TRIPLE = re.compile(r'\(\s*"([^"]*)"\s+"([^"]*)"\s+"([^"]*)"\s+"([-+~])"\s*\)')
 
 
 def from_formulas(premises: Iterable[str], conclusion: str) -> Formalisation:
-    """The notation reads textbook first-order logic as it stands."""
+    """The notation reads textbook first-order logic, once names such as `y42.3billion` lose their punctuation."""
     statements = (f"{premise.strip().removesuffix('.')}." for premise in premises if premise.strip())
-    return Formalisation("\n".join(statements), conclusion)
+    theory, query = (
+        _PUNCTUATED_NAME.sub(lambda name: re.sub(r"\W", "_", name[0]), formulas)
+        for formulas in ("\n".join(statements), conclusion)
+    )
+    return Formalisation(theory, query)
 
 
 def from_worked_steps(solution: str, answer: Fraction) -> Formalisation | None:
