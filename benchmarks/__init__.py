@@ -1,1 +1,1 @@
-"""Speed, as ratios against a peer in the same run. Run `python -m benchmarks`."""
+"""Speed, as ratios against peers in the same run. `python -m benchmarks` lists the benchmarks."""

@@ -5,6 +5,8 @@ import sys
 from functools import partial
 from pathlib import Path
 
+import click
+
 from benchmarks.timing import median_seconds
 
 BASELINE = 'python -c "import numpy"'
@@ -17,10 +19,17 @@ _COMMANDS: dict[str, list[str | Path]] = {
 }
 
 
-def run(rounds: int) -> bool:
+@click.command()
+@click.option("--rounds", default=21, show_default=True, type=click.IntRange(1), help="Timed runs of each command.")
+def main(rounds: int) -> None:
+    """Exits 1 if `solve` takes over 3 times as long as importing numpy."""
     process = partial(subprocess.run, check=True, capture_output=True)
     seconds = median_seconds({name: partial(process, command) for name, command in _COMMANDS.items()}, rounds)
     print("Whole processes")
     for name, taken in seconds.items():
         print(f"  {name:<30}{taken:7.3f} s  {taken / seconds[BASELINE]:5.2f} times as long")
-    return seconds["ankyra solve refunds.ank"] <= 3 * seconds[BASELINE]
+    raise SystemExit(0 if seconds["ankyra solve refunds.ank"] <= 3 * seconds[BASELINE] else 1)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,24 @@
+from typing import Any
+
+import ankyra
+from benchmarks.datalog.job import Job
+
+
+class System:
+    def __init__(self, job: Job, form: str, cores: int) -> None:
+        self._job, self._form = job, form
+        given = {"files": job.file, "tables": job.table, "tuples": job.tuples}[form]
+        self._inputs = {relation: given(relation) for relation in job.inputs}
+
+    def run(self) -> None:
+        self.reasoner = reasoner = ankyra.Reasoner(self._job.rules, timeout=None)
+        for relation, given in self._inputs.items():
+            (reasoner.load if self._form == "files" else reasoner.add)(relation, given)
+        for relation in self._job.derived:
+            reasoner.count(relation)
+
+    def facts(self, relation: str) -> Any:
+        import pyarrow as pa
+
+        rows = self.reasoner.rows(relation)
+        return pa.table({str(at): [row[at] for row in rows] for at in range(len(self._job.derived[relation]))})
