@@ -1,20 +1,21 @@
 """From a text and a question in words to a checked Result."""
 
 import os
-import re
 from collections.abc import Callable
 
 from ankyra.engine import decide
-from ankyra.inquiry.source import split_question
-from ankyra.logic.errors import InputError, require_string
+from ankyra.inquiry.source import MAX_LENGTH, require_words, split_question
+from ankyra.llm.budget import Budget
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import InputError
 from ankyra.logic.problem import Meaning, meaning_of
+from ankyra.reconcile import reconcile
 from ankyra.result import Result
 
 BUILTIN = "builtin"
-MAX_LENGTH = 1_000_000
 # A model's reply repeats the text as quotes, and has to fit in one completion.
 MAX_LENGTH_FOR_MODEL = 50_000
-_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+MAX_READINGS = 32
 
 
 def ask(
@@ -26,15 +27,22 @@ def ask(
     logic: str = "auto",
     hypotheses: bool = True,
     max_waves: int = 8,
-    timeout: float = 30,
+    readings: int = 1,
+    second_look: bool = True,
+    narrate: bool = False,
+    store: str | os.PathLike[str] | None = None,
+    budget: Budget | None = None,
+    timeout: float | None = 30,
     progress: Callable[[str], None] | None = None,
 ) -> Result:
     """Answers a question from a text, with a checked proof, or says why there is no answer.
 
     `question` is a question or a claim to test; left out, it is the one question in the text. `model` is a litellm
-    name or "builtin"; left out, it is `ANKYRA_MODEL`, else "builtin". After its first reading, a model is asked for
-    more at most `max_waves` times. `timeout` is the seconds that the solver has each time it runs. `progress` is given
-    a short line before each call to the model.
+    name or "builtin"; left out, it is `ANKYRA_MODEL`, else "builtin". A model reads the text `readings` times, side by
+    side. In each it is asked for a repair or for more at most `max_waves` times, and takes a `second_look` at what an
+    answer rests on. `narrate` has it retell the proof. `store` is a folder to keep its replies in, and `budget` caps
+    its calls and cost. `timeout` is the seconds that the solver has each time it runs. `progress` is given a short
+    line before each call to the model.
 
     Raises InputError for bad input, before any call, and ProviderError if the model's provider fails.
     """
@@ -45,39 +53,35 @@ def ask(
     meaning = meaning_of(logic)
     if type(max_waves) is not int or max_waves < 0:
         raise InputError(f"max_waves must be a whole number, 0 or more, not {max_waves!r}")
-    if not isinstance(timeout, int | float) or not timeout > 0:
-        raise InputError(f"timeout must be a positive number of seconds, not {timeout!r}")
-    _check_words("text", text, model)
+    if type(readings) is not int or not 1 <= readings <= MAX_READINGS:
+        raise InputError(f"readings must be a whole number from 1 to {MAX_READINGS}, not {readings!r}")
+    if not isinstance(budget, Budget | None):
+        raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
+    Deadline(timeout)
+    limit = MAX_LENGTH if model == BUILTIN else MAX_LENGTH_FOR_MODEL
+    require_words("text", text, limit)
     if question is None:
         text, question = split_question(text)
-    else:
-        _check_words("question", question, model)
+    require_words("question", question, limit)
 
     if model == BUILTIN:
+        if narrate:
+            raise InputError("narration needs a model; the built-in reader gives the steps alone")
         return _ask_builtin(text, question, meaning, timeout)
-    if not text:
-        raise InputError("the text holds only a question: add the facts and rules to answer it from")
 
-    from ankyra.llm.provider import Provider
-    from ankyra.llm.waves import Waves
+    from ankyra.llm.consultation import Consultation
+    from ankyra.llm.waves import Settings
 
-    provider = Provider(model, (api_base or "").strip() or None)
-    waves = Waves(provider, text, question, logic=logic, hypotheses=hypotheses, timeout=timeout, progress=progress)
-    return waves.run(max_waves)
-
-
-def _check_words(name: str, words: str, model: str) -> None:
-    require_string(name, words)
-    limit, reader = (MAX_LENGTH, "the built-in reader") if model == BUILTIN else (MAX_LENGTH_FOR_MODEL, "a model")
-    if len(words) > limit:
-        raise InputError(f"the {name} has {len(words):,} characters; the limit for {reader} is {limit:,}")
-    if not any(map(str.isalnum, words)):
-        raise InputError(f"the {name} is empty")
-    if stray := _NOT_TEXT.search(words):
-        raise InputError(f"the {name} is not UTF-8 text: see character {stray.start() + 1}")
+    settings = Settings(logic, hypotheses, second_look, max_waves, timeout)
+    api_base = (api_base or "").strip() or None
+    consultation = Consultation(
+        text, question, settings, model=model, api_base=api_base, store=store, budget=budget, progress=progress
+    )
+    result = reconcile(consultation.read(readings))
+    return consultation.narrate(result) if narrate else result
 
 
-def _ask_builtin(text: str, question: str, meaning: Meaning, timeout: float) -> Result:
+def _ask_builtin(text: str, question: str, meaning: Meaning, timeout: float | None) -> Result:
     from ankyra.english import Unreadable, read
 
     try:

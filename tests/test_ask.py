@@ -7,7 +7,7 @@ import pytest
 from ankyra.ask import ask
 from ankyra.logic.errors import InputError, ProviderError
 from ankyra.result import Usage
-from tests.llm.scripted import KEY, MODEL, reading, server, wave
+from tests.llm.scripted import KEY, MODEL, look, reading, server, wave
 
 __all__ = ["server"]
 
@@ -18,6 +18,7 @@ RAIN_READING = reading("is_wet(ground)", FACT, RULE)
 DOG = "Rex is a dog. Is Rex an animal?"
 DOG_READING = reading("animal(rex)", ("dog(rex)", "Rex is a dog"))
 NOTHING = wave()
+AGREE = look()
 
 
 @pytest.fixture
@@ -54,9 +55,9 @@ def test_a_sentence_outside_the_grammar_is_unreadable():
 
 def test_the_model_is_the_argument_and_else_the_variable(server, monkeypatch):
     monkeypatch.setenv("ANKYRA_MODEL", MODEL)
-    server.reply(RAIN_READING)
+    server.reply(RAIN_READING, AGREE)
     assert ask(RAIN, model="builtin").usage.calls == 0
-    assert ask(RAIN, api_base=server.api_base).usage.calls == 1
+    assert ask(RAIN, api_base=server.api_base).usage.calls == 2
 
 
 @pytest.mark.parametrize("model", ["builtin", MODEL])
@@ -101,8 +102,8 @@ def test_a_model_is_not_sent_too_little_or_too_much(server, text, message):
     ],
 )
 def test_rain(run, capfd, text, quotes):
-    result = run(text, reading("is_wet(ground)", (FACT[0], quotes[0]), (RULE[0], quotes[1])))
-    assert (outcome(result), result.hypotheses, result.usage) == (("proven", "yes"), (), Usage(1, 100, 20, None))
+    result = run(text, reading("is_wet(ground)", (FACT[0], quotes[0]), (RULE[0], quotes[1])), AGREE)
+    assert (outcome(result), result.hypotheses, result.usage) == (("proven", "yes"), (), Usage(2, 200, 40, None))
     assert all(quote in json.dumps(json.loads(result.to_json()), ensure_ascii=False) for quote in quotes)
     assert capfd.readouterr() == ("", "")
 
@@ -128,13 +129,14 @@ def test_car(run, server, text, quotes):
         reading("is_a(x, ?c)", *zip(facts, quotes, strict=True), presupposed=["car"]),
         wave((" & ".join(facts).replace("(x", "(?x") + " => is_a(?x, car)", None)),
         wave(("is_a(?x, car) => is_a(?x, motor_vehicle)", None)),
+        AGREE,
         progress=lambda line: lines.append((line.split(":")[0], len(server.requests))),
     )
     assert outcome(result) == ("proven_under", [{"c": "motor_vehicle"}])
     assert [hypothesis.label for hypothesis in result.hypotheses] == ["H1", "H2"]
-    assert result.usage == Usage(3, 300, 60, None)
-    assert lines == [("Reading the text", 0), ("Wave 1", 1), ("Wave 2", 2)]
-    assert server.shown(2)["theory"][-1]["hypothesis"] == "H1"
+    assert result.usage == Usage(4, 400, 80, None)
+    assert lines == [("Reading the text", 0), ("Wave 1", 1), ("Wave 2", 2), ("Taking a second look", 3)]
+    assert [statement["quote"] for statement in server.shown(3)["statements"][-2:]] == [None, None]
 
 
 # Repair
@@ -146,15 +148,28 @@ def test_car(run, server, text, quotes):
         ("Yes, the ground is wet.", "no JSON object"),
         (None, "no JSON object"),
         ('{"statements": [', "malformed"),
-        (reading("is_wet(ground", FACT, RULE), "not in the notation"),
-        (reading("true", FACT, RULE), "whatever the text says"),
-        (reading("Yes", ("Yes", "It is raining"), RULE), "the query is an answer"),
-        (reading("1 < 2", FACT, RULE), "whatever the text says"),
     ],
 )
 def test_a_reply_that_does_not_parse_is_sent_back_with_its_fault(run, server, bad, fault):
-    assert outcome(run(RAIN, bad, RAIN_READING)) == ("proven", "yes")
+    assert outcome(run(RAIN, bad, RAIN_READING, AGREE)) == ("proven", "yes")
     assert fault in server.requests[1]["messages"][-1]["content"]
+
+
+@pytest.mark.parametrize(
+    ("query", "fault"),
+    [
+        ("is_wet(ground", "not in the notation"),
+        ("true", "whatever the text says"),
+        ("Yes", "the query is an answer"),
+        ("1 < 2", "whatever the text says"),
+        ("not is_wet(ground)", "is denied"),
+        ("raining", "the question has no word of"),
+    ],
+)
+def test_a_query_that_is_not_the_question_is_sent_back(run, server, query, fault):
+    result = run(RAIN, reading(query, FACT, RULE), wave(query="is_wet(ground)"), AGREE)
+    assert outcome(result) == ("proven", "yes")
+    assert any(fault in found["finding"] and found["about"] == 0 for found in server.shown(1)["findings"])
 
 
 @pytest.mark.parametrize("before", [[], [DOG_READING]])
@@ -173,13 +188,12 @@ def test_a_provider_that_fails_in_a_later_wave_is_an_error(server):
 
 
 def test_the_model_is_shown_what_is_missing(run, server):
-    result = run(RAIN, reading("is_wet(ground)", FACT, ("is_wet(ground)", None)), wave(RULE))
+    result = run(RAIN, reading("is_wet(ground)", FACT, ("is_wet(ground)", None)), wave(RULE), AGREE)
     assert outcome(result) == ("proven", "yes")
     shown = server.shown(1)
-    assert [(p["formula"], p["quote"].rstrip(".")) for p in shown["theory"]] == [("raining", "It is raining")]
+    assert [(p["formula"], p["quote"].rstrip(".")) for p in shown["statements"]] == [FACT]
     assert shown["unread"] == ["If it is raining, the ground is wet."]
-    assert shown["refused"][0]["formula"] == "is_wet(ground)"
-    assert shown["refused"][0]["reason"]
+    assert "`is_wet(ground)` is no hypothesis" in shown["findings"][-1]["finding"]
 
 
 def test_a_wave_that_adds_nothing_ends_the_loop(run):
@@ -197,7 +211,8 @@ def test_waves_are_bounded(run, options, waves):
     ("allowed", "expected"), [(True, ("proven_under", "yes")), (False, ("not_proven", "independent"))]
 )
 def test_hypotheses_can_be_switched_off(run, server, allowed, expected):
-    assert outcome(run(DOG, DOG_READING, wave(("dog(?x) => animal(?x)", None)), hypotheses=allowed)) == expected
+    replies = [DOG_READING, wave(("dog(?x) => animal(?x)", None)), *[AGREE] * allowed]
+    assert outcome(run(DOG, *replies, hypotheses=allowed)) == expected
     assert server.shown(1)["hypotheses_allowed"] is allowed
 
 
@@ -210,18 +225,18 @@ def test_a_model_can_neither_answer_nor_change_the_query(run):
 @pytest.mark.parametrize(("logic", "expected"), [("auto", "no"), ("L1", "independent")])
 def test_the_logic_is_passed_on(run, logic, expected):
     first = reading("raining", RULE, ("not is_wet(ground)", "The ground is not wet"))
-    result = run(f"{RULE[1]}. The ground is not wet. Is it raining?", first, logic=logic, max_waves=0)
+    result = run(
+        f"{RULE[1]}. The ground is not wet. Is it raining?", first, logic=logic, max_waves=0, second_look=False
+    )
     assert outcome(result)[1] == expected
 
 
-def test_a_disjunction_is_unsupported_and_ends_the_loop(run):
-    first = reading("dog(rex)", ("dog(rex) | wolf(rex)", "Rex is a dog or a wolf"))
-    assert outcome(run("Rex is a dog or a wolf. Is Rex a dog?", first)) == ("not_proven", "unsupported")
-
-
-def test_a_contradiction_ends_the_loop(run):
+def test_a_contradiction_that_the_model_stands_by_ends_the_loop(run):
     first = reading("dog(rex)", ("dog(rex)", "Rex is a dog"), ("not dog(rex)", "Rex is not a dog"))
-    assert outcome(run("Rex is a dog. Rex is not a dog. Is Rex a dog?", first)) == ("not_proven", "inconsistent")
+    assert outcome(run("Rex is a dog. Rex is not a dog. Is Rex a dog?", first, NOTHING)) == (
+        "not_proven",
+        "inconsistent",
+    )
 
 
 @pytest.mark.parametrize("allowed", [True, False])
@@ -229,7 +244,9 @@ def test_a_contradiction_ends_the_loop(run):
 def test_an_exception_rests_on_a_closed_world(run, allowed, declared):
     rule = ("tenant(?x) & unless evicted(?x) => stays(?x)", "A tenant stays unless evicted")
     first = reading("stays(ann)", ("tenant(ann)", "Ann is a tenant"), rule, *declared)
-    result = run(f"Ann is a tenant. {rule[1]}. Does Ann stay?", first, hypotheses=allowed, max_waves=0)
+    result = run(
+        f"Ann is a tenant. {rule[1]}. Does Ann stay?", first, *[AGREE] * allowed, hypotheses=allowed, max_waves=0
+    )
     assert (result.status, len(result.hypotheses)) == (("proven_under", 1) if allowed else ("not_proven", 0))
 
 
@@ -250,10 +267,10 @@ LEASE_READING = reading(
     [
         ([], "unreadable"),
         ([NOTHING], "unreadable"),
-        ([wave(("evicted(ann))", "Ann is evicted", 1))], "unreadable"),
-        ([wave(("tenant(ann)", None, 1))], "unreadable"),
+        ([wave(("evicted(ann))", "Ann is evicted", 2)), NOTHING], "unreadable"),
+        ([wave(("tenant(ann)", None, 2))], "unreadable"),
         ([wave(withdrawn=[7])], "unreadable"),
-        ([wave(("evicted(ann)", "Ann is evicted", 1))], "inconsistent"),
+        ([wave(("evicted(ann)", "Ann is evicted", 2)), NOTHING], "inconsistent"),
     ],
 )
 def test_a_rejected_statement_of_the_text_bars_an_answer(run, later, expected):
@@ -267,10 +284,10 @@ def test_a_rejection_cannot_be_answered_before_it_is_shown(run):
 
 def test_a_statement_that_the_text_does_not_make_can_be_withdrawn(run, server):
     first = reading("is_wet(ground)", FACT, RULE, ("cold", "It is cold"))
-    assert outcome(run(RAIN, first, wave(withdrawn=[1]))) == ("proven", "yes")
-    (rejected,) = server.shown(1)["rejected"]
-    assert (rejected["id"], rejected["formula"], rejected["quote"]) == (1, "cold", "It is cold")
-    assert rejected["reason"]
+    assert outcome(run(RAIN, first, wave(withdrawn=[3]), AGREE)) == ("proven", "yes")
+    (rejected,) = server.shown(1)["findings"]
+    assert (rejected["about"], rejected["may_insist"]) == (3, False)
+    assert "not in the text" in rejected["finding"]
 
 
 @pytest.mark.parametrize("query", ["is_wet(ground)", "is_wet(roof)"])
@@ -282,10 +299,12 @@ def test_an_unread_sentence_bars_an_answer_and_independent(run, query):
 
 def test_a_sentence_can_be_set_aside_in_plain_sight(run, server):
     first = {**RAIN_READING, "set_aside": [{"sentence": "Goodbye.", "reason": "a farewell"}]}
-    result = run("Hello there. " + RAIN, first, wave(set_aside=[{"sentence": "Hello there.", "reason": "a greeting"}]))
+    result = run(
+        "Hello there. " + RAIN, first, wave(set_aside=[{"sentence": "Hello there.", "reason": "a greeting"}]), AGREE
+    )
     assert outcome(result) == ("proven", "yes")
     assert "a greeting" in result.to_json()
-    assert server.shown(1)["refused"][0]["set_aside"] == "Goodbye."
+    assert "Goodbye." in server.shown(1)["findings"][0]["finding"]
 
 
 @pytest.mark.parametrize("set_aside", [[], [{"sentence": "Rex is a dog.", "reason": "beside the point"}]])
@@ -305,15 +324,18 @@ def test_the_text_stays_data(run, server):
     assert "Rex" not in system["content"]
 
 
-def test_the_example_in_the_prompt_passes_the_gate(run):
+@pytest.mark.parametrize(("example", "expected"), [(1, ("proven", "no"))])
+def test_the_examples_in_the_prompt_are_answered(run, example, expected):
     from ankyra.llm.reader import _prompt
 
-    problem, reply = _prompt("extract").partition("Example. For\n")[2].split("\nreply\n")
+    problem, reply = _prompt("extract").split("Example. For\n")[example].split("\nreply\n")
     problem = json.loads(problem)
-    assert outcome(run(problem["text"], reply, question=problem["question"])) == ("proven", "no")
+    assert outcome(run(problem["text"], reply, AGREE, question=problem["question"])) == expected
 
 
 def test_a_key_in_a_reply_does_not_reach_the_result(run):
-    result = run("Hello there. " + RAIN, {**RAIN_READING, "set_aside": [{"sentence": "Hello there.", "reason": KEY}]})
+    result = run(
+        "Hello there. " + RAIN, {**RAIN_READING, "set_aside": [{"sentence": "Hello there.", "reason": KEY}]}, AGREE
+    )
     assert outcome(result) == ("proven", "yes")
     assert KEY not in result.to_json() + repr(result)

@@ -7,7 +7,7 @@ import pytest
 from click.testing import CliRunner
 
 from ankyra.cli import main
-from tests.llm.scripted import KEY, MODEL, reading, wave
+from tests.llm.scripted import KEY, MODEL, look, reading, wave
 
 EXAMPLES = Path(__file__).parent.parent / "examples"
 RAIN = "It is raining. If it is raining, the ground is wet. Is the ground wet?"
@@ -108,13 +108,13 @@ def test_bad_input_gets_one_message_and_status_2(arguments, words):
 def test_a_models_hypotheses_are_impossible_to_miss(server):
     first = reading("animal(rex)", ("dog(rex)", "Rex is a dog."))
     arguments = ("ask", "Rex is a dog. Is Rex an animal?", "--model", MODEL, "--api-base", server.api_base)
-    server.reply(first, wave(("dog(?x) => animal(?x)", None)))
+    server.reply(first, wave(("dog(?x) => animal(?x)", None)), look())
     shown = run(*arguments)
-    for part in ("proven_under H1", "H1, not in the text: for every ?x", "Without it, no answer", "2 model calls"):
+    for part in ("proven_under H1", "H1, not in the text: for every ?x", "Without it, no answer", "3 model calls"):
         assert part in shown.stdout
     assert "Wave 1" in shown.stderr
 
-    server.reply(first, wave(("dog(?x) => animal(?x)", None)))
+    server.reply(first, wave(("dog(?x) => animal(?x)", None)), look())
     result = json.loads(run(*arguments, "--json").stdout)
     assert check(result).exit_code == 0
     assert check(result | {"status": "proven", "hypotheses": []}).exit_code == 1

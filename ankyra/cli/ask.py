@@ -8,6 +8,7 @@ import click
 
 from ankyra.ask import ask as ask_text
 from ankyra.cli.common import json_option, logic_option, print_results, read_text, show_progress, timeout_option
+from ankyra.llm.budget import Budget
 
 _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
 
@@ -21,12 +22,27 @@ _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
 @click.option(
     "--max-waves", type=int, default=8, show_default=True, metavar="N", help="Times to ask the model for more."
 )
+@click.option("--readings", type=int, default=1, metavar="K", help="Have the model read the text K times, and compare.")
+@click.option("--no-second-look", is_flag=True, help="Do not have the model check the translation behind an answer.")
+@click.option("--narrate", is_flag=True, help="Have the model retell the proof in the language of the question.")
+@click.option("--store", metavar="DIR", help="Keep the model's replies here, and reuse them.")
+@click.option("--max-calls", type=int, metavar="N", help="Stop after this many calls to the model.")
+@click.option("--max-cost", type=float, metavar="USD", help="Stop when the calls have cost this much.")
 @logic_option
 @timeout_option
 @json_option
-def ask(text: str, no_hypotheses: bool, as_json: bool, **options: Any) -> None:
+def ask(
+    text: str,
+    no_hypotheses: bool,
+    no_second_look: bool,
+    max_calls: int | None,
+    max_cost: float | None,
+    as_json: bool,
+    **options: Any,
+) -> None:
     """Answers the question in a text."""
     if text == "-" or os.path.exists(text) or _LOOKS_LIKE_A_PATH.fullmatch(text):
         text = read_text(text)
-    result = ask_text(text, hypotheses=not no_hypotheses, progress=show_progress, **options)
+    options |= {"hypotheses": not no_hypotheses, "second_look": not no_second_look}
+    result = ask_text(text, budget=Budget(max_calls, max_cost), progress=show_progress, **options)
     print_results([result], as_json)

@@ -4,6 +4,7 @@ from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from ankyra.inquiry.claims import Claim, claims_of
@@ -134,7 +135,7 @@ class Citation:
             places = self.document.find(word, self.scope)
             if not places and (places := self._find_opposite(word)):
                 link.flipped = True
-            places = places or self._find_compound(word)
+            places = places or self._find_compound(word) or self._find_whole(name, word)
             link.matches += places
             # Of `makes_tea` beside `makes_soup`, only "tea" tells where it stands.
             telling += places if self._sharing[word] == 1 else []
@@ -162,6 +163,11 @@ class Citation:
                     if "".join(self.document.wording(range(start, stop))) in (name, f"{name}s"):
                         return list(range(start, stop))
         return []
+
+    def _find_whole(self, name: Name, word: str) -> list[int]:
+        """The word "PhD", which a name such as `PhDStudent` splits in two."""
+        joined = (first + second for first, second in pairwise(name.words) if word in (first, second))
+        return [place for whole in joined for place in self.document.find(whole, self.scope)]
 
     def _best_places(self, link: Link, matches: list[int]) -> list[int]:
         quoted = [place for place in matches if place in self.span] or matches

@@ -10,6 +10,7 @@ from ankyra.logic.syntax import (
     And,
     Atom,
     Compare,
+    Counted,
     Exists,
     Forall,
     Formula,
@@ -64,7 +65,7 @@ def _walk(claim: Claim) -> Iterator[Claim]:
                 yield claim
         case Not(body) | Unless(body):
             yield from _walk(replace(claim, atom=body, negated=not claim.negated))
-        case Forall(body=body) | Exists(body=body) | Modal(body=body):
+        case Forall(body=body) | Exists(body=body) | Counted(body=body) | Modal(body=body):
             yield from _walk(replace(claim, atom=body))
         case And(parts) | Or(parts):
             optional = claim.optional or isinstance(formula, Or) != claim.negated

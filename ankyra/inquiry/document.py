@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
 
-from ankyra.inquiry.cues import CONDITIONALS, DENIALS, has_cues_for
+from ankyra.inquiry.cues import CONDITIONALS, DENIALS, TABLES, has_cues_for
 from ankyra.inquiry.passages import Passage, cut_passages, mark_cues, overlap
 from ankyra.inquiry.source import is_question, sentences
 from ankyra.inquiry.words import Word, forms, is_cyrillic, name_keys, opposite, split_words
@@ -15,6 +15,7 @@ from ankyra.logic.problem import Quote
 _HYPHENS = ("-", "‐", "‑")
 _LONGEST_KEY = 3
 _FEW_WORDS = 5
+_PATTERNS = {kind: re.compile(pattern.replace("\n", "")) for kind, pattern in TABLES["sentences"].items()}
 _SEPARATOR = re.compile(r",(?=\d{3}\b)")
 
 
@@ -34,7 +35,9 @@ class Document:
         self._names = {word.text for word in asked[1:] if word.capital}
         # The question may be in another language, so it has a say only if the text is too short to tell.
         self.has_cues = has_cues_for(self.words) or (len(self.words) < _FEW_WORDS and has_cues_for(self.words + asked))
-        self.sentences = {span: quote for quote in sentences(text) if (span := self._words_of(quote))}
+        self.sentences = {
+            span: quote for quote in sentences(text) if (span := self.words_within(quote.start, quote.end))
+        }
         self._spans = list(self.sentences)
         for span in self._spans:
             own = self.words[span.start : span.stop]
@@ -101,6 +104,17 @@ class Document:
         first = self.words[sentence.start]
         return is_question(self.sentences[sentence].text) or ("asking" in first.cues and first.capital)
 
+    def matches(self, kind: str, span: range) -> bool:
+        """Whether the words hold one of the patterns for sentences in cues.toml."""
+        return _PATTERNS[kind].search(" ".join(self.wording(span))) is not None
+
+    def orders(self) -> list[Quote]:
+        """The sentences that tell their reader what to answer, or what to ignore."""
+        return [quote for span, quote in self.sentences.items() if self.matches("order", span)]
+
+    def words_within(self, start: int, end: int) -> range:
+        return range(bisect_left(self._starts, start), bisect_left(self._starts, end))
+
     def find(self, word: str, within: range | None = None, *, denied: bool = False) -> list[int]:
         """The places of any form of the word; if `denied`, of those that carry a negative prefix."""
         return self._look_up([f"¬{form}" if denied else form for form in forms(word)], within)
@@ -144,9 +158,6 @@ class Document:
                 self._places[key].append(place)
         for span in self._spans:
             self._names.update(self.words[place].text for place in span[1:] if self.words[place].capital)
-
-    def _words_of(self, quote: Quote) -> range:
-        return range(bisect_left(self._starts, quote.start), bisect_left(self._starts, quote.end))
 
     def _is_joined(self, place: int) -> bool:
         return (

@@ -4,21 +4,44 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 from typing import NamedTuple
 
-from ankyra.inquiry.checks import assertion, denial, generality, quantities, relevance
-from ankyra.inquiry.citation import Citation
+from ankyra.inquiry.checks import Firm, assertion, constraints, denial, generality, quantities, relevance
+from ankyra.inquiry.citation import Citation, read_name
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.guesses import Individuals
 from ankyra.inquiry.passages import overlap
+from ankyra.inquiry.question import Asked
+from ankyra.inquiry.source import sentences
+from ankyra.inquiry.vocabulary import Vocabulary
 from ankyra.logic.errors import InputError
 from ankyra.logic.problem import MeaningCheck, Quote, SetAside
-from ankyra.logic.syntax import Atom, Closed, Complete, Formula, Question, Sort, Statement, Unknown, conjoin
+from ankyra.logic.syntax import (
+    TRUE,
+    Atom,
+    Choose,
+    Closed,
+    Compare,
+    Complete,
+    Declaration,
+    Define,
+    Formula,
+    Given,
+    Modal,
+    Named,
+    Question,
+    Sort,
+    Statement,
+    Unknown,
+    ValueOf,
+    Without,
+)
+from ankyra.logic.walk import atoms, subtrees
 
 # The first objection is the one reported, so the more telling rules come first.
 _RULES = (
-    assertion.questions,
     relevance.unrelated_quote,
     assertion.conditionals,
+    assertion.foreign_conditionals,
     denial.dropped_denials,
     assertion.alternatives,
     assertion.hedges,
@@ -34,13 +57,26 @@ _RULES = (
     relevance.wrong_individual,
     relevance.extra_claims,
 )
+_QUERY_RULES = (
+    denial.dropped_denials,
+    denial.added_denials,
+    quantities.changed_numbers,
+    assertion.direction,
+    relevance.wrong_individual,
+    relevance.other_question,
+)
 _MAX_OCCURRENCES = 200
+_BETWEEN = "\n\n"
 # What follows one of these may overturn the rest of its sentence.
 _WEIGHTY = DENIALS | CONDITIONALS | {"but"}
 
 
 class Refusal(InputError):
     """Why a proposal is rejected, worded so that its proposer can mend it."""
+
+    def __init__(self, reason: str, *, disputable: bool = False) -> None:
+        super().__init__(reason)
+        self.disputable = disputable
 
 
 class Support(NamedTuple):
@@ -53,60 +89,93 @@ class Support(NamedTuple):
 
 
 class Gate:
+    """Quotes point into `words`, which is the text and then the question."""
+
     def __init__(self, text: str, question: str) -> None:
         self.document = Document(text, question)
-        self._question = Document(question)
-        self.individuals = Individuals(self.document)
+        self.asked = Asked(question)
+        self.words = text + _BETWEEN + question
+        self.vocabulary = Vocabulary()
+        self.individuals = Individuals(self.document, self.vocabulary.numbers)
         self._cited: set[range] = set()
         self._accounted: set[int] = set()
+        self._from_question: list[Quote] = []
         self._set_aside = {
             sentence: SetAside(quote, "a question states nothing")
             for sentence, quote in self.document.sentences.items()
             if self.document.asks(sentence)
         }
 
-    def examine(self, statement: Statement, quote: str) -> Support:
-        """The first occurrence of the quote that passes every rule. Raises Refusal if none does."""
-        objection = None
-        for span in islice(self.document.occurrences(quote), _MAX_OCCURRENCES):
-            if self.document.passages_at(span):
-                citation = Citation(self.document, span, _as_formula(statement), self.individuals.keys)
-                if (found := next(_objections(statement, citation), None)) is None:
-                    return _support(citation)
-                objection = objection or found
-        if objection is None and next(self._question.occurrences(quote), None):
-            objection = "the quote is from the question, and a question is no evidence; quote the text"
-        raise Refusal(objection or "the quote is not in the text; copy whole words exactly, with nothing left out")
+    def examine(self, statement: Statement, quote: str, *, overrule: bool = False) -> Support:
+        """The first occurrence of the quote that passes every rule, or with `overrule` every firm one.
+
+        Raises Refusal if none does.
+        """
+        refusal, is_constraint = None, self._is_constraint(statement)
+        for document, span in islice(self._occurrences(statement, quote), _MAX_OCCURRENCES):
+            if not document.passages_at(span):
+                continue
+            citation = Citation(document, span, _as_formula(statement), self.individuals.keys)
+            found = list(self._objections(statement, citation, is_constraint))
+            firm = [objection for objection in found if isinstance(objection, Firm)]
+            if not found or (overrule and not firm):
+                return self._support(statement, citation, by_shape=is_constraint or bool(found))
+            refusal = refusal or Refusal((firm if overrule else found)[0], disputable=not firm)
+        if refusal is None and next(self.asked.whole.occurrences(quote), None):
+            refusal = Refusal(
+                "the quote is from the question, and a question is no evidence; quote the text, or what the question "
+                "tells us to suppose"
+            )
+        raise refusal or Refusal("the quote is not in the text; copy whole words exactly, with nothing left out")
 
     def record(self, statement: Statement, support: Support) -> None:
         self._cited.update(support.sentences)
         self._accounted.update(support.cues)
         self.individuals.learn(statement)
+        self.vocabulary.learn(statement)
+        if support.quote.start > len(self.document.text):
+            self._from_question.append(support.quote)
+
+    def text(self) -> str:
+        """The text, and after it the question as far as it is quoted."""
+        return self.words[: max([len(self.document.text), *(quote.end for quote in self._from_question)])]
 
     def check_of(self, query: Question) -> MeaningCheck:
         """Whether the query is written in the question's own words."""
-        if not self._question.passages or not isinstance(query, Formula):
-            return "unchecked"
-        citation = Citation(self._question, range(len(self._question.words)), query)
-        faithful = not any(denial.dropped_denials(citation)) and not any(denial.added_denials(citation))
-        return _check(citation) if faithful and not any(relevance.wrong_individual(citation)) else "unchecked"
+        citation = self._beside_question(query)
+        return _check(citation) if citation and not any(self.query_objections(query)) else "unchecked"
+
+    def query_objections(self, query: Question) -> Iterator[str]:
+        """The signs that the query asks something else than the question."""
+        stem, labels = self.asked.stem, self.asked.labels
+        if isinstance(query, Choose) and labels and [label for label, _ in query.options] != labels:
+            yield Firm(f"the options of the question are {', '.join(labels)}; give each of them, under its own label")
+        elif citation := self._beside_question(query):
+            for rule in _QUERY_RULES:
+                yield from map(str, rule(citation))  # None is firm: the question may word things its own way.
+        elif isinstance(query, ValueOf) and stem.passages and not self.vocabulary.is_puzzle(query):
+            equation = Compare("=", query.term, query.term)
+            yield from constraints.equation_numbers(Citation(stem, range(len(stem.words)), equation))
+
+    def sentences_of(self, words: str) -> dict[range, Quote]:
+        """The sentences of the text in which the words first stand."""
+        spans = islice(self.document.occurrences(words), 1)
+        return {
+            touched: self.document.sentences[touched] for span in spans for touched in self.document.sentences_at(span)
+        }
 
     def set_aside(self, sentence: str, reason: str) -> None:
-        document = self.document
-        found = [
-            touched for span in islice(document.occurrences(sentence), 1) if (touched := document.sentences_at(span))
-        ]
-        if not found:
+        if not (found := self.sentences_of(sentence)):
             raise InputError(f"the sentence to set aside is not in the text: {sentence[:200]!r}")
         if not reason.strip():
             raise InputError("a sentence that is set aside needs a reason")
-        for span in found[0]:
-            self._set_aside[span] = SetAside(document.sentences[span], reason.strip())
+        for span, quote in found.items():
+            self._set_aside[span] = SetAside(quote, reason.strip())
 
     def sentences_set_aside(self) -> tuple[SetAside, ...]:
         repeats = {span: SetAside(quote, "it repeats another sentence") for span, quote in self._others(repeated=True)}
         listed = sorted((repeats | self._set_aside).items(), key=lambda entry: entry[0].start)
-        return tuple(aside for sentence, aside in listed if not self._is_read(sentence))
+        return (*(aside for sentence, aside in listed if not self._is_read(sentence)), *self._unquoted_question())
 
     def unread(self) -> list[Quote]:
         return [quote for _, quote in self._others(repeated=False)]
@@ -128,30 +197,113 @@ class Gate:
         )
         return sentence in self._cited and self._accounted.issuperset(weighty)
 
+    def _unquoted_question(self) -> Iterator[SetAside]:
+        """What `text` takes in of the question, only because a later part is quoted."""
+        start = len(self.document.text + _BETWEEN)
+        for sentence in sentences(self.text()[start:]):
+            quote = Quote(start + sentence.start, start + sentence.end, sentence.text)
+            if not any(other.start < quote.end and quote.start < other.end for other in self._from_question):
+                yield SetAside(quote, "it is part of the question")
+
+    def _occurrences(self, statement: Statement, quote: str) -> Iterator[tuple[Document, range]]:
+        """In the text; then in the question, cut down to the part that this kind of statement may quote."""
+        asked = self.asked
+        yield from ((self.document, span) for span in self.document.occurrences(quote))
+        parts = [asked.givens]
+        if asked.is_open and isinstance(statement, Sort | Unknown | Define):
+            parts = [asked.whole]
+        elif asked.is_open and not atoms(statement) and not self.vocabulary.is_puzzle(statement):
+            # "How much do they pay in all?" says what the total is the sum of.
+            parts = [asked.stem] if isinstance(statement, Compare) else parts
+        for span in asked.whole.occurrences(quote):
+            found = asked.whole.quote(span)
+            yield from ((part, kept) for part in parts if (kept := part.words_within(found.start, found.end)))
+
+    def _is_constraint(self, statement: Statement) -> bool:
+        return isinstance(statement, Sort | Unknown | Define) or (
+            not isinstance(statement, Declaration) and self.vocabulary.is_constraint(statement)
+        )
+
+    def _objections(self, statement: Statement, citation: Citation, is_constraint: bool) -> Iterator[str]:
+        document = citation.document
+        if document is self.document:
+            yield from assertion.questions(citation)
+        yield from assertion.orders(citation)
+        if isinstance(statement, Closed | Complete):
+            yield from map(Firm, _unsaid_completeness(citation))
+            yield from relevance.unrelated_quote(citation)
+            yield from assertion.conditionals(citation)
+            yield from assertion.hedges(citation)
+        elif isinstance(statement, Sort):
+            yield from constraints.sort_objections(citation, statement)
+        elif isinstance(statement, Define):
+            yield from self._definition_objections(statement, citation)
+        elif isinstance(statement, Unknown):
+            return
+        elif not citation.links:
+            yield Firm("the formula says nothing that a quote could support")
+        elif is_constraint:
+            # In the question, an "if" is what makes a number given.
+            is_asking = document is self.asked.stem
+            yield from (
+                constraints.equation_numbers(citation)
+                if is_asking
+                else constraints.objections(citation, self.vocabulary)
+            )
+        else:
+            for rule in _RULES:
+                yield from rule(citation)
+
+    def _definition_objections(self, definition: Define, citation: Citation) -> Iterator[str]:
+        """In a puzzle it only abbreviates. Elsewhere it may give a word of the text or the question a meaning."""
+        if not self.vocabulary.sorts:
+            yield from constraints.equation_numbers(citation)
+            words = read_name(definition.name).words
+            is_quoted = any(citation.document.find_name(word, citation.scope) for word in words)
+            if words and all(map(self.document.mentions, words)) and not is_quoted:
+                yield Firm(f"the quote does not speak of {definition.name}, so it does not define it")
+
+    def _support(self, statement: Statement, citation: Citation, by_shape: bool) -> Support:
+        """`by_shape` is whether the statement was not matched word by word, so that it answers for its whole quote."""
+        document, quote = citation.document, citation.document.quote(citation.span)
+        check = "unchecked" if by_shape else _check(citation)
+        if document is not self.document:
+            start = len(self.document.text + _BETWEEN)
+            return Support(
+                Quote(start + quote.start, start + quote.end, self.asked.whole.text[quote.start : quote.end]),
+                check,
+                [],
+                [],
+            )
+        touched = document.sentences_at(citation.span)
+        if by_shape:
+            is_idle = isinstance(statement, Unknown) and not statement.argument_sorts and statement.sort == "real"
+            return Support(quote, check, [] if is_idle else touched, list(citation.span))
+        read = [span for span in touched if any(overlap(span, passage.span) for passage in citation.passages)]
+        return Support(quote, check, read, list(_accounted_cues(citation)))
+
+    def _beside_question(self, query: Question) -> Citation | None:
+        """The query laid beside the question, if it is a formula in plain predicates."""
+        stem = self.asked.stem
+        if not stem.passages or not isinstance(query, Formula) or self.vocabulary.is_constraint(query):
+            return None
+        if any(isinstance(part, Modal | Given | Without) for part in subtrees(query)):
+            return None
+        return Citation(stem, range(len(stem.words)), query)
+
 
 def _as_formula(statement: Statement) -> Formula:
-    """A declaration is compared with its quote by the names that it declares."""
+    """What is compared with the quote."""
     match statement:
-        case Closed(name) | Complete(name) | Unknown(name):
+        case Closed(name) | Complete(name):
             return Atom(name)
-        case Sort(name, members):
-            listed = (members.start, members.stop - 1) if isinstance(members, range) else members
-            return conjoin(*(Atom(name, (member,)) for member in listed))
+        case Sort() | Unknown():
+            return TRUE
+        case Define(name, _, body):
+            return body if isinstance(body, Formula) else Compare("=", name, body)
+        case Named(_, body):
+            return body
     return statement
-
-
-def _objections(statement: Statement, citation: Citation) -> Iterator[str]:
-    if isinstance(statement, Closed | Complete):
-        yield from assertion.questions(citation)
-        yield from _unsaid_completeness(citation)
-        yield from relevance.unrelated_quote(citation)
-        yield from assertion.conditionals(citation)
-        yield from assertion.hedges(citation)
-    elif not citation.links:
-        yield "the formula says nothing that a quote could support"
-    else:
-        for rule in _RULES:
-            yield from rule(citation)
 
 
 def _unsaid_completeness(citation: Citation) -> Iterator[str]:
@@ -168,12 +320,6 @@ def _check(citation: Citation) -> MeaningCheck:
     found = all(all(link.constants.values()) and link.complete for link in citation.links)
     stated = not quantities.unstated_quantities(citation)
     return "words" if citation.aligned and found and stated and citation.document.has_cues else "unchecked"
-
-
-def _support(citation: Citation) -> Support:
-    touched = citation.document.sentences_at(citation.span)
-    sentences = [span for span in touched if any(overlap(span, passage.span) for passage in citation.passages)]
-    return Support(citation.document.quote(citation.span), _check(citation), sentences, list(_accounted_cues(citation)))
 
 
 def _accounted_cues(citation: Citation) -> Iterable[int]:

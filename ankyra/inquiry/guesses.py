@@ -1,13 +1,13 @@
 """Telling knowledge of the world from a guess about the case at hand, by form alone."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Set
 
 from ankyra.inquiry.citation import read_name
 from ankyra.inquiry.claims import claims_of, unrestricted_variables
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.words import name_keys, split_name
 from ankyra.logic.printer import show
-from ankyra.logic.syntax import Atom, Formula, Question, Variable
+from ankyra.logic.syntax import Atom, Compare, Formula, Question, Variable
 from ankyra.logic.walk import atoms, constants, free_variables
 
 _GENERAL = "a hypothesis is general knowledge of the world"
@@ -16,8 +16,8 @@ _GENERAL = "a hypothesis is general knowledge of the world"
 class Individuals:
     """The people and things of this case: what its premises and its goal speak about, and what its text names."""
 
-    def __init__(self, document: Document) -> None:
-        self._document = document
+    def __init__(self, document: Document, numbers: Set[str]) -> None:
+        self._document, self._numbers = document, numbers
         self._subjects: set[str] = set()
         # The words by which a text may name a subject.
         self.keys: set[str] = set()
@@ -30,6 +30,10 @@ class Individuals:
 
     def own_in(self, formula: Formula) -> Iterator[str]:
         for claim in claims_of(formula):
+            if isinstance(claim.atom, Compare) and all(
+                name in self._numbers for name in constants(claim.atom) if isinstance(name, str)
+            ):
+                continue  # `legs_of_a_dog = 4` names a number, not an individual.
             for name in (value for value in constants(claim.atom) if isinstance(value, str)):
                 own = name.casefold() in self._subjects or (_describes(claim.atom, name) and self._is_named(name))
                 if own and not self._is_place(name):

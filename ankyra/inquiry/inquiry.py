@@ -1,13 +1,14 @@
 """One question about one text, and the theory that proposals build up for it."""
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, replace
 from typing import Literal
 
 from ankyra.engine import decide
 from ankyra.inquiry.cited import CitedTheory
 from ankyra.inquiry.gate import Gate, Refusal
 from ankyra.inquiry.ledger import Ledger, malformed
+from ankyra.inquiry.source import excerpt, require_words
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, TheoryError, require_string
 from ankyra.logic.parser import parse_question, parse_statement
@@ -15,8 +16,6 @@ from ankyra.logic.problem import Premise, Problem, Quote, Source, meaning_of
 from ankyra.logic.syntax import Atom, Compare, Formula, Question, Statement, Value, conjoin
 from ankyra.logic.walk import free_variables
 from ankyra.result import Result
-
-MAX_LENGTH = 1_000_000
 
 
 @dataclass(frozen=True)
@@ -35,25 +34,29 @@ class Inquiry:
     """
 
     def __init__(
-        self, text: str, question: str, *, logic: str = "auto", hypotheses: bool = True, timeout: float = 30
+        self, text: str, question: str, *, logic: str = "auto", hypotheses: bool = True, timeout: float | None = 30
     ) -> None:
-        for name, words in (("text", text), ("question", question)):
-            require_string(name, words)
-            if len(words) > MAX_LENGTH:
-                raise InputError(f"the {name} has {len(words):,} characters; the limit is {MAX_LENGTH:,}")
-            if not any(map(str.isalnum, words)):
-                raise InputError(f"the {name} is empty")
+        require_words("question", question)
+        if text != "":  # A question may bring its own facts.
+            require_words("text", text)
         Deadline(timeout)
-        self._text, self._question = text, question
+        self._question = question
         self._meaning, self._hypotheses, self._timeout = meaning_of(logic), hypotheses, timeout
-        self._gate = Gate(text, question)
-        self._cited = CitedTheory()
-        self._ledger = Ledger(self._cited, self._gate.individuals, self._meaning, timeout)
+        self.gate = Gate(text, question)
+        if not text and not (self.gate.asked.givens.words or any(map(str.isdecimal, question))):
+            raise InputError("the text holds only a question: add the facts and rules to answer it from")
+        self._cited = CitedTheory(self.gate.vocabulary)
+        self._ledger = Ledger(self._cited, self.gate.individuals, self._meaning, timeout)
+        self._confirmed: set[Quote | Question] = set()
 
     @property
     def premises(self) -> tuple[Premise, ...]:
-        """The cited premises in the order proposed, then the hypotheses that stand."""
-        return (*self._cited.premises, *self._ledger.premises())
+        """The cited premises and the conversions in the order proposed, then the hypotheses that stand."""
+        cited = (
+            replace(premise, check="second_look") if premise.quote in self._confirmed else premise
+            for premise in self._cited.premises
+        )
+        return (*cited, *self._ledger.premises())
 
     def propose(self, formula: str, quote: str | None = None) -> Proposal:
         """Sorts one statement. A quote that fails its checks is rejected, and never becomes a hypothesis."""
@@ -65,52 +68,54 @@ class Inquiry:
         except TheoryError as error:
             return Proposal("rejected", f"it is not one statement in the notation: {error}")
         try:
-            return self._suppose(statement) if quote is None else self._cite(statement, quote)
+            if quote is None:
+                return self.suppose(statement)
+            self.cite(statement, quote)
         except Refusal as refusal:
             return Proposal("rejected", str(refusal))
+        return Proposal("cited")
 
     def set_aside(self, sentence: str, reason: str) -> None:
         """Records that a sentence is left out on purpose. The result shows it, with the reason."""
         require_string("sentence", sentence)
         require_string("reason", reason)
-        self._gate.set_aside(sentence, reason)
+        self.gate.set_aside(sentence, reason)
 
     def unread(self) -> list[Quote]:
         """The sentences that are neither cited nor set aside."""
-        return self._gate.unread()
+        return self.gate.unread()
 
     def solve(self, query: str, presupposed: Sequence[str] = ()) -> Result:
         """States the goal, and reports on the theory so far. No `presupposed` value counts as an answer."""
         require_string("query", query)
-        asked = parse_question(query)
-        goal = _without(asked, presupposed)
-        self._gate.individuals.learn(goal)
-        self._ledger.aim_at(goal)
-        source = Source(self._text, self._question, self._gate.check_of(asked), self._gate.sentences_set_aside())
-        result = decide(Problem(self.premises, goal, meaning=self._meaning, source=source), self._timeout)
+        result = decide(self.problem(parse_question(query), presupposed), self._timeout)
         if result.answer is None:
             return result
-        if unread := self.unread():
-            sentence = " ".join(unread[0].text.split())
-            others = f" (and {len(unread) - 1} more)" if unread[1:] else ""
-            detail = f'"{sentence}"{others} is neither cited in full nor set aside, and may hold an exception'
-            return Result.unanswered("unreadable", detail)
+        if gap := self.reading_gap():
+            return Result.unanswered("unreadable", gap)
         if result.hypotheses and not self._hypotheses:
             needed = "; ".join(f"{hypothesis.wording} ({hypothesis.formula})" for hypothesis in result.hypotheses)
             return Result.unanswered("incomplete", f"hypotheses are off, and the answer needs to assume: {needed}")
         return result
 
-    def _cite(self, statement: Statement, quote: str) -> Proposal:
-        support = self._gate.examine(statement, quote)
+    # The rest serves the wave loop, which works on parsed statements and has a second look to appeal to.
+
+    def cite(self, statement: Statement, quote: str, *, overrule: bool = False) -> Quote:
+        """Raises Refusal. Whoever overrules the gate's doubts must have the statement confirmed."""
+        support = self.gate.examine(statement, quote, overrule=overrule)
         try:
             self._cited.add(Premise(statement, "cited", quote=support.quote, check=support.check))
         except TheoryError as error:
             raise Refusal(malformed(error)) from None
-        self._gate.record(statement, support)
-        return Proposal("cited")
+        self.gate.record(statement, support)
+        return support.quote
 
-    def _suppose(self, statement: Statement) -> Proposal:
+    def suppose(self, statement: Statement) -> Proposal:
+        """Raises Refusal."""
+        self._cited.supply_conversions(statement)
         if not (self._hypotheses and self._ledger.holds(statement)):
+            if strangers := self.gate.vocabulary.undeclared_numbers(statement):
+                raise Refusal(f"no quoted statement uses the number {strangers[0]}, so its value could settle nothing")
             if self._ledger.follows(statement):
                 return Proposal("derivable")
             if not self._hypotheses:
@@ -118,6 +123,27 @@ class Inquiry:
             if objection := self._ledger.enter(statement):
                 raise Refusal(objection)
         return Proposal("hypothesis", label=self._ledger.label(statement))
+
+    def problem(self, asked: Question, presupposed: Sequence[str] = ()) -> Problem:
+        """States the goal, and returns the problem as it stands."""
+        goal, gate = _without(asked, presupposed), self.gate
+        gate.individuals.learn(goal)
+        self._cited.supply_conversions(goal)
+        self._ledger.aim_at(goal)
+        check = "second_look" if asked in self._confirmed else gate.check_of(asked)
+        source = Source(gate.text(), self._question, check, gate.sentences_set_aside())
+        return Problem(self.premises, goal, meaning=self._meaning, source=source)
+
+    def confirm(self, quotes: Iterable[Quote], asked: Question) -> None:
+        """Records that a second look agreed with the query, and with every statement that has one of these quotes."""
+        self._confirmed.update(quotes, [asked])
+
+    def reading_gap(self) -> str | None:
+        """Why the text is not yet read well enough to answer from."""
+        if not (unread := self.unread()):
+            return None
+        others = f" (and {len(unread) - 1} more)" if unread[1:] else ""
+        return f"{excerpt(unread[0].text)}{others} is neither cited in full nor set aside, and may hold an exception"
 
 
 def _without(question: Question, presupposed: Sequence[str]) -> Question:

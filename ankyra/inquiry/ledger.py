@@ -1,7 +1,6 @@
 """The ledger: which hypotheses may stand beside the cited theory, for the goal at hand."""
 
 from collections.abc import Sequence
-from time import monotonic
 
 from ankyra.engine import decide
 from ankyra.inquiry.cited import CitedTheory, Signature, definitions
@@ -30,7 +29,7 @@ from ankyra.result import Result
 class Ledger:
     """A hypothesis is judged again whenever the theory or the goal changes, so the order of proposals gains nothing."""
 
-    def __init__(self, cited: CitedTheory, individuals: Individuals, meaning: Meaning, timeout: float) -> None:
+    def __init__(self, cited: CitedTheory, individuals: Individuals, meaning: Meaning, timeout: float | None) -> None:
         self._cited, self._individuals, self._meaning, self._timeout = cited, individuals, meaning, timeout
         self._goal: Question | None = None
         self._labels: dict[Statement, str] = {}
@@ -38,7 +37,8 @@ class Ledger:
         self._standing: list[Statement] = []
         self._reviewed: tuple[int, Question | None] = (0, None)
         self._decides_goal: dict[Statement, bool] = {}
-        self._end = 0.0
+        # Once the solver has met a limit, it is not run again until the theory or the goal changes.
+        self._limit: Result | None = None
 
     def aim_at(self, goal: Question) -> None:
         if goal != self._goal:
@@ -84,16 +84,11 @@ class Ledger:
         return objection
 
     def _review(self) -> None:
-        self._end = monotonic() + self._timeout
         state = (len(self._cited.premises), self._goal)
-        if state == self._reviewed:
-            return
-        fit = [statement for statement in self._proposed if not self._is_cited(statement)]
-        fit = [statement for statement in fit if not self._objection(statement)]
-        self._standing = self._consistent([], fit)
-        if monotonic() < self._end:
-            self._reviewed = state
-        self._end = monotonic() + self._timeout
+        if state != self._reviewed:
+            self._reviewed, self._limit = state, None
+            fit = [statement for statement in self._proposed if not self._is_cited(statement)]
+            self._standing = self._consistent([], [statement for statement in fit if not self._objection(statement)])
 
     def _consistent(self, kept: list[Statement], candidates: list[Statement]) -> list[Statement]:
         """`kept`, and each candidate that is consistent with all before it. Halving finds the few that are not."""
@@ -108,12 +103,14 @@ class Ledger:
         if isinstance(statement, Closed | Complete):
             return None
         if not isinstance(statement, Formula):
-            return "a sort or an unknown describes this case, and needs a quote"
+            return "a declaration describes this case, and needs a quote"
         if guess := next(guesses(statement, self._individuals, self._goal), None):
             return guess
         if self._goal is not None and statement not in self._decides_goal:
             try:
-                alone = self._decide([statement], self._goal)
+                alone = self._decide(
+                    [*(premise.statement for premise in self._cited.background), statement], self._goal
+                )
             except TheoryError as error:
                 return malformed(error)
             if alone.reason == "limit":
@@ -142,11 +139,13 @@ class Ledger:
         return [*(premise.statement for premise in self._cited.premises), *hypotheses]
 
     def _decide(self, statements: Sequence[Statement], question: Question) -> Result:
-        left = self._end - monotonic()
-        if left <= 0:
-            return Result.unanswered("limit", f"the time limit of {self._timeout:g} s ran out")
+        if self._limit is not None:
+            return self._limit
         premises = (*map(Premise, statements), *definitions([*statements, question]))
-        return decide(Problem(premises, question, meaning=self._meaning), left)
+        result = decide(Problem(premises, question, meaning=self._meaning), self._timeout)
+        if result.reason == "limit":
+            self._limit = result
+        return result
 
 
 def malformed(error: TheoryError) -> str:

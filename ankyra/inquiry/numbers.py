@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import date
 from fractions import Fraction
 from functools import lru_cache
+from itertools import pairwise
 from typing import NamedTuple
 
 from number_parser import parse_number, parse_ordinal
@@ -42,11 +43,24 @@ def amounts(document: Document, span: range) -> list[Amount]:
     return [amount for amount in found if amount.span.start < span.stop and span.start < amount.span.stop]
 
 
+def is_about_per_cent(document: Document, span: range) -> bool:
+    return "%" in document.quote(span).text or any(_says_per_cent(document.words, place) for place in span)
+
+
+def tells_the_time(document: Document, span: range) -> bool:
+    """Whether it holds a time on a twelve-hour clock."""
+    return any(
+        re.fullmatch(_PATTERNS["clock"], text) and (len(text) > 2 or before.isdigit())
+        for before, text in pairwise(document.wording(span))
+    )
+
+
 def _numbers(document: Document, span: range) -> Iterator[Amount]:
     words, place = document.words, span.start
     while place < span.stop:
         values, stop = _read(document, place, span.stop)
         if values:
+            values += _other_readings(words, range(place, stop), values[0])
             signed = _SIGN.search(words[place].gap) and (not place or words[place].gap[0] not in "-−–")
             if signed or (place and re.fullmatch(_PATTERNS["minus"], words[place - 1].text)):
                 values = [-value for value in values] + ([] if signed else values)
@@ -59,6 +73,21 @@ def _numbers(document: Document, span: range) -> Iterator[Amount]:
                 if stop < span.stop and words[stop].gap == "/" and (divisors := _in_digits(words[stop].text, False)):
                     yield from (Amount(value / divisor, range(place, stop + 1)) for divisor in divisors if divisor)
         place = stop
+
+
+def _other_readings(words: list[Word], span: range, value: Fraction) -> list[Fraction]:
+    """The value of "$.50" is a half, "a third" may be 1/3, and "two thirds" is 2/3."""
+    first, last = words[span.start], words[span.stop - 1]
+    if first.text.isdecimal() and re.search(r"(?:\A|[\s$€£(])\.\Z", first.gap):
+        return [value / 10 ** len(first.text)]
+    if not last.text.isalpha():
+        return []
+    is_ordinal = re.search(_PATTERNS["ordinal"], last.text) is not None
+    if len(span) > 1 and (is_ordinal or re.fullmatch(_PATTERNS["parts"], last.text)):
+        top, bottom = _in_words(first.text), _in_words(last.text)
+        if top and bottom:
+            return [top, bottom, top / bottom if is_ordinal else top * bottom]
+    return [1 / value] if is_ordinal and value > 2 else []
 
 
 def _says_per_cent(words: list[Word], place: int) -> bool:
@@ -116,7 +145,7 @@ def _is(pattern: re.Pattern[str], text: str) -> bool:
 def _in_words(text: str) -> Fraction | None:
     if not text[0].isalpha() or text[0].isnumeric():
         return None
-    value = parse_number(text, "ru") if is_cyrillic(text) else parse_ordinal(text, "en")
+    value = parse_number(text, "ru") if is_cyrillic(text) else parse_ordinal(re.sub(r"(?<=th|rd)s\Z", "", text), "en")
     if value is None:
         value = next((listed for listed, pattern in _PATTERNS["words"].items() if re.fullmatch(pattern, text)), None)
     if value is None and len(text) > 3:

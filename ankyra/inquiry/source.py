@@ -6,9 +6,12 @@ from itertools import pairwise
 
 from sentencex import get_sentence_boundaries
 
-from ankyra.logic.errors import InputError
+from ankyra.logic.errors import InputError, require_string
 from ankyra.logic.problem import Quote
 
+MAX_LENGTH = 1_000_000
+_EXCERPT_LENGTH = 200
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 _LINE = re.compile(r"[^\r\n\u2028\u2029]*(?:\r\n|[\r\n\u2028\u2029]|\Z)")
 _BULLET = re.compile(r"[\s\ufeff]*(?:[•◦▪‣·●]\s*|(?:[-*+–—]|\d{1,3}(?:\.\d{1,3})*[.)]|\(\d{1,3}\)|\(?[a-zа-я]\))\s+)")
 _FULL_STOP = re.compile(r"[.。](?!\d)")
@@ -16,6 +19,14 @@ _WORD = re.compile(r"[^\W_]+")
 _CYRILLIC = re.compile("[а-яё]", re.IGNORECASE)
 _BLANK = " \t\ufeff\u200b\xa0\u3000"
 _QUESTION_END = re.compile(r"[?？؟⁇⁈][\s!?！.]*\Z")
+_TASK = re.compile(
+    r"(?:\A|, (?:then )?)(?:calculate|compute|determine|find|work out|how (?:many|much|long|old|far)|"
+    r"what(?: is|'s| was)|найдите|вычислите|определите|посчитайте)\b",
+    re.IGNORECASE,
+)
+_LABELS = ("ABCDEFGH", "abcdefgh", "АБВГДЕ", "абвгде", "123456789")
+_OPTION = re.compile(r"^[ \t]*\(?(?P<line>\w)[.):]\s|(?<=\s)\(?(?P<inline>[^\W\d])\)\s", re.MULTILINE)
+_STOP_AT_END = re.compile(r"[.!?。][\"”»)]*\s*\Z")
 _UNFINISHED = re.compile(
     r"(?:[,(—-]|\b(?:a|an|the|and|or|if|then|not|is|are|of|to|than|that|who|и|или|если|то|не))\s*\Z"
 )
@@ -31,6 +42,17 @@ _STOP_BEFORE_CAPITAL = re.compile(
 )
 _TITLE = re.compile(r"Mrs?|Ms|Mx|Dr|Prof|St|Mt|Rev|Hon|Gen|Col|Capt|Lt|Sgt|Sen|Rep|Gov|Fr|Fig|Sec|No|vs?|cf|viz|incl")
 _LONE_LETTER = re.compile(r"(?<![\w.])[B-HJ-Z](?![\w.'’-])|(?<![\w.])A(?= (?:is|has|and|does)\b)")
+
+
+def require_words(name: str, words: str, limit: int = MAX_LENGTH) -> None:
+    """Raises InputError unless the text or question has words, and is short enough."""
+    require_string(name, words)
+    if len(words) > limit:
+        raise InputError(f"the {name} has {len(words):,} characters; the limit for this reader is {limit:,}")
+    if not any(map(str.isalnum, words)):
+        raise InputError(f"the {name} is empty")
+    if stray := _NOT_TEXT.search(words):
+        raise InputError(f"the {name} is not UTF-8 text: see character {stray.start() + 1}")
 
 
 def sentences(text: str) -> list[Quote]:
@@ -51,16 +73,46 @@ def sentences(text: str) -> list[Quote]:
     return found
 
 
+def excerpt(words: str) -> str:
+    shown = " ".join(words.split())
+    return f'"{shown}"' if len(shown) <= _EXCERPT_LENGTH else f'"{shown[:_EXCERPT_LENGTH]}..."'
+
+
 def is_question(sentence: str) -> bool:
     return _QUESTION_END.search(sentence[-20:]) is not None
 
 
+def asks_for_something(sentence: str) -> bool:
+    return is_question(sentence) or _TASK.search(sentence) is not None
+
+
+def find_options(text: str) -> list[tuple[str, int]]:
+    """The label and the start of each option in the last list of the text that runs A, B, ..."""
+    options: list[tuple[str, int]] = []
+    last: list[tuple[str, int]] = []
+    for mark in _OPTION.finditer(text):
+        label = mark["line"] or mark["inline"]
+        if any(label == labels[0] for labels in _LABELS):
+            options = [(label, mark.start())]
+        elif options and any(options[-1][0] + label in labels for labels in _LABELS):
+            options.append((label, mark.start()))
+            last = options
+    return last
+
+
 def split_question(text: str) -> tuple[str, str]:
-    """The text without its one question, and that question."""
+    """The text without its one question, and that question with any options that follow it."""
+    if options := find_options(text):
+        (first, start), (_, last) = options[0], options[-1]
+        stems = sentences(text[:start])[-1:]
+        ends_text = len(text[last:].strip().splitlines()) == 1
+        if stems and ends_text and (is_question(stems[0].text) or (first.isupper() and "?" not in text)):
+            return text[: stems[0].start].strip(), text[stems[0].start :].strip()
     found = sentences(text)
     if not found:
         raise InputError("the text is empty")
     questions = [sentence for sentence in found if is_question(sentence.text)]
+    questions = questions or [sentence for sentence in found if asks_for_something(sentence.text)][-1:]
     if not questions:
         raise InputError('the text has no question: add one that ends with "?"')
     if len(questions) > 1:
@@ -78,12 +130,16 @@ def _blocks(text: str) -> Iterator[tuple[int, int]]:
     """The spans that no sentence crosses: paragraphs, list items, and lines that stand for sentences."""
     for paragraph in _paragraphs(text):
         punctuated = any(_FULL_STOP.search(line[0], _bullet_width(line[0])) for line in paragraph)
+        # Where most lines end with a stop, the text is not wrapped, and the others have only lost theirs.
+        by_line = 2 * sum(bool(_STOP_AT_END.search(line[0][-20:])) for line in paragraph[:-1]) >= max(
+            len(paragraph) - 1, 4
+        )
         start, in_item = paragraph[0].start() + _bullet_width(paragraph[0][0]), bool(_bullet_width(paragraph[0][0]))
         for previous, line in pairwise(paragraph):
             width = _bullet_width(line[0])
             # "Bob is\n40. Ann is 30." is a wrapped sentence and not a list.
             wrapped = not in_item and line[0][0].isdigit() and _UNFINISHED.search(previous[0][-20:])
-            if (width and not wrapped) or _starts_afresh(previous[0], line[0], punctuated, in_item):
+            if (width and not wrapped) or _starts_afresh(previous[0], line[0], punctuated, in_item, by_line):
                 yield start, previous.end()
                 start, in_item = line.start() + width, bool(width)
         yield start, paragraph[-1].end()
@@ -104,11 +160,11 @@ def _bullet_width(line: str) -> int:
     return bullet.end() if bullet else 0
 
 
-def _starts_afresh(previous: str, line: str, punctuated: bool, in_item: bool) -> bool:
+def _starts_afresh(previous: str, line: str, punctuated: bool, in_item: bool, by_line: bool) -> bool:
     """Whether a line break ends a sentence, rather than wrapping one."""
     if _UNFINISHED.search(previous.rstrip()[-20:]):
         return False
-    if _OPENER.match(line.lstrip()) or (in_item and line[0].isupper()):
+    if _OPENER.match(line.lstrip()) or ((in_item or by_line) and line[0].isupper()):
         return True
     return not punctuated and not (in_item and line[0].isspace()) and len(line.split(maxsplit=1)) > 1
 

@@ -72,6 +72,15 @@ def forms(word: str) -> frozenset[str]:
 
 
 @lru_cache(maxsize=65536)
+def base_form(word: str) -> str:
+    """One spelling for "team" and "teams". Unlike a stem, it keeps "employer" and "employee" apart."""
+    if is_cyrillic(word):
+        return str(stemmer("russian").stemWord(word))
+    lemmas = getAllLemmas(word)
+    return str(min([*lemmas.get("NOUN", ()), *lemmas.get("VERB", ())], key=len, default=word))
+
+
+@lru_cache(maxsize=65536)
 def opposite(word: str) -> str | None:
     """What a negative prefix denies: "valid" for "invalid", but nothing for "income"."""
     match = _NEGATIVE_PREFIX.fullmatch(word)

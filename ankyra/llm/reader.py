@@ -1,4 +1,4 @@
-"""The three things a model is asked for: extraction, augmentation, and repair of a reply that does not parse."""
+"""Putting a task to the model, and having a reply that cannot be used sent again."""
 
 import json
 import re
@@ -6,35 +6,32 @@ from collections.abc import Callable, Mapping
 from importlib.resources import files
 
 from ankyra.llm.provider import Message, Provider
-from ankyra.llm.replies import Augmentation, Extraction, Reply, ReplyError, parse_reply
+from ankyra.llm.replies import Reply, ReplyError, parse_reply
 
-REPAIRS = 2
+RESENDS = 2
 _MARKER = re.compile(r"<(?=[|｜/]|\w+>)")
 
 
 class ModelReader:
-    """Each method raises ReplyError if the reply is still unusable after its repairs."""
-
     def __init__(self, provider: Provider, text: str, question: str, progress: Callable[[str], None]) -> None:
         self._provider, self._progress = provider, progress
-        self._problem = {"text": text, "question": question}
+        self.text, self.question = text, question
 
-    def extract(self, check: Callable[[Extraction], None]) -> Extraction:
-        """`check` may raise ReplyError, to have the reply repaired."""
-        return self._request("extract", {}, Extraction, "Reading the text", check)
-
-    def augment(self, state: Mapping[str, object], activity: str) -> Augmentation:
-        return self._request("augment", state, Augmentation, activity, lambda _: None)
-
-    def _request(
-        self, task: str, state: Mapping[str, object], shape: type[Reply], activity: str, check: Callable[[Reply], None]
+    def request(
+        self,
+        task: str,
+        state: Mapping[str, object],
+        shape: type[Reply],
+        activity: str,
+        check: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
+        """`task` names a prompt. Raises ReplyError if no reply has the shape and passes `check`."""
         opening = [
-            {"role": "system", "content": f"{_prompt('notation')}\n{_prompt(task)}"},
-            {"role": "user", "content": _as_data({**self._problem, **state})},
+            {"role": "system", "content": _instructions(task)},
+            {"role": "user", "content": _as_data({"text": self.text, "question": self.question, **state})},
         ]
         messages = opening
-        for _ in range(1 + REPAIRS):
+        for _ in range(1 + RESENDS):
             text = self._complete(messages, activity)
             try:
                 reply = parse_reply(text, shape)
@@ -43,11 +40,11 @@ class ModelReader:
                 fault = str(error)
             else:
                 return reply
-            activity = "Repairing the model's reply"
+            activity = "Asking again for a usable reply"
             messages = [
                 *opening,
                 {"role": "assistant", "content": text.strip() or "(empty)"},  # Some providers refuse an empty message.
-                {"role": "user", "content": _prompt("repair") + _as_data({"error": fault})},
+                {"role": "user", "content": _prompt("resend") + _as_data({"error": fault})},
             ]
         raise ReplyError(fault)
 
@@ -55,6 +52,11 @@ class ModelReader:
         return self._provider.complete(
             messages, lambda attempt: self._progress(activity if attempt == 1 else f"{activity} (attempt {attempt})")
         )
+
+
+def _instructions(task: str) -> str:
+    """The tasks that handle formulas open alike, so that a provider can cache what they share."""
+    return _prompt(task) if task == "narrate" else f"{_prompt('notation')}\n{_prompt(task)}"
 
 
 def _prompt(name: str) -> str:

@@ -2,14 +2,16 @@
 
 import json
 import re
-from typing import Any, TypeVar
+from typing import Any, Literal, TypeVar
 
 from pydantic import BaseModel, ConfigDict, Field, ValidationError, model_validator
 
 MAX_STATEMENTS = 2000
 _MAX_CANDIDATES = 100
 _MAX_FAULTS_SHOWN = 5
-_OBJECT_START = re.compile(r"""\{\s*["'](statements|set_aside|query|presupposed|withdrawn)["']|\{\s*\"""")
+_OBJECT_START = re.compile(
+    r"""\{\s*["'](statements|set_aside|query|presupposed|withdrawn|insist|verdicts|narration)["']|\{\s*\""""
+)
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
 
@@ -29,9 +31,11 @@ class _Part(BaseModel):
 
 
 class Claim(_Part):
+    """One or more statements, parted by full stops, that rest on one quote. Without a quote, they are hypotheses."""
+
     formula: str
     quote: str = ""
-    repairs: int | None = None
+    replaces: int | None = None
 
 
 class Aside(_Part):
@@ -39,29 +43,48 @@ class Aside(_Part):
     reason: str = Field(min_length=1)
 
 
-class Proposals(_Part):
+class Extraction(_Part):
     statements: tuple[Claim, ...] = Field(max_length=MAX_STATEMENTS)
     set_aside: tuple[Aside, ...] = Field((), max_length=MAX_STATEMENTS)
-
-
-class Extraction(Proposals):
     query: str
     presupposed: tuple[str, ...] = ()
 
 
-class Augmentation(Proposals):
-    """It has no query: one that could change would drift towards whatever is provable."""
-
+class Revision(_Part):
+    statements: tuple[Claim, ...] = Field((), max_length=MAX_STATEMENTS)
+    set_aside: tuple[Aside, ...] = Field((), max_length=MAX_STATEMENTS)
     withdrawn: tuple[int, ...] = ()
+    insist: tuple[int, ...] = ()
+    query: str = ""
 
 
-Reply = TypeVar("Reply", bound=Proposals)
+class Verdict(_Part):
+    id: int
+    verdict: Literal["same", "differs"]
+    difference: str = ""
+
+
+class Overlooked(_Part):
+    quote: str
+    reason: str = Field(min_length=1)
+
+
+class Look(_Part):
+    verdicts: tuple[Verdict, ...]
+    overlooked: tuple[Overlooked, ...] = ()
+
+
+class Narration(_Part):
+    narration: str = Field(min_length=1)
+
+
+Reply = TypeVar("Reply", bound=_Part)
 
 
 def parse_reply(text: str, shape: type[Reply]) -> Reply:
     objects = [found for found in _json_objects(_THINKING.sub("", text)) if found.keys() & shape.model_fields]
     if not objects:
-        raise ReplyError('the reply holds no JSON object with "statements"')
+        raise ReplyError(f'the reply holds no JSON object with "{next(iter(shape.model_fields))}"')
     if any(other != objects[0] for other in objects):
         raise ReplyError("the reply holds several different JSON objects; send exactly one")
     try:

@@ -19,9 +19,21 @@ def reading(query, *statements, **others):
 
 
 def wave(*statements, **others):
-    """A model's later reply. Each statement is (formula, quote) or (formula, quote, the rejection it repairs)."""
-    fields = ("formula", "quote", "repairs")
+    """A model's later reply. Each statement is (formula, quote) or (formula, quote, the id that it replaces)."""
+    fields = ("formula", "quote", "replaces")
     return {"statements": [dict(zip(fields, statement, strict=False)) for statement in statements], **others}
+
+
+def look(differing=None, **others):
+    """A second look that agrees with all that it is shown, but for the differences given by id."""
+
+    def reply(shown):
+        ids = [item["id"] for item in (shown["query"], *shown["statements"])]
+        differences = [(number, (differing or {}).get(number)) for number in ids]
+        verdicts = [{"id": n, "verdict": "differs" if why else "same", "difference": why} for n, why in differences]
+        return {"verdicts": verdicts, **others}
+
+    return reply
 
 
 class ScriptedServer(ThreadingHTTPServer):
@@ -35,12 +47,9 @@ class ScriptedServer(ThreadingHTTPServer):
         self.closing = threading.Event()
 
     def reply(self, *contents, finish_reason="stop"):
-        """Queues one completion for each text, or dict to be written as JSON. Each uses 100 + 20 tokens."""
+        """Queues a completion for each text, dict to write as JSON, or function of what is shown that gives one."""
         for content in contents:
-            text = json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
-            choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": text}}
-            usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
-            self.respond(200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage})
+            self.script.append(lambda handler, content=content: handler.complete(content, finish_reason))
 
     def fail(self, status, message="it went wrong", times=1):
         for _ in range(times):
@@ -66,11 +75,20 @@ class ScriptedServer(ThreadingHTTPServer):
 
 class _Handler(BaseHTTPRequestHandler):
     def do_POST(self):
-        self.server.requests.append(json.loads(self.rfile.read(int(self.headers["Content-Length"]))))
+        self.body = json.loads(self.rfile.read(int(self.headers["Content-Length"])))
+        self.server.requests.append(self.body)
         if self.server.script:
             self.server.script.popleft()(self)
         else:
             self.send(400, {"error": {"message": "the script has no reply left"}})
+
+    def complete(self, content, finish_reason):
+        if callable(content):
+            content = content(json.loads(self.body["messages"][1]["content"]))
+        text = json.dumps(content, ensure_ascii=False) if isinstance(content, dict) else content
+        choice = {"index": 0, "finish_reason": finish_reason, "message": {"role": "assistant", "content": text}}
+        usage = {"prompt_tokens": 100, "completion_tokens": 20, "total_tokens": 120}
+        self.send(200, {"id": "1", "object": "chat.completion", "choices": [choice], "usage": usage})
 
     def send(self, status, body, headers=None):
         data = body if isinstance(body, bytes) else json.dumps(body).encode()

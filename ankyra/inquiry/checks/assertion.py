@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from ankyra.inquiry.checks import Firm
 from ankyra.inquiry.citation import Citation, Link
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.passages import Passage, overlap
@@ -14,7 +15,20 @@ def questions(citation: Citation) -> Iterator[str]:
             quote = document.sentences[sentence]
             rest = document.text[max(quote.start, citation.words[citation.span.start].start) : quote.end]
             if document.asks(sentence) or "? " in rest.replace('"', " ").replace("”", " ").replace("»", " "):
-                yield f"{citation.show(sentence)} asks a question, and a question is no evidence"
+                yield Firm(f"{citation.show(sentence)} asks a question, and a question is no evidence")
+
+
+def orders(citation: Citation) -> Iterator[str]:
+    for sentence in citation.document.sentences_at(citation.span):
+        if citation.document.matches("order", sentence):
+            yield Firm(f"{citation.show(sentence)} gives the reader an order, and an order is no evidence")
+
+
+def foreign_conditionals(citation: Citation) -> Iterator[str]:
+    if not citation.document.has_cues and citation.links and all(link.claim.outright for link in citation.links):
+        for passage in citation.passages:
+            if citation.document.matches("foreign_if", passage.span):
+                yield f"{citation.show(passage.span)} is conditional, so it states no fact; write a rule with `=>`"
 
 
 def hedges(citation: Citation) -> Iterator[str]:
@@ -37,7 +51,12 @@ def conditionals(citation: Citation) -> Iterator[str]:
         for link in citation.links:
             beside_a_rule = citation.is_rule and len(citation.passages) > 1 and not link.anchors
             if link.claim.outright and not beside_a_rule and _may_stand_in(citation, link, passage.span):
-                yield f"{sentence} is conditional, so it does not state {link} as a fact; write a rule with `=>`"
+                objection = f"{sentence} is conditional, so it does not state {link} as a fact; write a rule with `=>`"
+                # The facts of "Ann, who pays if she can, is a tenant" stand outside its conditional.
+                is_plain = passage.condition is not None and not passage.find(
+                    {"when", "opening_if", "relative", "that"}
+                )
+                yield Firm(objection) if is_plain and not citation.is_rule and not link.negative else objection
         supposes = citation.is_rule or any(link.negative for link in citation.links) or passage.find({"except"})
         if not supposes and len(citation.passages) == 1:
             yield f"{sentence} is conditional, and the formula has no condition; write a rule with `=>`"

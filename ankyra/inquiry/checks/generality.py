@@ -77,6 +77,8 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
         # The noun that a clause hangs on may go unsaid: "a patient who is allergic".
         head = clause.stop < zone.stop and citation.words[clause.stop].cues & {"relative", "that"}
         used = any(place in citation.anchors for place in clause) or _holds_number(citation, clause)
+        # The "Ann is" of "Ann is neither tall nor rich" is no condition of its own.
+        used = used or (not spare and clause.stop < zone.stop and "not" in citation.words[clause.stop].cues)
         if not used and (spare or passage.find({"copula"}, clause)) and not (head and len(spare) <= 1):
             yield f"the rule drops the condition {citation.show(clause)}; keep it"
         elif not passage.condition and len(clause) <= _LONGEST_PLAIN_SUBJECT and clause.start == zone.start:
@@ -112,14 +114,23 @@ def _is_individual(citation: Citation, passage: Passage, place: int) -> bool:
     word = citation.words[place]
     if word.cues:
         return False
+    following = citation.words[place + 1] if place + 1 in passage.span else word
     if citation.document.is_name(place):
-        return True
+        # In "Yale students are ...", the name only narrows a plural.
+        after = citation.words[place + 2].cues if place + 2 in passage.span else frozenset()
+        return not (
+            following.content
+            and following.text.endswith("s")
+            and after & {"copula", "relative"}
+            and "singular" not in after
+            and not following.capital
+        )
     if place > passage.span.start and "the" in citation.words[place - 1].cues:
         return citation.is_individual(place) or word.text in citation.document.described
     if word.capital and citation.is_individual(place):
         return True
     # With no article, the subject of a singular verb is a name.
-    verb = citation.words[place + 1] if place + 1 in passage.span else word
+    verb = following
     inflected = verb.text.endswith("s") and any(place + 1 in link.anchors for link in citation.with_role("conclusion"))
     return _is_subject(citation, place) and ("singular" in verb.cues or (inflected and not word.text.endswith("s")))
 

@@ -4,25 +4,28 @@ from collections.abc import Iterator
 from datetime import date
 from fractions import Fraction
 
+from ankyra.inquiry.checks import Firm
 from ankyra.inquiry.citation import Citation
 from ankyra.inquiry.cues import DENIALS
-from ankyra.inquiry.numbers import Amount
+from ankyra.inquiry.numbers import Amount, is_about_per_cent, tells_the_time
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import split_name
 from ankyra.logic.printer import show
-from ankyra.logic.syntax import Aggregate, Arithmetic, Compare, Variable
+from ankyra.logic.syntax import Aggregate, Arithmetic, Compare, Counted, Variable, Within
 from ankyra.logic.walk import atoms, children, constants, subtrees
 
 Quantity = int | Fraction | date
 
 
 def quantities(tree: object) -> list[Quantity]:
-    """The numbers and dates written in the tree, with `3 / 4` as one number."""
+    """The numbers and dates written in the tree."""
     match tree:
-        case Arithmetic(("/",), (int(top), int(bottom))) if bottom:
-            return [Fraction(top, bottom)]
         case int() | Fraction() | date():
             return [tree]
+        case Counted(number=number, body=body) if number > 1:
+            return [number, *quantities(body)]
+        case Within(term, range() as members):
+            return [*quantities(term), members.start, members.stop - 1]
     return [value for child in children(tree) for value in quantities(child)]
 
 
@@ -37,12 +40,50 @@ def unstated_quantities(citation: Citation) -> list[Quantity]:
         if isinstance(part, Compare) and any(isinstance(side, Aggregate) for side in (part.left, part.right)):
             stated.update(() if citation.amounts else (0, 1))
         elif isinstance(part, Arithmetic):
-            for amount in citation.amounts:
-                if amount.per_cent and isinstance(amount.value, Fraction):
-                    stated.update((1, 100, 1 + amount.value / 100, 1 - amount.value / 100))
-                elif isinstance(amount.value, Fraction) and amount.value.numerator == 1:
-                    stated.add(amount.value.denominator)
-    return [value for value in written if value not in stated]
+            stated.update(_operands(citation, part))
+    return [value for value in written if not _is_made_of(value, stated)]
+
+
+def _operands(citation: Citation, term: Arithmetic) -> Iterator[Quantity]:
+    """What a calculation may use though no word gives it: the whole, the 100 of per cent, how many are averaged."""
+    yield from (0, 1)
+    if is_about_per_cent(citation.document, citation.span):
+        yield 100
+    if tells_the_time(citation.document, citation.span):
+        yield 12
+    for amount in citation.amounts:
+        if (
+            isinstance(amount.value, Fraction)
+            and amount.value < 1
+            and not amount.per_cent
+            and amount.value.denominator <= 10
+        ):
+            yield from (amount.value.numerator, amount.value.denominator)
+    if "/" in term.operators and isinstance(summed := term.operands[0], Arithmetic) and set(summed.operators) == {"+"}:
+        yield len(summed.operands)
+    if term.operators == ("round",):
+        yield from (2, 3)
+
+
+def _is_made_of(value: Quantity, stated: set[Quantity]) -> bool:
+    """`2 / 3` is parsed as one number, though the text may give it as two."""
+    if value in stated:
+        return True
+    numbers = [number for number in stated if isinstance(number, int | Fraction) and number > 1]
+    return (
+        isinstance(value, Fraction)
+        and value.denominator > 1
+        and value.numerator in (1, *numbers)
+        and value.denominator in numbers
+    )
+
+
+def unstated(value: Quantity) -> Firm:
+    return Firm(
+        f"the quote does not state {show(value)}; write numbers and dates as it gives them and leave the arithmetic to "
+        "the solver. Give any other number a name: a conversion such as `minutes_in_one_hour` needs no more, and the "
+        "rest take their value from another quote or from a hypothesis"
+    )
 
 
 def changed_numbers(citation: Citation) -> Iterator[str]:
@@ -50,7 +91,7 @@ def changed_numbers(citation: Citation) -> Iterator[str]:
     if not citation.amounts and not citation.document.has_cues:
         return
     for value in unstated_quantities(citation):
-        yield f"the quote does not state {show(value)}; write numbers and dates as it gives them, and compute in rules"
+        yield unstated(value)
     stated = {amount.value for amount in citation.amounts}
     in_names = _numbers_in_names(citation)
     if stated - {*quantities(citation.formula), *in_names}:
@@ -82,6 +123,8 @@ def changed_bounds(citation: Citation) -> Iterator[str]:
         if (cue := _bound_before(citation, amount)) is None:
             continue
         phrase = citation.show(range(cue, amount.span.stop))
+        if amount.span.start in citation.matched:
+            continue  # It is a word of a name, as in `visits_at_least_three_times`.
         if not any(other.value in kept for other in citation.amounts if overlap(other.span, amount.span)):
             if amount.value != 1 and not citation.find({"or"}):
                 yield f"the rule drops the bound {phrase}; keep it as a comparison"

@@ -2,10 +2,11 @@
 
 from collections.abc import Iterator
 
+from ankyra.inquiry.checks import Firm
 from ankyra.inquiry.checks.quantities import quantities
 from ankyra.inquiry.citation import Citation, Link, read_name
 from ankyra.inquiry.passages import overlap
-from ankyra.inquiry.words import is_latin
+from ankyra.inquiry.words import is_latin, split_name
 from ankyra.logic.syntax import Atom
 
 
@@ -20,7 +21,9 @@ def unrelated_quote(citation: Citation) -> Iterator[str]:
         names = (word for link in citation.links for name in link.constants for word in read_name(name).words)
         elsewhere += [word for word in names if len(word) > 1 and citation.document.has_name(word)]
     if elsewhere:
-        yield f'the quote is unrelated: it has none of the formula\'s words, though "{elsewhere[0]}" occurs elsewhere'
+        yield Firm(
+            f'the quote is unrelated: it has none of the formula\'s words, though "{elsewhere[0]}" occurs elsewhere'
+        )
 
 
 def borrowed_words(citation: Citation) -> Iterator[str]:
@@ -29,9 +32,20 @@ def borrowed_words(citation: Citation) -> Iterator[str]:
         if not link.claim.asserted or not link.name.words or not _needs_words(citation, link):
             continue
         if link.adrift and all(map(citation.document.mentions, link.name.words)):
-            yield f"the quote does not state {link}: its words occur elsewhere, but not in this sentence"
+            if any(map(citation.document.find, link.name.words)):
+                yield f"the quote does not state {link}: its words occur elsewhere, but not in this sentence"
+            else:
+                yield Firm(f"the quote does not state {link}: its words are the question's; use those of the text")
         elif link.anchors and not link.stands_in(citation.span) and citation.spare(citation.span):
             yield f"the words for {link} stand outside the quote; quote them too"
+
+
+def other_question(citation: Citation) -> Iterator[str]:
+    """A query in words that the question does not use, while the question has words left over, asks something else."""
+    spare = citation.spare(citation.span)
+    for link in citation.links:
+        if link.adrift and spare and citation.same_script(link.name.words[0]) and _needs_words(citation, link):
+            yield f"the question has no word of {link}, and the query has none for {citation.show(spare[-1])}"
 
 
 def extra_claims(citation: Citation) -> Iterator[str]:
@@ -104,6 +118,13 @@ def _rival(citation: Citation, link: Link) -> int | None:
         subject_only = len(link.constants) == 1
         for place in citation.spare(range(clause.start, link.anchors[0] if subject_only else clause.stop)):
             word, is_last = citation.words[place], place + 1 == clause.stop
+            if (
+                place == clause.start
+                and word.text.endswith("ed")
+                and len(word.text) > 5
+                and not document.is_name(place)
+            ):
+                continue  # "Located in Paris, ..."
             before_verb = is_last or place + 1 in link.anchors or not citation.words[place + 1].content
             definite = place > clause.start and "the" in citation.words[place - 1].cues
             # Unless the text uses the constant, it may shorten a longer name: `nyc`, `walterbrown`.
@@ -120,6 +141,9 @@ def _is_reversed(citation: Citation, link: Link, verb: int) -> bool:
     if not (first and second and max(second) < verb < min(first) and is_latin(citation.words[verb].text)):
         return False
     between = (citation.words[place] for place in range(max(second) + 1, min(first)) if place != verb)
-    return len(link.name.words) == 1 and all(
-        word.cues & {"the", "not"} or word.text in ("does", "do", "did") for word in between
+    is_passive = isinstance(link.claim.atom, Atom) and split_name(link.claim.atom.predicate)[-1] == "by"
+    return (
+        len(link.name.words) == 1
+        and not is_passive
+        and all(word.cues & {"the", "not"} or word.text in ("does", "do", "did") for word in between)
     )
