@@ -43,6 +43,12 @@ def amounts(document: Document, span: range) -> list[Amount]:
     return [amount for amount in found if amount.span.start < span.stop and span.start < amount.span.stop]
 
 
+def factors(document: Document, amount: Amount) -> tuple[Fraction, ...]:
+    """The 2 and the 12 of "2 dozen"."""
+    scale = len(amount.span) > 1 and _scale(document.words[amount.span[-1]].text)
+    return (amount.value / scale, Fraction(scale)) if scale and isinstance(amount.value, Fraction) else ()
+
+
 def is_about_per_cent(document: Document, span: range) -> bool:
     return "%" in document.quote(span).text or any(_says_per_cent(document.words, place) for place in span)
 

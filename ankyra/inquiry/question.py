@@ -8,16 +8,15 @@ from ankyra.inquiry.document import Document
 from ankyra.inquiry.source import asks_for_something, find_options, sentences
 from ankyra.logic.problem import Quote
 
-_WORDS = {kind: pattern.replace("\n", "") for kind, pattern in TABLES["questions"].items()}
-_SUPPOSING = re.compile(rf"\W*(?:{_WORDS['supposing']})\b", re.IGNORECASE)
-_LATE_SUPPOSING = re.compile(rf"\b(?:{_WORDS['supposing']})\b", re.IGNORECASE)
-_OPEN = re.compile(rf"\b(?:{_WORDS['open']})\b", re.IGNORECASE)
-_CLOSED = re.compile(rf"\W*(?:{_WORDS['closed']})\b", re.IGNORECASE)
-_TURN = re.compile(rf"(?:[,;:—]|\b(?:{_WORDS['then']})\b)(?:\s*\b(?:{_WORDS['then']})\b)?\s*", re.IGNORECASE)
+_SUPPOSING, _IMPERATIVE, _OPEN, _CLOSED, _RELATIVE, _CHOICE, _THEN = (
+    re.compile(r"\b(?:{})\b".format(TABLES["questions"][kind].replace("\n", "")), re.IGNORECASE)
+    for kind in ("supposing", "imperative", "open", "closed", "relative", "choice", "then")
+)
+_TURN = re.compile(rf"[,;:—]\s*(?P<then>{_THEN.pattern},?\s*)?|{_THEN.pattern}\s*(?={_OPEN.pattern})", re.IGNORECASE)
 
 
 class Asked:
-    """`givens` and `stem` are the question with the rest blanked out, so that all three share their offsets."""
+    """`stem` is the question without its options, and `givens` has all else blanked out: all three share offsets."""
 
     def __init__(self, question: str) -> None:
         options = find_options(question)
@@ -25,52 +24,51 @@ class Asked:
         stem = question[: options[0][1]] if options else question
         self.whole, self.stem = Document(question), Document(stem)
         found = sentences(stem)
-        asking = [sentence for sentence in found if asks_for_something(sentence.text)] or found[-1:] * bool(options)
         # A claim to test has no asking sentence, and takes nothing as given.
-        given = [range(other.start, other.end) for other in found if asking and other.end <= asking[0].start]
-        self.is_open = bool(options)
-        for sentence in asking:
-            start = _main_clause(sentence.text, bool(options))
-            is_open = bool(_OPEN.search(sentence.text, start)) and not _CLOSED.match(sentence.text, start)
-            given += _suppositions(sentence, start, is_open)
-            self.is_open |= is_open
+        asking = [sentence for sentence in found if asks_for_something(sentence.text)] or found[-1:] * bool(options)
+        # Whether it asks who, what, which or how many, and not just whether.
+        self.is_open = bool(options) or any(_is_open(sentence.text) for sentence in asking)
+        given = [_statement(sentence) for sentence in found if asking and sentence.end <= asking[0].start]
+        given += [span for sentence in asking for span in _suppositions(sentence, bool(options))]
         kept = [" "] * len(question)
         for span in given:
-            opening = _SUPPOSING.match(question, span.start, span.stop)
-            start = opening.end() if opening and _is_only_supposed(question, span, found) else span.start
-            kept[start : span.stop] = question[start : span.stop]
+            kept[span.start : span.stop] = question[span.start : span.stop]
         self.givens = Document("".join(kept))
 
 
-def _is_only_supposed(question: str, span: range, found: list[Quote]) -> bool:
-    """A whole sentence that opens with "If" is a rule, and keeps the word."""
-    is_sentence = any((sentence.start, sentence.end) == (span.start, span.stop) for sentence in found)
-    return not (is_sentence and re.match(_WORDS["if"], question[span.start : span.stop], re.IGNORECASE))
+def _statement(sentence: Quote) -> range:
+    opening = _IMPERATIVE.match(sentence.text)
+    return range(sentence.start + (opening.end() if opening else 0), sentence.end)
 
 
-def _main_clause(sentence: str, has_options: bool) -> int:
-    """Where the asking starts, in a sentence that may open with a supposition."""
-    if not _SUPPOSING.match(sentence):
-        return 0
-    turns = [turn.end() for turn in _TURN.finditer(sentence.rstrip(" :?"))]
-    asking = [turn for turn in turns if _OPEN.match(sentence, turn) or _CLOSED.match(sentence, turn)]
+def _is_open(sentence: str) -> bool:
+    turn = _SUPPOSING.match(sentence) and _turn_to_asking(sentence, 0, has_options=False)
+    start = turn.end() if turn else 0
+    return _OPEN.search(sentence, start) is not None and not _CLOSED.match(sentence, start)
+
+
+def _suppositions(sentence: Quote, has_options: bool) -> Iterator[range]:
+    words, position = sentence.text.rstrip(" ?:."), 0
+    while cue := _SUPPOSING.search(words, position):
+        turn = _turn_to_asking(words, cue.end(), has_options)
+        position = turn.start() if turn else len(words)
+        # In "Can you tell if Tom is black?", the "if" supposes nothing.
+        ends_question = cue.start() and (has_options or _is_open(words))
+        if (ends_question or (turn and not cue.start())) and not _CHOICE.search(words, cue.end(), position):
+            yield range(sentence.start + cue.end(), sentence.start + position)
+
+
+def _turn_to_asking(sentence: str, start: int, has_options: bool) -> re.Match[str] | None:
+    """The comma or "then" that ends the supposition which begins at `start`."""
+    turns = list(_TURN.finditer(sentence, start))
+    asking = [turn for turn in turns if _OPEN.match(sentence, turn.end())]
     if asking:
-        # "If the tool, which is red, is in, which ...?" But "how many are left, and how many ...?" asks at once.
-        relatives = [turn for turn in asking[:-1] if re.match(_WORDS["relative"], sentence[turn:], re.IGNORECASE)]
-        return next(turn for turn in asking if turn not in relatives)
-    if wanted := _OPEN.search(sentence):
-        return max([turn for turn in turns if turn < wanted.start()], default=wanted.start())
-    return turns[-1] if turns and (has_options or len(turns) == 1) and _may_ask_unmarked(sentence, has_options) else 0
-
-
-def _may_ask_unmarked(sentence: str, has_options: bool) -> bool:
-    """Russian asks by intonation alone, while "If A, then B?" in English asks about the whole conditional."""
-    return has_options or not sentence.isascii()
-
-
-def _suppositions(sentence: Quote, main: int, is_open: bool) -> Iterator[range]:
-    if main:
-        yield range(sentence.start, sentence.start + len(re.sub(rf"(?:{_TURN.pattern})\Z", "", sentence.text[:main])))
-    # In "Can you tell if Tom is black?", the "if" supposes nothing.
-    if is_open and (late := _LATE_SUPPOSING.search(sentence.text, main)):
-        yield range(sentence.start + late.start(), sentence.start + len(sentence.text.rstrip(" ?:.")))
+        # "If the tool, which is red, is in, which ...?"
+        return next((turn for turn in asking if not _RELATIVE.match(sentence, turn.end())), asking[-1])
+    marked = [turn for turn in turns if _CLOSED.match(sentence, turn.end())]
+    # Russian asks by intonation alone, while "If A, then B?" in English asks about the whole conditional.
+    unmarked = turns if has_options or (len(turns) == 1 and not sentence.isascii()) else []
+    wanted = _OPEN.search(sentence, start)
+    before_wanted = [turn for turn in turns if wanted and turn.start() < wanted.start()]
+    likeliest = [turn for turn in unmarked if turn["then"]][:1] or marked[-1:] or before_wanted[-1:] or unmarked[-1:]
+    return next(iter(likeliest), None)

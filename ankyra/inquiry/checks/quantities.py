@@ -7,9 +7,9 @@ from fractions import Fraction
 from ankyra.inquiry.checks import Firm
 from ankyra.inquiry.citation import Citation
 from ankyra.inquiry.cues import DENIALS
-from ankyra.inquiry.numbers import Amount, is_about_per_cent, tells_the_time
+from ankyra.inquiry.numbers import Amount, factors, is_about_per_cent, tells_the_time
 from ankyra.inquiry.passages import overlap
-from ankyra.inquiry.words import split_name
+from ankyra.inquiry.words import forms, split_name
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Aggregate, Arithmetic, Compare, Counted, Variable, Within
 from ankyra.logic.walk import atoms, children, constants, subtrees
@@ -36,6 +36,14 @@ def unstated_quantities(citation: Citation) -> list[Quantity]:
         stated.add(0)
     if not citation.amounts and (citation.find({"a"}) or not citation.same_script("a")):
         stated.add(1)
+    names = [word for name in constants(citation.formula) if isinstance(name, str) for word in split_name(name)]
+    for amount in citation.amounts:
+        # `budget_in_millions = 32` keeps the scale in its name.
+        scale = forms(citation.words[amount.span[-1]].text)
+        if any(isinstance(part, Arithmetic) for part in subtrees(citation.formula)) or any(
+            scale & forms(word) for word in names
+        ):
+            stated.update(factors(citation.document, amount))
     for part in subtrees(citation.formula):
         if isinstance(part, Compare) and any(isinstance(side, Aggregate) for side in (part.left, part.right)):
             stated.update(() if citation.amounts else (0, 1))
