@@ -7,6 +7,7 @@ import ankyra
 from ankyra.cli import main
 from ankyra.evaluate.answering import PATIENCE
 from ankyra.llm.provider import ATTEMPTS
+from tests.llm.scripted import look, reading
 
 TEXT, THEORY = "Pip is a wren. Every wren is small.", "wren(pip). wren(?x) => small(?x)."
 PROBLEMS = [
@@ -102,6 +103,16 @@ def test_a_run_carries_on_past_failures_and_then_asks_only_for_what_is_missing(e
         "calls": 4, "prompt_tokens": 400, "completion_tokens": 80, "cost": 0, "stored": 4, "median_calls": 1
     }  # fmt: skip
     assert len(list((tmp_path / "cache" / "replies").iterdir())) == 4
+
+
+def test_a_model_reads_without_seeing_the_key_and_the_run_repeats_offline(evaluate, server, monkeypatch):
+    statements = ("wren(pip)", "Pip is a wren."), ("wren(?x) => small(?x)", "Every wren is small.")
+    server.reply(reading("small(pip)", *statements), look())
+    first = evaluate(*with_model(server, "--only", "right"))
+    monkeypatch.delenv("OPENAI_API_KEY")
+    again = evaluate(*with_model(server, "--only", "right", "--max-calls", "0"))
+    assert (scores(first), scores(again), len(server.requests)) == (["right"], ["right"], 2)
+    assert server.shown(0) == {"text": TEXT, "question": "Pip is small."}
 
 
 def test_a_cap_covers_the_whole_run_and_no_store_keeps_nothing(evaluate, server, tmp_path):
