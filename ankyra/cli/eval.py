@@ -66,9 +66,11 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
     examples = read_examples(read_text(file), file)
     model = _model(examples, options)
     chosen, selection = _select(examples, model is None, options)
-    method, described = _method(model, options)
+    budget = Budget(options["max_calls"], options["max_cost"])
+    method, described = _method(model, budget, options)
     jobs = options["jobs"] or (1 if model in (None, BUILTIN) else _JOBS_WITH_A_MODEL)
-    summary = Summary(f"{Path(file).name}, {described}", selection, _run(chosen, method, jobs, output))
+    outcomes = _run(chosen, method, jobs, output)
+    summary = Summary(f"{Path(file).name}, {described}", selection, outcomes, budget.used)
     if as_json:
         click.echo(_json(summary.as_data()))
     else:
@@ -80,7 +82,7 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
 
         with _writing(plot):
             plot_summary(summary, plot)
-    if failed := [outcome for outcome in summary.outcomes if outcome.reason == PROVIDER_FAILED]:
+    if failed := [outcome for outcome in outcomes if outcome.reason == PROVIDER_FAILED]:
         raise ProviderError(
             f"the figures are incomplete: the provider failed on {len(failed):,} of {len(chosen):,} problems; "
             f"run again to ask for what is missing. The first, {failed[0].example.id}: {failed[0].detail}"
@@ -128,7 +130,7 @@ def _select(examples: list[Example], is_gold: bool, options: dict[str, Any]) -> 
     return chosen, f"{len(chosen):,} of {len(examples):,} problems{how}{left_out}"
 
 
-def _method(model: str | None, options: dict[str, Any]) -> tuple[Method, str]:
+def _method(model: str | None, budget: Budget, options: dict[str, Any]) -> tuple[Method, str]:
     """The way of answering, and its description with each setting that is not the default."""
     from platformdirs import user_cache_path
 
@@ -136,7 +138,7 @@ def _method(model: str | None, options: dict[str, Any]) -> tuple[Method, str]:
     from ankyra.evaluate.baseline import model_alone
     from ankyra.llm.store import ReplyStore
 
-    logic, timeout, budget = options["logic"], options["timeout"], Budget(options["max_calls"], options["max_cost"])
+    logic, timeout = options["logic"], options["timeout"]
     Deadline(timeout)
     under = f", logic {logic}" if logic else ""
     if model is None:

@@ -41,6 +41,8 @@ class Summary:
     title: str
     selection: str
     outcomes: Sequence[Outcome]
+    # It includes what was spent on problems that then failed.
+    usage: Usage
 
     def slices(self) -> dict[str, Sequence[Outcome]]:
         """All the problems, then those of each logic."""
@@ -53,10 +55,6 @@ class Summary:
         if any(outcome.status == "proven_under" for outcome in self.outcomes):
             return {"From the text alone (proven)": False, "With hypotheses (proven and proven_under)": True}
         return {"": True}
-
-    @property
-    def usage(self) -> Usage:
-        return sum((outcome.usage for outcome in self.outcomes), Usage())
 
     @property
     def median_calls(self) -> float:

@@ -85,11 +85,15 @@ class Provider:
             return self._call(messages, announce).text
         key = request_key(self._model, self._api_base, self._reading, messages)
         if reply := self._store.find(key):
-            self.usage += Usage(1, reply.prompt_tokens, reply.completion_tokens, stored=1)
+            self._count(Usage(1, reply.prompt_tokens, reply.completion_tokens, stored=1))
         else:
             reply = self._call(messages, announce)
             self._store.keep(key, reply)
         return reply.text
+
+    def _count(self, used: Usage) -> None:
+        self.usage += used
+        self._budget.charge(used)
 
     def _get_ready(self) -> None:
         if not self._ready:
@@ -113,9 +117,7 @@ class Provider:
         response = retrying(self._attempt, messages)
         if isinstance(response, _PassingError):
             raise ProviderDownError(f"{response} (tried {ATTEMPTS} times)")
-        used = _usage_of(response)
-        self.usage += used
-        self._budget.charge(used.cost)
+        self._count(used := _usage_of(response))
         prompt = "\n".join(message["content"] for message in messages)
         text = hide_in_reply(self._content(response), prompt, self._api_base)
         return StoredReply(text, used.prompt_tokens, used.completion_tokens)

@@ -115,6 +115,13 @@ def test_a_model_reads_without_seeing_the_key_and_the_run_repeats_offline(evalua
     assert server.shown(0) == {"text": TEXT, "question": "Pip is small."}
 
 
+def test_what_a_failed_problem_used_is_still_counted(evaluate, server):
+    server.reply("nonsense")
+    server.fail(400)
+    run = evaluate(*with_model(server, "--only", "right"))
+    assert (run.exit_code, json.loads(run.stdout)["usage"]["prompt_tokens"]) == (1, 100)
+
+
 def test_a_cap_covers_the_whole_run_and_no_store_keeps_nothing(evaluate, server, tmp_path):
     server.reply(*["Answer: yes"] * 4)
     run = evaluate(*with_model(server, "--baseline", "--max-calls", "1", "--no-store"))

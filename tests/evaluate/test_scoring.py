@@ -24,13 +24,13 @@ def test_answers_that_rest_on_hypotheses_are_counted_apart():
         return Outcome(Example("h", key), "proven_under", "yes", logic="L2", without_hypotheses="independent")
 
     outcomes = [
-        Outcome(Example("a", "yes"), "proven", "yes", logic="L0", usage=Usage(2, 10, 5, 0.5)),
-        Outcome(Example("b", "unknown"), "proven", "no", logic="L0", usage=Usage(3, 10, 5, 0.25)),
+        Outcome(Example("a", "yes"), "proven", "yes", logic="L0", usage=Usage(2)),
+        Outcome(Example("b", "unknown"), "proven", "no", logic="L0", usage=Usage(3)),
         Outcome(Example("c", "unknown"), reason="independent", logic="L2", usage=Usage(9)),
         Outcome(Example("d", "yes"), reason="independent", logic="L2"),
         *map(assisted, ("yes", "yes", "unknown")),
     ]
-    data = Summary("", "", outcomes).as_data()
+    data = Summary("", "", outcomes, Usage()).as_data()
 
     def counts(logic, view):
         return [share["count"] for share in data["slices"][logic][view].values()]
@@ -38,4 +38,4 @@ def test_answers_that_rest_on_hypotheses_are_counted_apart():
     assert (counts("all", "text_alone"), counts("all", "with_hypotheses")) == ([3, 1, 3], [4, 2, 1])
     assert (counts("L0", "text_alone"), counts("L2", "with_hypotheses")) == ([1, 1, 0], [3, 1, 1])
     assert data["slices"]["all"]["by_status"]["proven_under"] == {"right": 2, "wrong": 1, "unanswered": 0}
-    assert (data["usage"]["calls"], data["usage"]["median_calls"], data["usage"]["cost"]) == (14, 3, 0.75)
+    assert data["usage"]["median_calls"] == 3
