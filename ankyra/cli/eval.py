@@ -69,7 +69,10 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
     budget = Budget(options["max_calls"], options["max_cost"])
     method, described = _method(model, budget, options)
     jobs = options["jobs"] or (1 if model in (None, BUILTIN) else _JOBS_WITH_A_MODEL)
-    outcomes = _run(chosen, method, jobs, output)
+    try:
+        outcomes = _run(chosen, method, jobs, output)
+    finally:
+        budget.calls = 0  # After Ctrl-C, the problems under way keep the replies that they wait for, and ask no more.
     summary = Summary(f"{Path(file).name}, {described}", selection, outcomes, budget.used)
     if as_json:
         click.echo(_json(summary.as_data()))
