@@ -3,6 +3,7 @@
 from collections import Counter
 from collections.abc import Iterable, Set
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import cached_property, lru_cache
 from itertools import pairwise
 from typing import NamedTuple
@@ -12,12 +13,13 @@ from ankyra.inquiry.cues import CONTENT_KINDS, DENIALS, find_cues
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.numbers import Amount, amounts
 from ankyra.inquiry.passages import Passage, overlap
-from ankyra.inquiry.words import is_latin, name_keys, opposite, split_name
+from ankyra.inquiry.words import is_english, is_latin, name_keys, opposite, split_name
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Atom, Compare, Formula, Function
 from ankyra.logic.walk import constants, subtrees
 
 _LONGEST_COMPOUND = 4
+_SHORTEST_MISSPELT = 7
 
 
 class Name(NamedTuple):
@@ -32,7 +34,9 @@ def read_name(name: str) -> Name:
     words = split_name(name)
     content, cues = dict(enumerate(words)), set[str]()
     for places, kinds in find_cues(words):
-        cues |= kinds
+        # In `visit_without_fee`, what is denied is only a part of the notion.
+        is_inner = kinds & DENIALS and any(place < places.start for place in content) and places.stop < len(words)
+        cues |= {"inner_denial"} if is_inner and "relative" in kinds else kinds
         if not kinds <= CONTENT_KINDS | {"opening_if"}:
             content = {place: word for place, word in content.items() if place not in places}
     return Name(tuple(word for word in content.values() if not word[0].isdigit()), frozenset(cues))
@@ -135,7 +139,7 @@ class Citation:
             places = self.document.find(word, self.scope)
             if not places and (places := self._find_opposite(word)):
                 link.flipped = True
-            places = places or self._find_compound(word) or self._find_whole(name, word)
+            places = places or self._find_compound(word) or self._find_whole(name, word) or self._find_misspelt(word)
             link.matches += places
             # Of `makes_tea` beside `makes_soup`, only "tea" tells where it stands.
             telling += places if self._sharing[word] == 1 else []
@@ -168,6 +172,17 @@ class Citation:
         """The word "PhD", which a name such as `PhDStudent` splits in two."""
         joined = (first + second for first, second in pairwise(name.words) if word in (first, second))
         return [place for whole in joined for place in self.document.find(whole, self.scope)]
+
+    def _find_misspelt(self, word: str) -> list[int]:
+        """A word of the quote that is in no dictionary, and is a slip away from the name's."""
+        if len(word) < _SHORTEST_MISSPELT or not is_english(word):
+            return []
+        strange = {self.words[place].text: place for place in self.span[:100] if not is_english(self.words[place].text)}
+        return [
+            strange[text]
+            for text in get_close_matches(word, strange, 1, 0.88)
+            if text[:2] == word[:2] and text.isascii()
+        ]
 
     def _best_places(self, link: Link, matches: list[int]) -> list[int]:
         quoted = [place for place in matches if place in self.span] or matches

@@ -92,7 +92,10 @@ def _walk(claim: Claim) -> Iterator[Claim]:
 
 
 def universal_variables(formula: Formula) -> set[Variable]:
-    bound = (binder.variable for part in subtrees(formula) if isinstance(part, Forall) for binder in part.binders)
+    # "Not all" claims nothing of everything.
+    denied = [part.body for part in subtrees(formula) if isinstance(part, Not)]
+    universals = (part for part in subtrees(formula) if isinstance(part, Forall) and part not in denied)
+    bound = (binder.variable for part in universals for binder in part.binders)
     return {*free_variables(formula), *bound}
 
 

@@ -324,7 +324,7 @@ def _check(citation: Citation) -> MeaningCheck:
 
 def _accounted_cues(citation: Citation) -> Iterable[int]:
     yield from citation.find(CONDITIONALS)
-    yield from denial.governing_denials(citation)
+    yield from denial.kept_denials(citation)
     for place in citation.find({"but"}):
         clause = citation.clause(place)
         if not any(citation.words[other].content for other in clause):

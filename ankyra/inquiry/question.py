@@ -13,6 +13,7 @@ _SUPPOSING, _IMPERATIVE, _OPEN, _CLOSED, _RELATIVE, _CHOICE, _THEN = (
     for kind in ("supposing", "imperative", "open", "closed", "relative", "choice", "then")
 )
 _TURN = re.compile(rf"[,;:—]\s*(?P<then>{_THEN.pattern},?\s*)?|{_THEN.pattern}\s*(?={_OPEN.pattern})", re.IGNORECASE)
+_FURTHER = re.compile(rf"\b(?:and|but|и|а) (?P<cue>{_SUPPOSING.pattern})", re.IGNORECASE)
 
 
 class Asked:
@@ -55,7 +56,11 @@ def _suppositions(sentence: Quote, has_options: bool) -> Iterator[range]:
         # In "Can you tell if Tom is black?", the "if" supposes nothing.
         ends_question = cue.start() and (has_options or _is_open(words))
         if (ends_question or (turn and not cue.start())) and not _CHOICE.search(words, cue.end(), position):
-            yield range(sentence.start + cue.end(), sentence.start + position)
+            start = cue.end()
+            for further in _FURTHER.finditer(words, start, position):
+                yield range(sentence.start + start, sentence.start + further.start("cue"))
+                start = further.end()
+            yield range(sentence.start + start, sentence.start + position)
 
 
 def _turn_to_asking(sentence: str, start: int, has_options: bool) -> re.Match[str] | None:

@@ -16,6 +16,8 @@ def governing_denials(citation: Citation) -> list[int]:
     found = []
     for place in citation.find(DENIALS):
         reach = _reach(citation, place)
+        if _is_in_a_name(citation, place):
+            continue
         if citation.aligned:
             compares = any(isinstance(claim.atom, Compare) for claim in citation.claims) and place in citation.span
             governs = compares or any(anchor in reach for anchor in citation.anchors)
@@ -24,6 +26,24 @@ def governing_denials(citation: Citation) -> list[int]:
         if governs:
             found.append(place)
     return found
+
+
+def kept_denials(citation: Citation) -> Iterator[int]:
+    """Those that govern it, those inside its names, and those before a word that it uses twice and once denies."""
+    yield from governing_denials(citation)
+    denied = {
+        place for link in citation.links if link.negative or link.claim.role == "equivalent" for place in link.matches
+    }
+    for place in citation.find(DENIALS, citation.span):
+        if _is_in_a_name(citation, place) or not denied.isdisjoint(range(place, citation.clause(place).stop)):
+            yield place
+
+
+def _is_in_a_name(citation: Citation, place: int) -> bool:
+    return "relative" in citation.words[place].cues and any(
+        "inner_denial" in link.name.cues and not set(link.matches).isdisjoint(citation.clause(place))
+        for link in citation.links
+    )
 
 
 def dropped_denials(citation: Citation) -> Iterator[str]:
@@ -55,6 +75,8 @@ def dropped_denials(citation: Citation) -> Iterator[str]:
 def added_denials(citation: Citation) -> Iterator[str]:
     if not citation.document.has_cues:
         return
+    if citation.names_cue("inner_denial") and not citation.find(DENIALS | {"may_deny"}):
+        yield f"a name in the formula denies something, and {citation.show(citation.passages[0].span)} does not"
     denials = governing_denials(citation)
     # "No cats are dogs", "only members vote" and "either A or B" can each be denied at several places.
     if citation.find({"or", "otherwise", "only_if", "iff"}) or any(

@@ -11,6 +11,7 @@ from ankyra.logic.syntax import Atom, Variable
 from ankyra.logic.walk import subtrees
 
 _LONGEST_PLAIN_SUBJECT = 4
+_LONGEST_ONE_TOPIC = 20  # sentences
 
 
 def individual_made_everyone(citation: Citation) -> Iterator[str]:
@@ -60,7 +61,7 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
     if len(citation.passages) > 1 or not conditions or not citation.with_role("conclusion"):
         return
     passage = citation.passages[0]
-    if passage.find({"only_if", "iff"}) or passage.find({"only"}, passage.span[:1]):
+    if passage.find({"only_if", "iff"}) or passage.find({"only"}, passage.span[:1]) or citation.names_cue("when"):
         return
     zone = passage.condition or _subject(citation, passage)
     if zone is None or passage.find({"or"}, range(passage.span.start, zone.stop)):
@@ -73,10 +74,16 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
             yield f"the rule has fewer conditions than {citation.show(zone)}; keep each of them"
         return
     for clause in clauses:
-        spare = citation.spare(clause)
+        spare = [place for place in citation.spare(clause) if not _is_topic(citation, place)]
         # The noun that a clause hangs on may go unsaid: "a patient who is allergic".
         head = clause.stop < zone.stop and citation.words[clause.stop].cues & {"relative", "that"}
         used = any(place in citation.anchors for place in clause) or _holds_number(citation, clause)
+        used = used or (
+            not spare
+            and any(
+                "inner_denial" in link.name.cues and not set(link.matches).isdisjoint(clause) for link in conditions
+            )
+        )
         # The "Ann is" of "Ann is neither tall nor rich" is no condition of its own.
         used = used or (not spare and clause.stop < zone.stop and "not" in citation.words[clause.stop].cues)
         if not used and (spare or passage.find({"copula"}, clause)) and not (head and len(spare) <= 1):
@@ -85,6 +92,17 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
             for place in spare:
                 if place + 1 in citation.anchors and place + 1 in clause and not _holds_number(citation, clause):
                     yield f"the rule drops the condition {citation.show(place)}; keep it"
+
+
+def _is_topic(citation: Citation, place: int) -> bool:
+    """A plural noun that most of the text is about, such as "cars" in a text on cars, restricts nothing."""
+    document, word = citation.document, citation.words[place].text
+    if not word.endswith("s") or len(document.sentences) > _LONGEST_ONE_TOPIC:
+        return False
+    mentions = {
+        sentence for other in document.find(word) for sentence in document.sentences_at(range(other, other + 1))
+    }
+    return len(mentions) > max(2, len(document.sentences) / 2)
 
 
 def _subject(citation: Citation, passage: Passage) -> range | None:

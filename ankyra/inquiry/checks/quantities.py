@@ -47,6 +47,8 @@ def unstated_quantities(citation: Citation) -> list[Quantity]:
     for part in subtrees(citation.formula):
         if isinstance(part, Compare) and any(isinstance(side, Aggregate) for side in (part.left, part.right)):
             stated.update(() if citation.amounts else (0, 1))
+        elif isinstance(part, Counted) and part.operator == ">=" and not citation.amounts:
+            stated.add(2)  # A plural.
         elif isinstance(part, Arithmetic):
             stated.update(_operands(citation, part))
     return [value for value in written if not _is_made_of(value, stated)]
