@@ -43,6 +43,7 @@ _RULES = (
     assertion.conditionals,
     assertion.foreign_conditionals,
     denial.dropped_denials,
+    denial.half_denied,
     assertion.alternatives,
     assertion.hedges,
     denial.added_denials,
@@ -59,6 +60,7 @@ _RULES = (
 )
 _QUERY_RULES = (
     denial.dropped_denials,
+    denial.half_denied,
     denial.added_denials,
     quantities.changed_numbers,
     assertion.direction,
@@ -124,7 +126,7 @@ class Gate:
         if refusal is None and next(self.asked.whole.occurrences(quote), None):
             refusal = Refusal(
                 "the quote is from the question, and a question is no evidence; quote the text, or what the question "
-                "tells us to suppose"
+                "tells us to suppose. Any other supposition goes in the query, after `given`"
             )
         raise refusal or Refusal("the quote is not in the text; copy whole words exactly, with nothing left out")
 
@@ -150,6 +152,12 @@ class Gate:
         stem, labels = self.asked.stem, self.asked.labels
         if isinstance(query, Choose) and labels and [label for label, _ in query.options] != labels:
             yield Firm(f"the options of the question are {', '.join(labels)}; give each of them, under its own label")
+        elif isinstance(query, Choose) and labels:
+            yield from constraints.odd_option(query)
+            for (label, option), span in zip(query.options, self.asked.option_spans, strict=True):
+                if self.asked.whole.passages_at(span) and self.vocabulary.is_puzzle(option):
+                    found = constraints.option_objections(Citation(self.asked.whole, span, option))
+                    yield from (f"in option {label}, {objection}" for objection in found)
         elif citation := self._beside_question(query):
             for rule in _QUERY_RULES:
                 yield from map(str, rule(citation))  # None is firm: the question may word things its own way.

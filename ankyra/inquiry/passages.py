@@ -122,9 +122,12 @@ def _find_sides(words: Sequence[Word], passage: Passage) -> None:
     commas = [
         place
         for place in range(cue + 1, span.stop)
-        if "," in words[place].gap and not words[place].cues & {"relative", "that", "if", "and", "or"}
+        if "," in words[place].gap
+        and (not words[place].cues & {"relative", "that", "if", "and", "or"} or "none" in words[place].cues)
     ]
-    if any(words[place].content for place in range(span.start, cue)):
+    # In "The rules are these: If ...", what comes before the colon is no conclusion.
+    starts_afresh = ":" in words[cue].gap and words[cue].capital
+    if not starts_afresh and any(words[place].content for place in range(span.start, cue)):
         # A condition between two commas may stand in the middle of its conclusion.
         if not (commas and "," in words[cue].gap and ":" not in words[cue + 1].gap):
             passage.condition, passage.conclusion = range(cue, span.stop), range(span.start, cue)

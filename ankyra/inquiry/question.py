@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import pairwise
 
 from ankyra.inquiry.cues import TABLES
 from ankyra.inquiry.document import Document
@@ -24,6 +25,8 @@ class Asked:
         self.labels = [label for label, _ in options]
         stem = question[: options[0][1]] if options else question
         self.whole, self.stem = Document(question), Document(stem)
+        bounds = pairwise([*(start for _, start in options), len(question)])
+        self.option_spans = [self.whole.words_within(start, end)[1:] for start, end in bounds]
         found = sentences(stem)
         # A claim to test has no asking sentence, and takes nothing as given.
         asking = [sentence for sentence in found if asks_for_something(sentence.text)] or found[-1:] * bool(options)

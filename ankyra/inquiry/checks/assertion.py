@@ -83,11 +83,31 @@ def direction(citation: Citation) -> Iterator[str]:
         subject = range(passage.span.start, copulas[0])
         if passage.find({"all"}, subject[:1]) or (len(passage.span) == 3 and citation.aligned):
             given, then = subject, range(copulas[0], passage.span.stop)
+    if given is None and then is None:
+        given, then = _subject_and_rest(citation, passage, conclusions)
     if given is None or then is None or passage.find({"except"}):
         return
-    backwards = all(link.stands_in(given) and not link.stands_in(then) for link in conclusions)
-    if backwards and any(link.stands_in(then) and not link.stands_in(given) for link in conditions):
+
+    def only_in(links: list[Link], one: range, other: range) -> bool:
+        return any(link.stands_in(one) and not link.stands_in(other) for link in links)
+
+    if only_in(conclusions, given, then) and only_in(conditions, then, given) and not only_in(conclusions, then, given):
         yield f"the rule runs backwards: in {citation.show(passage.span)}, the condition is {citation.show(given)}"
+
+
+def _subject_and_rest(
+    citation: Citation, passage: Passage, conclusions: list[Link]
+) -> tuple[range | None, range | None]:
+    """In "All kids love animals" or "No cats bark", a rule that concludes the subject's words has it backwards."""
+    first, places = citation.words[passage.span.start], [place for link in conclusions for place in link.anchors]
+    is_general = first.cues & {"all", "none", "anything"} or first.text == "no"
+    is_plural = first.content and first.text.endswith("s") and not citation.document.is_name(passage.span.start)
+    is_plural = is_plural and all(place in passage.span[:1] for place in places)
+    if not places or not (is_general or is_plural) or passage.find(CONDITIONALS | {"only"}):
+        return None, None
+    if any(link.negative for link in conclusions) or citation.spare(range(passage.span.start, min(places)))[1:]:
+        return None, None  # "No cats are dogs" may be said either way round.
+    return range(passage.span.start, max(places) + 1), range(max(places) + 1, passage.span.stop)
 
 
 def alternatives(citation: Citation) -> Iterator[str]:

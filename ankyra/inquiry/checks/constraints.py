@@ -1,11 +1,15 @@
 """The rules for equations and a puzzle's constraints. Their names are the proposer's own, so only the individuals, the
 numbers and the shape can be held against the quote."""
 
+from collections import Counter
 from collections.abc import Iterator
+from itertools import pairwise
 
-from ankyra.inquiry.checks.quantities import quantities, unstated, unstated_quantities
+from ankyra.inquiry.checks.denial import half_denied
+from ankyra.inquiry.checks.quantities import Quantity, quantities, unstated, unstated_quantities
 from ankyra.inquiry.citation import Citation, read_name
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS
+from ankyra.inquiry.numbers import Amount
 from ankyra.inquiry.passages import Passage, overlap
 from ankyra.inquiry.vocabulary import Vocabulary
 from ankyra.inquiry.words import split_name
@@ -15,10 +19,13 @@ from ankyra.logic.syntax import (
     And,
     Arithmetic,
     Atom,
+    Choose,
     Compare,
     Conditional,
     Distinct,
+    Formula,
     Implies,
+    Modal,
     Not,
     Selection,
     Sort,
@@ -36,11 +43,36 @@ def objections(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]:
         yield "the quote holds more sentences than the formula can cover; quote only the one that states it"
     yield from _puzzle_numbers(citation, vocabulary) if is_puzzle else equation_numbers(citation)
     yield from _wrong_member(citation, vocabulary)
+    yield from half_denied(citation)
     for passage in citation.document.passages_at(citation.span):
-        if _places(citation, citation.formula, passage.span):
+        if _is_about(citation, passage.span, is_puzzle):
             yield from _lost_choice(citation, passage, is_puzzle)
             yield from _changed_denial(citation, passage, vocabulary)
             yield from _backwards(citation, passage)
+
+
+def option_objections(citation: Citation) -> Iterator[str]:
+    """An option may take numbers from the question's stem, so only one that leaves its own out is at fault."""
+    written = quantities(citation.formula)
+    for amount in _telling_amounts(citation):
+        if written and not _is_kept(citation, amount, written) and len(citation.amounts) <= len(written) <= 2:
+            yield f"the formula has no {citation.show(amount.span)}"
+
+
+def odd_option(query: Choose) -> Iterator[str]:
+    """The question asks the same of each option: whether it could be, must be, or cannot be."""
+    manners = {label: _manner(option) for label, option in query.options}
+    counts = Counter(manners.values())
+    if len(counts) == 2 and len(manners) > 3 and "" not in counts:
+        for label, manner in manners.items():
+            if counts[manner] == 1:
+                yield f"option {label} alone starts with `{manner}`; ask the same of each option"
+
+
+def _manner(option: Formula) -> str:
+    if isinstance(option, Not):
+        return (inner := _manner(option.body)) and f"not {inner}"
+    return option.mode if isinstance(option, Modal) else ""
 
 
 def sort_objections(citation: Citation, sort: Sort) -> Iterator[str]:
@@ -60,18 +92,24 @@ def sort_objections(citation: Citation, sort: Sort) -> Iterator[str]:
 
 def equation_numbers(citation: Citation) -> Iterator[str]:
     if citation.amounts or citation.document.has_cues:
-        free = {0, 1} if not citation.amounts or citation.find({"a", "all"}) else set()
+        is_sum = any(isinstance(part, Arithmetic) for part in subtrees(citation.formula))
+        free = {0, 1} if not citation.amounts or (citation.find({"a", "all"}) and not is_sum) else set()
         for value in unstated_quantities(citation):
             if value not in free | _counts(citation):
                 yield unstated(value)
 
 
 def _counts(citation: Citation) -> set[int]:
-    """How many things the quote may list, as "Ann, Bob and Cy" lists three."""
+    """How many things the quote may list, as "Ann, Bob and Cy" lists three. Beside numbers, only names count."""
     words = citation.words[citation.span.start : citation.span.stop]
     if not any("and" in word.cues for word in words):
         return set()
-    return set(range(2, 2 + sum("," in word.gap or "and" in word.cues for word in words)))
+    joints = [word for word in words if "," in word.gap or "and" in word.cues]
+    if citation.amounts:
+        joints = [
+            word for before, word in pairwise(words) if word.capital and ("," in word.gap or "and" in before.cues)
+        ]
+    return set(range(2, 2 + len(joints)))
 
 
 def _puzzle_numbers(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]:
@@ -79,21 +117,39 @@ def _puzzle_numbers(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]
     written = quantities(citation.formula)
     sizes = {len(sort.members) for sort in vocabulary.sorts}
     for value in unstated_quantities(citation):
-        if value in (0, 1) and not isinstance(citation.formula, Compare):
-            continue
         if not (vocabulary.is_member(value) or value in sizes | {0, 1, 2} | _counts(citation)):
             yield str(unstated(value))
-        elif not _shifts(citation.formula, value):
-            clauses = {citation.clause(place) for place in _places(citation, citation.formula, citation.span)}
-            for amount in citation.amounts:
-                is_near = any(overlap(amount.span, clause) for clause in clauses)
-                is_kept = any(other.value in written for other in citation.amounts if other.span == amount.span)
-                if is_near and not is_kept and (amount.value != 1 or len(citation.amounts) == 1):
+        elif value != 0 and not _is_step(citation.formula, value):
+            for amount in _telling_amounts(citation):
+                is_near = _is_about(citation, citation.clause(amount.span.start), is_puzzle=True)
+                if is_near and not _is_kept(citation, amount, written) and amount.value not in sizes - {2, 3}:
                     yield f"the formula has {show(value)} where the quote has {citation.show(amount.span)}"
 
 
-def _shifts(formula: object, value: object) -> bool:
-    return value == 1 and any(isinstance(part, Arithmetic | Unary) for part in subtrees(formula))
+def _telling_amounts(citation: Citation) -> list[Amount]:
+    """Words such as "one" and "both" are often no part of a constraint's numbers."""
+    return [
+        amount
+        for amount in citation.amounts
+        if citation.document.passages_at(amount.span[:1]) and not citation.document.matches("idle_number", amount.span)
+    ]
+
+
+def _is_kept(citation: Citation, amount: Amount, written: list[Quantity]) -> bool:
+    return any(other.value in written for other in citation.amounts if other.span == amount.span)
+
+
+def _is_step(formula: object, value: object) -> bool:
+    """The 1 of "next to", or of "some"."""
+    is_inexact = any(isinstance(part, Compare) and part.operator not in ("=", "!=") for part in subtrees(formula))
+    return value == 1 and (is_inexact or any(isinstance(part, Arithmetic | Unary) for part in subtrees(formula)))
+
+
+def _is_about(citation: Citation, span: range, is_puzzle: bool) -> bool:
+    """Whether the formula may come from these words: they name what it does, or no words of the quote do."""
+    return bool(_places(citation, citation.formula, span)) or (
+        is_puzzle and not _places(citation, citation.formula, citation.span)
+    )
 
 
 def _wrong_member(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]:
@@ -146,7 +202,7 @@ def _changed_denial(citation: Citation, passage: Passage, vocabulary: Vocabulary
     named = any(isinstance(name, str) and read_name(name).cues & (DENIALS | {"may_deny"}) for name in names)
     if not (may_deny or named or passage.find({"except"})):
         for place in passage.find(DENIALS, citation.span):
-            if _places(citation, citation.formula, passage.clause(place)):
+            if _is_about(citation, passage.clause(place), is_puzzle=_is_flat(citation.formula)):
                 yield f"the formula drops the denial {citation.show(place)} of {citation.show(passage.span)}"
     is_ground = not any(hasattr(part, "binders") for part in parts)
     is_founded = passage.find(DENIALS | {"may_deny", "or", "only_if", "iff", "otherwise"})

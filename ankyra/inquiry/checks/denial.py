@@ -6,9 +6,9 @@ from ankyra.inquiry.citation import Citation, Link
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import opposite
-from ankyra.logic.syntax import Compare
+from ankyra.logic.syntax import And, Atom, Compare, Formula, Not
 from ankyra.logic.universals import is_order
-from ankyra.logic.walk import constants
+from ankyra.logic.walk import constants, subtrees
 
 
 def governing_denials(citation: Citation) -> list[int]:
@@ -70,6 +70,26 @@ def dropped_denials(citation: Citation) -> Iterator[str]:
                 f"{citation.show(citation.passage(place).span)}; put `not` before what is denied, "
                 "or quote only a clause that the denial does not touch"
             )
+
+
+def half_denied(citation: Citation) -> Iterator[str]:
+    """With "neither A nor B", both are denied."""
+    joined = [place for place in citation.find({"and"}, citation.span) if "not" in citation.words[place].cues]
+    if len(joined) < 2:
+        return
+    for part in subtrees(citation.formula):
+        if isinstance(part, And) and len(part.parts) == 2 and sum(map(_is_denial, part.parts)) == 1:
+            denials = sum(claim.negated or _is_denial(claim.atom) for claim in citation.claims)
+            if denials < len(citation.find(DENIALS, citation.span)) and all(map(_is_literal, part.parts)):
+                yield f"the formula drops a denial: {citation.show(citation.passage(joined[0]).span)} denies both"
+
+
+def _is_denial(formula: Formula) -> bool:
+    return isinstance(formula, Not) or (isinstance(formula, Compare) and formula.operator == "!=")
+
+
+def _is_literal(formula: Formula) -> bool:
+    return isinstance(formula.body if isinstance(formula, Not) else formula, Atom | Compare)
 
 
 def added_denials(citation: Citation) -> Iterator[str]:

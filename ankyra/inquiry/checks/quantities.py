@@ -56,7 +56,9 @@ def unstated_quantities(citation: Citation) -> list[Quantity]:
 
 def _operands(citation: Citation, term: Arithmetic) -> Iterator[Quantity]:
     """What a calculation may use though no word gives it: the whole, the 100 of per cent, how many are averaged."""
-    yield from (0, 1)
+    yield 0
+    if not (term.operators[-1] == "/" and term.operands[-1] == 1):
+        yield 1
     if is_about_per_cent(citation.document, citation.span):
         yield 100
     if tells_the_time(citation.document, citation.span):
@@ -68,7 +70,7 @@ def _operands(citation: Citation, term: Arithmetic) -> Iterator[Quantity]:
             and not amount.per_cent
             and amount.value.denominator <= 10
         ):
-            yield from (amount.value.numerator, amount.value.denominator)
+            yield from {amount.value.numerator, amount.value.denominator} - {1}
     if "/" in term.operators and isinstance(summed := term.operands[0], Arithmetic) and set(summed.operators) == {"+"}:
         yield len(summed.operands)
     if term.operators == ("round",):
