@@ -3,9 +3,12 @@
 from itertools import product
 
 from ankyra.logic import syntax as s
+from ankyra.logic.expressions import scoped
 from ankyra.logic.parser import parse_question, parse_theory
-from ankyra.logic.walk import constants, free_variables, subtrees
+from ankyra.logic.walk import constants, free_variables, rebuild, subtrees
 from tests.support.translation import NUMBER, Open, Tally, Translation
+
+_ON_WHOLE_SOLUTIONS = {"determined": s.Determined, "solutions": s.Solutions, "solution": s.Solution}
 
 
 class UndecidedError(Exception):
@@ -15,6 +18,7 @@ class UndecidedError(Exception):
 def ask_peer(theory, query, make_backend):
     """From the text to the outcome, on one solver. `make_backend` is given the statements and the question."""
     statements, question = [premise.statement for premise in parse_theory(theory).premises], parse_question(query)
+    question = as_asked(question, statements)
     backend = make_backend([*statements, question])
     translation = Translation(statements, backend)
     if not backend.possible(True):
@@ -27,8 +31,6 @@ def ask_peer(theory, query, make_backend):
             return _extreme(translation, which, term)
         case s.ValueOf(term):
             return _value(translation, term)
-        case s.Atom(name, arguments) if name in translation.unknowns:
-            return _value(translation, s.Function(name, arguments))
     if asked := [variable.name for variable in free_variables(question)]:
         named = dict.fromkeys(value for tree in (*statements, question) for value in constants(tree))
         named = [value for value in named if value not in translation.unknowns and value not in translation.definitions]
@@ -38,6 +40,25 @@ def ask_peer(theory, query, make_backend):
     if not translation.possible(translation.negation(built)):
         return "yes"
     return "independent" if translation.possible(built) else "no"
+
+
+def as_asked(question, statements):
+    """The parser reads any name with arguments as an atom or a function term. Some of them mean more."""
+    unknowns = {statement.name for statement in statements if type(statement) is s.Unknown}
+
+    def meant(tree):
+        match rebuild(tree, meant):
+            case s.Atom("least" | "greatest" as which, (term,)):
+                return s.Unary(which, term)
+            case s.Atom(name, terms) | s.Function(name, terms) if name in _ON_WHOLE_SOLUTIONS:
+                return _ON_WHOLE_SOLUTIONS[name](terms)
+            case s.Atom(name, terms) if name in unknowns:
+                return s.Function(name, terms)
+            case other:
+                return other
+
+    found = meant(question)
+    return found if isinstance(scoped(found), s.Question) else s.ValueOf(found)
 
 
 def is_first_order(trees):

@@ -25,17 +25,18 @@ class Integers:
     all, any, negation, implies = map(staticmethod, (z3.And, z3.Or, z3.Not, z3.Implies))
     distinct, proposition = map(staticmethod, (z3.Distinct, z3.Bool))
 
-    def __init__(self, trees, seconds):
+    def __init__(self, trees, seconds, seed=0):
         self.has_things = is_first_order(trees)
         self._solver, self._milliseconds = self._new_solver(), int(1000 * seconds)
-        self._solver.set("timeout", self._milliseconds)
+        self._solver.set(timeout=self._milliseconds, random_seed=seed)
         self._symbols, self._constants, self._told_apart, self._variables = {}, {}, 1, 0
 
     def _new_solver(self):
         return z3.SimpleSolver()
 
-    def add(self, formula):
-        self._solver.add(formula)
+    def add(self, *formulas):
+        self._solver.add(*formulas)
+        self._has_model = False
 
     def possible(self, formula):
         if len(self._constants) > self._told_apart:
@@ -104,7 +105,7 @@ class Integers:
     def bounded(self, name, members):
         unknown = self.unbounded(name, "int" if all(type(member) is int for member in members) else "real")
         if type(members) is range:
-            self._solver.add(unknown >= members[0], unknown <= members[-1])
+            self.add(unknown >= members[0], unknown <= members[-1])
         else:
             self.add(z3.Or([self.compare("=", unknown, member) for member in members]))
         return unknown
