@@ -1,6 +1,7 @@
 """Checks a stored result: its proof, and that all it states is what the proof establishes."""
 
 from bisect import bisect_left
+from dataclasses import replace
 from itertools import accumulate
 from typing import Any, Literal
 
@@ -8,9 +9,11 @@ import orjson
 from pydantic import BaseModel, ValidationError
 
 from ankyra.inquiry.source import sentences
+from ankyra.inquiry.units import is_conversion
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, ProofError
+from ankyra.logic.printer import show
 from ankyra.logic.proof_reader import read_proof
 from ankyra.result import Reason, Result, Status
 
@@ -42,6 +45,7 @@ class _Stored(_Claims):
     detail: str | None
     steps: list[_Line]
     proof: dict[str, Any] | None
+    narration: str | None = None
 
 
 @collector_paused()
@@ -71,13 +75,14 @@ def check_stored(text: str, timeout: float | None = None) -> Result:
         if claimed != proved:
             raise ProofError(f"the result states the {name} {claimed:.200}, and its proof gives {proved:.200}")
     _check_all_read(result)
+    _check_units(result)
     if bool(stated.steps) != bool(result.steps) or (result.proof and stated.detail):
         raise ProofError("the result's steps or detail are not those of its proof")
     lines = {(step.formula, step.quote, step.check) for step in result.steps}
     for number, step in enumerate(stated.steps, 1):
         if (step.formula, step.quote, step.check) not in lines:
             raise ProofError(f"step {number} of the result has a formula or a quote that its proof does not")
-    return result
+    return replace(result, narration=stated.narration)
 
 
 def _check_all_read(result: Result) -> None:
@@ -90,3 +95,9 @@ def _check_all_read(result: Result) -> None:
     for sentence in sentences(source.text):
         if furthest[bisect_left(spans, (sentence.end,))] <= sentence.start:
             raise ProofError(f"“{sentence.text:.200}” is in the text, and is neither quoted nor set aside")
+
+
+def _check_units(result: Result) -> None:
+    for premise in result.proof.problem.premises if result.proof else ():
+        if premise.origin == "units" and not is_conversion(premise.statement):
+            raise ProofError(f"{show(premise.statement):.200} is given as a standard conversion, and is not one")

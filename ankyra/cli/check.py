@@ -3,15 +3,19 @@
 import click
 
 from ankyra.cli.common import colour, json_option, print_results, read_text
+from ankyra.engine.data.fact_files import FactFiles
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import AnkyraError
+from ankyra.result import Result
 
 
 @click.command()
 @click.argument("file", metavar="RESULT.json")
+@click.option("--facts", multiple=True, metavar="FILE", help="Compare the proof with this file, as given to solve.")
 @click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds.")
 @json_option
-def check(file: str, timeout: float | None, as_json: bool) -> None:
-    """Checks a stored result, from that file alone."""
+def check(file: str, facts: tuple[str, ...], timeout: float | None, as_json: bool) -> None:
+    """Checks a stored result: from that file alone, or against the data too."""
     from ankyra.stored import check_stored
 
     text = read_text(file)
@@ -20,10 +24,24 @@ def check(file: str, timeout: float | None, as_json: bool) -> None:
     stored = lines if all(line.startswith('{"format"') for line in lines) else [text]
     try:
         results = [check_stored(each, timeout) for each in stored]
+        for result in results if facts else ():
+            if proof := result.proof:
+                files = FactFiles(facts, proof.problem.premises, proof.problem.syntax)
+                files.compare(proof, result.logic, Deadline(timeout))
     except AnkyraError as error:
         raise type(error)(f"{file}: {error}") from None
     print_results(results, as_json)
     if not as_json:
-        proved = any(result.proof for result in results)
-        verdict = "The proof holds, and the result states what it proves." if proved else "It claims no answer."
-        click.secho(verdict, bold=True, color=colour())
+        click.secho(_verdict(results, bool(facts)), bold=True, color=colour())
+
+
+def _verdict(results: list[Result], compared: bool) -> str:
+    proofs = [result.proof for result in results if result.proof]
+    if not proofs:
+        return "It claims no answer."
+    verdict = "The proof holds, and the result states what it proves."
+    if compared:
+        return f"{verdict} The files have every row that it cites, and none whose absence it relies on."
+    if any(premise.origin == "data" for proof in proofs for premise in proof.problem.premises):
+        return f"{verdict} Its rows of data are taken on trust; --facts compares them with the files."
+    return verdict

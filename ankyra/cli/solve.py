@@ -1,12 +1,21 @@
 """`ankyra solve`."""
 
+from collections.abc import Sequence
+from contextlib import suppress
+from functools import cached_property
+from pathlib import Path
+
 import click
 
-from ankyra.cli.common import json_option, logic_option, print_results, read_text, timeout_option
-from ankyra.engine import decide
-from ankyra.logic.errors import InputError
-from ankyra.logic.problem import Problem, meaning_of
+from ankyra.cli.common import json_option, logic_option, print_results, read_text, show_progress, timeout_option
+from ankyra.engine import Reasoner, decide
+from ankyra.engine.data.fact_files import FactFiles, relation_name
+from ankyra.engine.data.formats import format_of
+from ankyra.logic.errors import InputError, UnsupportedError
+from ankyra.logic.problem import Premise, Problem, meaning_of
 from ankyra.logic.reading import Reader
+from ankyra.logic.syntax import Question
+from ankyra.result import Result
 
 _DATALOG_SUFFIXES = (".dl", ".lp")
 
@@ -14,21 +23,81 @@ _DATALOG_SUFFIXES = (".dl", ".lp")
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--query", metavar="Q", help="The question. Default: each that the files ask or #show.")
+@click.option("--facts", multiple=True, metavar="FILE", help="Rows of the relation that the file is named after.")
+@click.option("--save", multiple=True, metavar="FILE", help="Write all facts of the relation that it is named after.")
 @click.option("--syntax", type=click.Choice(["ank", "datalog"]), help="Default: datalog for .dl and .lp, else ank.")
 @logic_option
 @timeout_option
 @json_option
 def solve(
-    files: tuple[str, ...], query: str | None, syntax: str | None, logic: str, timeout: float, as_json: bool
+    files: tuple[str, ...],
+    query: str | None,
+    facts: tuple[str, ...],
+    save: tuple[str, ...],
+    syntax: str | None,
+    logic: str,
+    timeout: float,
+    as_json: bool,
 ) -> None:
-    """Answers questions about a theory, with no model. - is standard input."""
+    """Answers questions about a theory, with no model. - is standard input.
+
+    Files of facts are .csv, .tsv, .facts or .parquet.
+    """
     syntaxes = {syntax or ("datalog" if file.lower().endswith(_DATALOG_SUFFIXES) else "ank") for file in files}
     if len(syntaxes) > 1:
         raise InputError("Datalog files and files in the notation cannot be solved together")
     reader = Reader(syntaxes.pop())
     theory = reader.theory((read_text(file), "<stdin>" if file == "-" else file) for file in files)
-    questions = theory.questions if query is None else [reader.question(query)]
-    if not questions:
+    # A relation is saved because it is too large to list, so `#show` does not list it as well.
+    questions = [reader.question(query)] if query is not None else () if save else theory.questions
+    if not questions and not save:
         raise InputError(f"there is no question: give one with --query, or write `?- question.` in {files[-1]}")
-    results = [decide(Problem(theory.premises, each, reader.syntax, meaning_of(logic)), timeout) for each in questions]
-    print_results(results, as_json)
+    _require_new_targets(save, facts)
+    solver = _Solver(theory.premises, reader, facts, logic, timeout)
+    results = list(map(solver.decide, questions))
+    for file in save:
+        solver.save(file)
+    if results:
+        print_results(results, as_json)
+
+
+def _require_new_targets(targets: Sequence[str], sources: Sequence[str]) -> None:
+    for target in targets:
+        format_of(target)
+        if any(Path(target).resolve() == Path(source).resolve() for source in sources):
+            raise InputError(f"{target} is read with --facts; save to another folder")
+
+
+class _Solver:
+    """Rules take the files' rows in bulk. For any other theory or question, each row becomes a premise."""
+
+    def __init__(
+        self, premises: tuple[Premise, ...], reader: Reader, facts: Sequence[str], logic: str, timeout: float
+    ) -> None:
+        self._premises, self._reader, self._facts, self._logic, self._timeout = premises, reader, facts, logic, timeout
+
+    @cached_property
+    def _reasoner(self) -> Reasoner:
+        reasoner = Reasoner.of_theory(self._premises, self._reader, self._logic, self._timeout)
+        for file in self._facts:
+            reasoner.load(relation_name(file), file)
+        return reasoner
+
+    @cached_property
+    def _with_rows(self) -> tuple[Premise, ...]:
+        syntax = self._reader.syntax
+        rows = FactFiles(self._facts, self._premises, syntax).premises(syntax) if self._facts else ()
+        return (*self._premises, *rows)
+
+    def decide(self, question: Question) -> Result:
+        with suppress(UnsupportedError):
+            if self._facts and (result := self._reasoner.decide(question)).reason != "unsupported":
+                return result
+        return decide(Problem(self._with_rows, question, self._reader.syntax, meaning_of(self._logic)), self._timeout)
+
+    def save(self, file: str) -> None:
+        try:
+            self._reasoner.save(relation_name(file), file)
+        except (InputError, UnsupportedError) as error:
+            raise InputError(f"cannot save {file}: {error}") from None
+        show_progress(f"Saved {self._reasoner.count(relation_name(file)):,} facts in {file}.")

@@ -1,20 +1,22 @@
 """The Datalog engine as a library: rules once, rows in bulk, and a proof of any fact on demand."""
 
+import os
+from collections.abc import Callable, Sequence
 from typing import Any
 
-from ankyra.engine.datalog.database import Database
+from ankyra.engine.data import Batch, encode_file, encode_rows
+from ankyra.engine.datalog.database import LOADED, Database
 from ankyra.engine.datalog.prover import close, prove
-from ankyra.engine.datalog.rows import as_rows, decode_rows, encode_rows
 from ankyra.engine.datalog.store import Table
 from ankyra.engine.routing import DEFAULT_TIMEOUT, warn, within_limits
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.conditions import THING, Relation, Row, lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, UnsupportedError
-from ankyra.logic.problem import Problem, meaning_of
+from ankyra.logic.problem import Premise, Problem, meaning_of
 from ankyra.logic.program import Program, describe
 from ankyra.logic.reading import Reader
-from ankyra.logic.syntax import TRUE, Closed, Complete
+from ankyra.logic.syntax import TRUE, Closed, Complete, Question
 from ankyra.result import Result
 
 
@@ -25,10 +27,18 @@ class Reasoner:
     def __init__(
         self, source: str, syntax: str = "datalog", logic: str = "auto", timeout: float | None = DEFAULT_TIMEOUT
     ) -> None:
+        reader = Reader(syntax)
+        self._open(reader.theory([(source, None)]).premises, reader, logic, timeout)
+
+    @classmethod
+    def of_theory(cls, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> "Reasoner":
+        reasoner = cls.__new__(cls)
+        reasoner._open(premises, reader, logic, timeout)
+        return reasoner
+
+    def _open(self, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> None:
         Deadline(timeout)
-        self._timeout = timeout
-        self._reader = Reader(syntax)
-        self._premises = self._reader.theory([(source, None)]).premises
+        self._timeout, self._reader, self._premises = timeout, reader, premises
         self._program = program = Program(self._premises, self._reader.syntax, meaning_of(logic))
         program.require_support(TRUE)
         mentioned = [*program.facts, *program.dependencies]
@@ -49,13 +59,31 @@ class Reasoner:
 
     def add(self, relation: str, rows: Any) -> None:
         """Adds tuples, or a 2-D array, as facts. If any row is refused, none is added."""
+        symbols = self._database.store.symbols
+        self._insert("add to", relation, lambda arities: encode_rows(rows, arities, symbols))
+
+    def load(self, relation: str, path: str | os.PathLike[str]) -> None:
+        """As `add`, from a .csv, .tsv, .facts or .parquet file."""
+        symbols = self._database.store.symbols
+        self._insert("load", relation, lambda arities: encode_file(path, arities, symbols, self._reader.syntax))
+
+    def _insert(self, verb: str, name: str, encode: Callable[[list[int]], Batch]) -> None:
         try:
-            rows, arity = as_rows(rows)
-            found = self._relation(relation, arity)
-            if arity is not None:
-                self._database.load(found, encode_rows(self._database.store.symbols, rows, arity))
+            batch = encode([relation.arity for relation in self._named(name)])
+            found = self._relation(name, batch.arity)
         except InputError as error:
-            raise InputError(f"cannot add to {relation}: {error}") from None
+            raise InputError(f"cannot {verb} {name}: {error}") from None
+        width = found.arity + 2
+        cells: Any = [0] * (width * batch.size) if not batch.columns or isinstance(batch.columns[0], list) else None
+        if cells is None:
+            import numpy as np
+
+            cells = np.zeros(width * batch.size, np.int32)
+        for position, column in enumerate(batch.columns):
+            cells[position::width] = column
+        cells[width - 1 :: width] = [LOADED] * batch.size if isinstance(cells, list) else LOADED
+        if batch.size:
+            self._database.load(found, cells)
         self._supplied.add(found)
 
     def count(self, relation: str) -> int:
@@ -65,12 +93,38 @@ class Reasoner:
     @collector_paused()
     def rows(self, relation: str) -> list[Row]:
         """Those facts, in the order in which they were found."""
-        return decode_rows(self._database.store, self._closed_table(relation))
+        return self._batch(relation).rows()
+
+    def to_numpy(self, relation: str) -> Any:
+        return self._batch(relation).to_numpy()
+
+    def to_arrow(self, relation: str, columns: Sequence[str] | None = None) -> Any:
+        return self._batch(relation).to_arrow(columns)
+
+    def to_pandas(self, relation: str, columns: Sequence[str] | None = None) -> Any:
+        return self._batch(relation).to_pandas(columns)
+
+    def to_polars(self, relation: str, columns: Sequence[str] | None = None) -> Any:
+        return self._batch(relation).to_polars(columns)
+
+    def save(self, relation: str, path: str | os.PathLike[str], columns: Sequence[str] | None = None) -> None:
+        """Writes a .csv, .tsv, .facts or .parquet file that `load` reads back."""
+        self._batch(relation).save(path, self._reader.syntax, columns)
+
+    def _batch(self, relation: str) -> Batch:
+        store, table = self._database.store, self._closed_table(relation)
+        cells = store.cells_of(table)
+        return Batch(
+            store.symbols, table.arity, store.size(table), [cells[at :: table.width] for at in range(table.arity)]
+        )
 
     def solve(self, query: str) -> Result:
         """Answers with a checked proof, which holds only the added rows that it needs."""
+        return self.decide(self._reader.question(query))
+
+    def decide(self, question: Question) -> Result:
         program = self._program
-        problem = Problem(self._premises, self._reader.question(query), program.syntax, program.meaning)
+        problem = Problem(self._premises, question, program.syntax, program.meaning)
         self._check_definitions()
         warn(program.check_question(problem.question, self._supplied))
 
@@ -94,15 +148,14 @@ class Reasoner:
             raise InputError("the facts and rules contradict each other; `solve` shows how")
         return self._database.store.table(relation)
 
-    def _relation(self, name: str, arity: int | None) -> Relation:
+    def _named(self, name: str) -> list[Relation]:
         """`name` is `path`, or `path/2` where there are several."""
-        named = [relation for relation in self._relations if name in (relation.predicate, str(relation))]
-        fitting = [relation for relation in named if arity in (None, relation.arity)]
-        if len(fitting) == 1:
-            return fitting[0]
-        if not named:
-            raise InputError(f"the theory does not mention {name}")
-        listed = " and ".join(map(str, named))
-        raise InputError(
-            f"say which is meant, of {listed}" if fitting else f"the rows have {arity} values; the theory has {listed}"
-        )
+        if named := [relation for relation in self._relations if name in (relation.predicate, str(relation))]:
+            return named
+        raise InputError(f"the theory does not mention {name}")
+
+    def _relation(self, name: str, arity: int | None) -> Relation:
+        fitting = [relation for relation in self._named(name) if arity in (None, relation.arity)]
+        if len(fitting) > 1:
+            raise InputError(f"say which is meant, of {' and '.join(map(str, fitting))}")
+        return fitting[0]

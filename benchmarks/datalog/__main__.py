@@ -27,7 +27,7 @@ def _some_of(*flags: str, names: Collection[str]) -> Callable[[Any], Any]:
     "--input",
     "form",
     type=click.Choice(["files", "tables", "tuples"]),
-    default="tuples",
+    default="files",
     help="What Ankyra and DuckDB start from: tab-separated files, Arrow tables or lists. The others read files.",
 )
 @click.option("--seed", default=1, help="Seeds the data.")

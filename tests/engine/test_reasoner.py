@@ -55,7 +55,7 @@ def test_a_value_is_the_same_from_a_row_and_from_the_theory(each_path):
     ("relation", "rows", "words"),
     [
         ("edges", [(1, 2)], "does not mention edges"),
-        ("edge", [(1, 2, 3)], "3 values; the theory has edge/2"),
+        ("edge", [(1, 2, 3)], "3 values; the theory has 2"),
         ("edge", [(1, 2), (3,)], "row 2 has 1 values"),
         ("edge", [(1, 2), "ab"], "row 2 is 'ab'"),
         ("edge", [(1, 2), (3, None)], "row 2, column 2"),

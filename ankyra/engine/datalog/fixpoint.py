@@ -192,7 +192,7 @@ class Fixpoint:
             if operator == WHOLE:
                 return isinstance(left, int)
             self._exact_tests += 1
-            if self._exact_tests > 16 + len(symbols.values) // 4:
+            if self._exact_tests > 16 + len(symbols) // 4 and self.memory.is_compiled:
                 self.memory.set_ranks(symbols.ranks(self._syntax))
                 self._exact_tests = 0
             return compare("<=" if operator == AT_MOST else "<", left, right, self._syntax)

@@ -1,55 +1,62 @@
 """Turns values into the 32-bit codes that tables hold, and back. Equal values, and only they, have equal codes."""
 
+from collections.abc import Sequence
 from datetime import date
-from fractions import Fraction
-from itertools import count, filterfalse
-from math import nan
+from typing import TYPE_CHECKING, Any
 
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 from ankyra.logic.syntax import Syntax, Value
-from ankyra.logic.values import INFIMUM, order_key
 
-_GREATEST_NUMBER_RANK = 10**290
-_FIRST_NAME_RANK = 1e291
+if TYPE_CHECKING:
+    from ankyra.engine.datalog.symbol_table import SymbolTable
 
 
 class Symbols:
+    """A dictionary while values come one at a time. Once any come in bulk, it is a cache in front of a table."""
+
     def __init__(self) -> None:
-        self.values: list[Value] = []
-        self.codes: dict[Value, int] = {}
+        self._codes: dict[Value, int] = {}
+        self._values: dict[int, Value] = {}
+        self._table: SymbolTable | None = None
 
     def __len__(self) -> int:
-        return len(self.values)
+        """How many values are interned. Their codes run up from INTERNED."""
+        return len(self._codes) if self._table is None else self._table.size
 
     def encode(self, value: Value) -> int:
         if type(value) is int and -INTERNED <= value < INTERNED:
             return value
         if type(value) is date:
             return NO_VALUE + value.toordinal()
-        if (code := self.codes.get(value)) is None:
-            code = self.codes[value] = INTERNED + len(self.values)
-            self.values.append(value)
+        if (code := self._codes.get(value)) is None:
+            code = INTERNED + len(self._codes) if self._table is None else self._table.encode(value)
+            self._codes[value], self._values[code] = code, value
         return code
 
-    def encode_names(self, names: list[str]) -> list[int]:
-        """As `encode`, with no Python step for each name."""
-        new = list(filterfalse(self.codes.__contains__, dict.fromkeys(names)))
-        self.codes.update(zip(new, count(INTERNED + len(self.values))))
-        self.values += new
-        return list(map(self.codes.__getitem__, names))
-
     def decode(self, code: int) -> Value:
-        if code >= INTERNED:
-            return self.values[code - INTERNED]
-        return code if code >= -INTERNED else date.fromordinal(code - NO_VALUE)
+        if code < INTERNED:
+            return code if code >= -INTERNED else date.fromordinal(code - NO_VALUE)
+        value = self._values.get(code)
+        return self.table().decode(code) if value is None else value
 
-    def ranks(self, syntax: Syntax) -> list[float]:
-        """A float for each interned value, such that a smaller float means a smaller value."""
-        names = sorted((v for v in self.values if isinstance(v, str)), key=order_key) if syntax == "datalog" else []
-        places = {name: _FIRST_NAME_RANK * (place + 1) for place, name in enumerate(names) if name != INFIMUM}
-        return [
-            float(max(-_GREATEST_NUMBER_RANK, min(value, _GREATEST_NUMBER_RANK)))
-            if isinstance(value, int | Fraction)
-            else places.get(str(value), nan)
-            for value in self.values
-        ]
+    def decode_all(self, codes: Sequence[int]) -> list[Value]:
+        values = {code: self.decode(code) for code in set(codes)}
+        return list(map(values.__getitem__, codes))
+
+    def table(self) -> "SymbolTable":
+        """The compiled table, which loads numba."""
+        if self._table is None:
+            from ankyra.engine.datalog.symbol_table import SymbolTable
+
+            self._table = SymbolTable()
+            for value in self._codes:
+                self._table.encode(value)
+        return self._table
+
+    def integers(self) -> Any:
+        """An int64 for each interned value: the value if it is an integer below 2**62 in size, and otherwise 0."""
+        return self.table().integers()
+
+    def ranks(self, syntax: Syntax) -> Any:
+        """A float64 for each interned value, such that a smaller float means a smaller value. NaN says nothing."""
+        return self.table().ranks(with_names=syntax == "datalog")

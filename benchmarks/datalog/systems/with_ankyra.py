@@ -18,7 +18,4 @@ class System:
             reasoner.count(relation)
 
     def facts(self, relation: str) -> Any:
-        import pyarrow as pa
-
-        rows = self.reasoner.rows(relation)
-        return pa.table({str(at): [row[at] for row in rows] for at in range(len(self._job.derived[relation]))})
+        return self.reasoner.to_arrow(relation)

@@ -1,0 +1,104 @@
+"""Encodes a CSV, TSV or .facts file, a block at a time.
+
+The standard library's reader defines what a file means, and gives the line of any fault. Arrow's reads the blocks of
+a large file that are regular enough for the two to agree.
+"""
+
+import csv
+import warnings
+from collections.abc import Collection
+from functools import lru_cache, partial
+from itertools import chain
+from pathlib import Path
+
+from ankyra.engine.data.batch import Batch, Codes
+from ankyra.engine.data.cells import doubt_about, is_name, read_cell
+from ankyra.engine.data.columns import Read, encode_items, is_bulk
+from ankyra.engine.data.formats import Format
+from ankyra.engine.data.records import Records, open_text
+from ankyra.engine.data.values import NoValueError
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.errors import InputError, TheoryWarning
+from ankyra.logic.syntax import Syntax
+
+_BYTES_PER_CELL = 8
+
+
+def encode_text(path: Path, form: Format, arities: Collection[int], symbols: Symbols, syntax: Syntax) -> Batch:
+    in_bulk = is_bulk(path.stat().st_size // _BYTES_PER_CELL)
+    # Cells such as dates come again in block after block.
+    read = lru_cache(1 << 16)(partial(read_cell, syntax=syntax))
+    with open_text(path) as file:
+        records = Records(file, form, arities)
+        if not records.names:
+            return Batch.empty(symbols, arities)
+        try:
+            parts = [_encode_block(block, records, symbols, read, in_bulk) for block in records.blocks()]
+        except (csv.Error, InputError, NoValueError, UnicodeError):
+            _raise_first_fault(records, read)
+            raise
+        columns = [_joined([part[at] for part in parts], in_bulk) for at in range(len(records.names))]
+        for position, column in enumerate(columns):
+            if warning := _question_names(records, position, column, symbols, syntax):
+                warnings.warn(f"{path}: {warning}", TheoryWarning, stacklevel=2)
+    return Batch(symbols, len(columns), len(columns[0]), columns)
+
+
+def _encode_block(block: str, records: Records, symbols: Symbols, read: Read, in_bulk: bool) -> list[Codes]:
+    if "\0" in block:
+        raise UnicodeError
+    if in_bulk:
+        from ankyra.engine.data.regular import encode_regular
+
+        if columns := encode_regular(block, records, symbols, read):
+            return columns
+    rows = records.rows_of(block)
+    return [encode_items([row[at] for row in rows], symbols, read) for at in range(len(records.names))]
+
+
+def _joined(parts: list[Codes], in_bulk: bool) -> Codes:
+    if not (in_bulk and parts):
+        return list(chain.from_iterable(parts))
+    import numpy as np
+
+    return np.concatenate([np.asarray(part, np.int32) for part in parts])
+
+
+def _raise_first_fault(records: Records, read: Read) -> None:
+    for line, position, cell in records.cells():
+        try:
+            read(cell)
+        except NoValueError as error:
+            raise InputError(f"{records.place(line, position)}: {error}") from None
+
+
+def _question_names(records: Records, position: int, codes: Codes, symbols: Symbols, syntax: Syntax) -> str | None:
+    """A name where a number or a date was meant gives wrong answers in silence. Raises, or returns any warning."""
+    count, first = _names_among(codes, symbols)
+    among_numbers, outnumbered = count < len(codes), 2 * count < len(codes)
+    if not count or not (outnumbered or doubt_about(first, among_numbers)):
+        return None
+    stray = doubted = None
+    for line, at, cell in records.cells():
+        if at != position or not is_name(cell, syntax):
+            continue
+        if doubt := doubt_about(cell, among_numbers):
+            doubted = (
+                doubted or f"{records.place(line, at)}: {cell!r:.60} {doubt}. If it is text, write '{cell.strip()}"
+            )
+        elif not outnumbered:
+            return None
+        elif not (cell.startswith("'") or cell.strip().isdigit()):
+            stray = stray or f"{records.place(line, at)}: {cell!r:.60} is read as a name, unlike most of its column"
+    if doubted:
+        raise InputError(doubted)
+    return stray
+
+
+def _names_among(codes: Codes, symbols: Symbols) -> tuple[int, str]:
+    """How many of the values are names, and the first of them."""
+    if isinstance(codes, list):
+        names = [value for value in symbols.decode_all(codes) if isinstance(value, str)]
+        return len(names), names[0] if names else ""
+    count, first = symbols.table().count_names(codes)
+    return count, str(symbols.decode(first)) if count else ""

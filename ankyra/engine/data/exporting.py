@@ -1,0 +1,117 @@
+"""Columns of codes as numpy, Arrow, pandas and Polars. No value is rounded, and what is exported can be added again."""
+
+from datetime import date
+from decimal import Decimal
+from fractions import Fraction
+from importlib import import_module
+from typing import Any
+
+import numpy as np
+
+from ankyra.engine.data.arrays import AS_CELLS
+from ankyra.engine.data.cells import write_cell
+from ankyra.engine.datalog.layout import INTERNED
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.errors import InputError
+from ankyra.logic.printer import show_value
+from ankyra.logic.values import decimal_places
+
+_DECIMAL_DIGITS = 38
+
+
+def _small_integers(codes: Any) -> Any:
+    """The column as int64 if its codes are its values, and otherwise None."""
+    integers = np.array(codes, np.int64)
+    return integers if integers.min(initial=0) >= -INTERNED and integers.max(initial=0) < INTERNED else None
+
+
+def distinct(codes: Any, symbols: Symbols) -> tuple[list[Any], Any]:
+    """The column's values, each once, and for each row the place of its value among them."""
+    unique, places = np.unique(np.asarray(codes, np.int32), return_inverse=True)
+    return list(map(symbols.decode, unique.tolist())), places
+
+
+def _fit_int64(values: list[Any]) -> bool:
+    return all(type(value) is int and -(2**63) <= value < 2**63 for value in values)
+
+
+def as_numpy(codes: Any, symbols: Symbols) -> Any:
+    if (integers := _small_integers(codes)) is not None:
+        return integers
+    values, places = distinct(codes, symbols)
+    return np.array(values, np.int64 if _fit_int64(values) else object)[places]
+
+
+def _typed(values: list[Any]) -> Any:
+    """An Arrow array of the plainest type that holds all the values exactly, or None if there is no such type."""
+    import pyarrow as pa
+
+    kinds = set(map(type, values))
+    if kinds in ({str}, {date}) or _fit_int64(values):
+        return pa.array(values, pa.large_string() if str in kinds else None)
+    if not kinds <= {int, Fraction}:
+        return None
+    if Fraction in kinds and all(abs(v) < 1e300 and Fraction(repr(float(v))) == v for v in values):
+        return pa.array(map(float, values), pa.float64())
+    scales: list[Any] = [decimal_places(Fraction(value)) for value in values]
+    if (
+        None in scales
+        or max(scales) > _DECIMAL_DIGITS
+        or max(map(abs, values)) >= 10 ** (_DECIMAL_DIGITS - max(scales))
+    ):
+        return None
+    return pa.array([Decimal(show_value(value)) for value in values], pa.decimal128(_DECIMAL_DIGITS, max(scales)))
+
+
+def _as_arrow(codes: Any, symbols: Symbols) -> Any:
+    import pyarrow as pa
+
+    if (integers := _small_integers(codes)) is not None:
+        return pa.array(integers)
+    values, places = distinct(codes, symbols)
+    typed = _typed(values)
+    return None if typed is None else typed.take(places)
+
+
+def as_cells(codes: Any, symbols: Symbols, syntax: Any, for_spreadsheet: bool) -> list[Any]:
+    if (integers := _small_integers(codes)) is not None:
+        return list(integers.tolist())
+    values, places = distinct(codes, symbols)
+    return list(np.array([write_cell(value, syntax, for_spreadsheet) for value in values], object)[places].tolist())
+
+
+def as_table(columns: list[Any], symbols: Symbols, names: list[str]) -> Any:
+    import pyarrow as pa
+
+    arrays, fields = [], []
+    for codes, name in zip(columns, names, strict=True):
+        array, metadata = _as_arrow(codes, symbols), None
+        if array is None:
+            array, metadata = pa.array(map(str, as_cells(codes, symbols, "ank", False)), pa.large_string()), AS_CELLS
+        arrays.append(array)
+        fields.append(pa.field(name, array.type, metadata=metadata))
+    return pa.Table.from_arrays(arrays, schema=pa.schema(fields))
+
+
+def _library(name: str) -> Any:
+    try:
+        return import_module(name)
+    except ImportError:
+        raise InputError(f"this needs {name}: pip install {name}") from None
+
+
+def as_frame(columns: list[Any], symbols: Symbols, names: list[str]) -> Any:
+    pandas, series = _library("pandas"), {}
+    for codes, name in zip(columns, names, strict=True):
+        array = _as_arrow(codes, symbols)
+        series[name] = as_numpy(codes, symbols) if array is None else array.to_pandas()
+    return pandas.DataFrame(series)
+
+
+def as_polars(columns: list[Any], symbols: Symbols, names: list[str]) -> Any:
+    polars, series = _library("polars"), []
+    for codes, name in zip(columns, names, strict=True):
+        array = _as_arrow(codes, symbols)
+        objects = as_numpy(codes, symbols).tolist() if array is None else None
+        series.append(polars.Series(name, array) if objects is None else polars.Series(name, objects, polars.Object))
+    return polars.DataFrame(series)

@@ -1,0 +1,117 @@
+"""Compiled passes that tell what each item of a column is, for the symbol table. What is unusual is left to Python."""
+
+from typing import Any
+
+import numpy as np
+from numba import types
+
+from ankyra.engine.datalog.symbol_table import NAME, NUMBER, OTHER, byte_at, kernel, word_at
+
+_WORD = types.int64
+# Functions of CPython's stable interface. None runs Python code or takes a reference, and the kernels hold the GIL.
+_list_item: Any = types.ExternalFunction("PyList_GetItem", _WORD(_WORD, _WORD))
+_tuple_item: Any = types.ExternalFunction("PyTuple_GetItem", _WORD(_WORD, _WORD))
+_tuple_size: Any = types.ExternalFunction("PyTuple_Size", _WORD(_WORD))
+_as_integer: Any = types.ExternalFunction("PyLong_AsLongLongAndOverflow", _WORD(_WORD, _WORD))
+_as_utf8: Any = types.ExternalFunction("PyUnicode_AsUTF8AndSize", _WORD(_WORD, _WORD))
+_text_length: Any = types.ExternalFunction("PyUnicode_GetLength", _WORD(_WORD))
+_clear_error: Any = types.ExternalFunction("PyErr_Clear", types.void())
+# An object's header ends with its type.
+_TYPE_OFFSET = object.__basicsize__ - 8
+TYPES = (id(tuple), id(int), id(str))
+
+_MAX_DIGITS = 18
+_ZERO, _MINUS, _POINT, _SPACE = b"0-. "
+_IN_NUMBERS = np.isin(np.arange(256), list(b"0123456789+-.eE"))
+_SPECIAL_FIRST = np.isin(np.arange(256), list(b"'#\\= \t"))
+_CAPITAL_N, _CAPITAL_U = b"NU"
+
+
+@kernel
+def are_tuples(rows: int, count: int, arity: int, known: tuple[int, int, int]) -> bool:
+    """Whether the list at the address `rows` holds only plain tuples of that length."""
+    for number in range(count):
+        row = _list_item(rows, number)
+        if word_at(row + _TYPE_OFFSET) != known[0] or _tuple_size(row) != arity:
+            return False
+    return True
+
+
+@kernel
+def scan_objects(items: int, start: int, column: int, scan: Any, known: tuple[int, int, int]) -> bool:
+    """Scans a list from `start`: its items, or if `column` is not -1, that column of its tuples.
+
+    Returns whether every name is ASCII.
+    """
+    is_ascii = True
+    for row in range(scan.shape[1]):
+        item = _list_item(items, start + row)
+        if column >= 0:
+            item = _tuple_item(item, column)
+        kind, second = word_at(item + _TYPE_OFFSET), np.int64(scan.ctypes.data) + 2 * scan.strides[0] + 8 * row
+        scan[0, row], scan[2, row] = OTHER, 0
+        if kind == known[1]:
+            scan[1, row] = _as_integer(item, second)
+            if scan[2, row] == 0:
+                scan[0, row], scan[2, row] = NUMBER, 1
+        elif kind == known[2]:
+            scan[1, row] = _as_utf8(item, second)
+            if scan[1, row]:
+                scan[0, row] = NAME
+                is_ascii &= _text_length(item) == scan[2, row]
+            else:
+                _clear_error()
+    return is_ascii
+
+
+@kernel
+def _ratio(address: int, end: int) -> tuple[int, int]:
+    """A plain decimal of few digits in lowest terms, or the denominator 0."""
+    sign = -1 if byte_at(address) == _MINUS else 1
+    address += sign < 0
+    if not 0 < end - address <= _MAX_DIGITS + 1:
+        return 0, 0
+    at, above, below = address, 0, 1
+    while at < end and 0 <= byte_at(at) - _ZERO <= 9:
+        at, above = at + 1, 10 * above + byte_at(at) - _ZERO
+    if not 0 < at - address <= _MAX_DIGITS or (at - address > 1 and byte_at(address) == _ZERO):
+        return 0, 0
+    if at == end:
+        return sign * above, 1
+    if byte_at(at) != _POINT or at + 1 == end:
+        return 0, 0
+    for place in range(at + 1, end):
+        if not 0 <= byte_at(place) - _ZERO <= 9:
+            return 0, 0
+        above, below = 10 * above + byte_at(place) - _ZERO, 10 * below
+    while below % 2 == 0 and above % 2 == 0:
+        above, below = above // 2, below // 2
+    while below % 5 == 0 and above % 5 == 0:
+        above, below = above // 5, below // 5
+    return sign * above, below
+
+
+@kernel
+def _is_plain_name(address: int, end: int) -> bool:
+    """Only of a cell that `read_cell` would return as it stands."""
+    if _SPECIAL_FIRST[byte_at(address)] or byte_at(end - 1) <= _SPACE:
+        return False
+    if end - address == 4 and byte_at(address) == _CAPITAL_N and byte_at(address + 1) == _CAPITAL_U:
+        return False
+    while address < end and _IN_NUMBERS[byte_at(address)]:
+        address += 1
+    return address < end
+
+
+@kernel
+def scan_cells(offsets: Any, base: int, scan: Any) -> None:
+    """Scans the cells of a text file, which lie between these offsets from the address `base`."""
+    for row in range(scan.shape[1]):
+        address, end = base + offsets[row], base + offsets[row + 1]
+        scan[0, row] = OTHER
+        if address < end:
+            scan[1, row], scan[2, row] = _ratio(address, end)
+            if scan[2, row]:
+                scan[0, row] = NUMBER
+            elif _is_plain_name(address, end):
+                scan[0, row], scan[1, row], scan[2, row] = NAME, address, end - address

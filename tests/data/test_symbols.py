@@ -1,0 +1,46 @@
+from fractions import Fraction
+from itertools import combinations
+
+import numpy as np
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from ankyra.engine.data.bulk import encode_objects
+from ankyra.engine.datalog.layout import INTERNED
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.values import order_key
+from tests.support.data import typed, values
+
+
+@settings(max_examples=100)
+@given(st.lists(values), st.lists(values), st.lists(values))
+def test_a_value_has_one_code_however_it_arrives(before, in_bulk, after):
+    symbols = Symbols()
+    codes = [*map(symbols.encode, before), *encode_objects(in_bulk, symbols).tolist(), *map(symbols.encode, after)]
+    everything = before + in_bulk + after
+    assert codes == list(map(symbols.encode, everything))
+    assert len(set(codes)) == len(set(everything))
+    assert typed([symbols.decode_all(codes)]) == typed([everything])
+
+
+def test_many_names_of_every_length_stay_apart():
+    names = [f"{'x' * (number % 40)}{number}{'y' * (number % 11)}" for number in range(60_000)]
+    symbols = Symbols()
+    codes = encode_objects(names + names[::-1], symbols).tolist()
+    assert len(symbols) == len(names)
+    assert symbols.decode_all(codes) == names + names[::-1]
+
+
+@settings(max_examples=100)
+@given(st.lists(values | st.sampled_from(["#inf", "#sup", 10**400, Fraction(2**62 + 1, 2**53 + 1)]), max_size=12))
+def test_ranks_never_contradict_the_order_and_integers_are_exact(given_values):
+    symbols = Symbols()
+    places = {value: code - INTERNED for value in given_values if (code := symbols.encode(value)) >= INTERNED}
+    ranks, integers = symbols.ranks("datalog"), symbols.integers()
+    assert not np.isnan(ranks).any()
+    for low, high in combinations(sorted(places, key=order_key), 2):
+        assert ranks[places[low]] <= ranks[places[high]]
+        assert ranks[places[low]] < ranks[places[high]] or not isinstance(high, str)
+    for value, place in places.items():
+        assert integers[place] == (value if type(value) is int and abs(value) < 2**62 else 0)
+        assert np.isnan(symbols.ranks("ank")[place]) == isinstance(value, str)
