@@ -7,9 +7,9 @@ import pytest
 from ankyra.ask import ask
 from ankyra.logic.errors import InputError, ProviderError
 from ankyra.result import Usage
-from tests.llm.scripted import KEY, MODEL, look, reading, server, wave
+from tests.llm.scripted import KEY, MODEL, look, reading, run, server, wave
 
-__all__ = ["server"]
+__all__ = ["run", "server"]
 
 RAIN = "It is raining. If it is raining, the ground is wet. Is the ground wet?"
 FACT = ("raining()", "It is raining")
@@ -19,19 +19,6 @@ DOG = "Rex is a dog. Is Rex an animal?"
 DOG_READING = reading("animal(rex)", ("dog(rex)", "Rex is a dog"))
 NOTHING = wave()
 AGREE = look()
-
-
-@pytest.fixture
-def run(server):
-    """Asks with the given replies, and checks that just those were asked for."""
-
-    def run(text, *replies, **options):
-        server.reply(*replies)
-        result = ask(text, model=MODEL, api_base=server.api_base, **options)
-        assert len(server.requests) == result.usage.calls == len(replies)
-        return result
-
-    return run
 
 
 def outcome(result):

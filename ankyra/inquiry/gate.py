@@ -1,6 +1,7 @@
 """The gate: whether a quote supports a statement, and which sentences the accepted quotes leave unread."""
 
 from collections.abc import Iterable, Iterator
+from fractions import Fraction
 from itertools import islice
 from typing import NamedTuple
 
@@ -248,7 +249,7 @@ class Gate:
             yield from self._definition_objections(statement, citation)
         elif isinstance(statement, Unknown):
             return
-        elif not citation.links:
+        elif not citation.links or all(isinstance(part, Compare | int | Fraction) for part in subtrees(statement)):
             yield Firm("the formula says nothing that a quote could support")
         elif is_constraint:
             # In the question, an "if" is what makes a number given.

@@ -44,6 +44,16 @@ Unless a patient is allergic, give the dose. ¦ patient(?x) & not allergic(?x) =
 Give the dose unless the patient is allergic. ¦ patient(?p) & unless allergic(?p) => dose(?p)
 All birds except penguins fly. ¦ bird(?x) & not penguin(?x) => flies(?x)
 Bob is big or red. ¦ big(bob) | red(bob)
+Not all birds fly. ¦ not forall x (bird(x) => flies(x))
+No cats are dogs. ¦ dog(?x) => not cat(?x)
+Cats like all voles. ¦ vole(?x) => cats_like(?x)
+If Ann is neither tall nor rich, she is sad. ¦ not tall(ann) & not rich(ann) => sad(ann)
+Members may visit without a ticket. ¦ member(?x) => may_visit_without_ticket(?x)
+All PhD students are adults. ¦ PhDStudent(?x) => Adult(?x)
+Leiden students are adults. They live in Leiden. ¦ leiden_student(?x) => adult(?x)
+Ann has two cats. ¦ exists exactly 2 x (cat(x) & has(ann, x))
+Ann wrote the novel. ¦ written_by(novel, ann)
+All comercial flights are listed. ¦ commercial_flight(?x) => listed(?x)
 Bob is big or red. ¦ not big(bob) => red(bob)
 Ann is tall, and Bob is big or red. ¦ tall(ann) ¦ Ann is tall
 Students or pensioners get a discount. ¦ student(?x) => discount(?x)
@@ -243,6 +253,10 @@ Only members may vote. ¦ member(?x) => may_vote(?x)
 If it rains, the ground is wet. ¦ wet(ground) => rains
 Ann votes only if she is a member. ¦ member(ann) => votes(ann)
 All cats are animals. ¦ animal(?x) => cat(?x)
+All kids love animals. ¦ loves_animals(?x) => kid(?x)
+No cats bark. ¦ not barks(?x) => cat(?x)
+Nurses have busy lives. ¦ has_busy_life(?x) => nurse(?x)
+If a nurse is ill, the nurse rests. ¦ rests(?x) => nurse(?x) & ill(?x)
 Если идёт дождь, земля мокрая. ¦ мокрая(земля) => дождь
 # alternatives
 Bob is big or red. ¦ big(bob) => red(bob)
@@ -270,6 +284,7 @@ That Bob is insured is false. ¦ insured(bob) ¦ Bob is insured
 There is no evidence that Bob is insured. ¦ insured(bob) ¦ Bob is insured
 Bob is big and not red. ¦ not big(bob) & red(bob)
 Bob is neither big nor red. ¦ red(bob) ¦ red
+Bob is neither big nor red. ¦ big(bob) & not red(bob)
 No cats are dogs. ¦ cat(?x) => dog(?x) ¦ cats are dogs
 If Bob is not big then Bob is red. ¦ big(bob) => not red(bob)
 People who do not smoke are healthy. ¦ smokes(?x) => not healthy(?x)
@@ -302,6 +317,7 @@ The fine is 500 dollars. The fee is 50 dollars. ¦ fine(50) ¦ The fee is 50 dol
 Tom is a cat. ¦ cat(bob)
 Ann likes Bob. Sue is tall. ¦ likes(ann, sue)
 The fine is 500 dollars. ¦ fine(5000)
+Ann has two cats. ¦ exists exactly 3 x (cat(x) & has(ann, x))
 The fine is 500 dollars. ¦ fine(5000) ¦ The fine is
 The fine is 1,500 dollars. ¦ fine(1.5)
 The fine is twenty five dollars. ¦ fine(5) ¦ five dollars

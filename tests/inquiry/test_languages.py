@@ -62,6 +62,10 @@ def test_an_honest_formula_is_cited_and_marked_unchecked(line, question):
     [
         ("Die Miete beträgt 500 Euro.", "miete(5000)", "Die Miete beträgt 500 Euro"),
         ("Anna ist groß. Bernd ist nett.", "groß(anna)", "Bernd ist nett"),
+        ("Wenn es regnet, ist der Boden nass.", "nass(boden)", "ist der Boden nass"),
+        ("Si llueve, el suelo está mojado.", "llueve", "llueve"),
+        ("S'il pleut, le sol est mouillé.", "mouillé(sol)", "le sol est mouillé"),
+        ("如果下雨，地就湿。", "下雨", "下雨"),
         ("Bob smokes or drinks.", "smokes(bob)", "Bob smokes"),
         ("Zed is a blicket or a dax.", "blicket(zed)", "Zed is a blicket"),
         (

@@ -1,3 +1,3 @@
-from tests.llm.scripted import server
+from tests.llm.scripted import run, server
 
-__all__ = ["server"]
+__all__ = ["run", "server"]

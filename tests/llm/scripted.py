@@ -9,6 +9,8 @@ from http.server import BaseHTTPRequestHandler, ThreadingHTTPServer
 
 import pytest
 
+from ankyra.ask import ask
+
 MODEL = "openai/scripted"
 KEY = "test-Zq81xW04/pLm77+vKe3"
 
@@ -134,3 +136,16 @@ def server(monkeypatch):
     scripted.shutdown()
     scripted.server_close()
     assert not strays
+
+
+@pytest.fixture
+def run(server):
+    """Asks with the given replies, and checks that just those were asked for."""
+
+    def run(text, *replies, **options):
+        server.reply(*replies)
+        result = ask(text, model=MODEL, api_base=server.api_base, **options)
+        assert len(server.requests) == result.usage.calls == len(replies)
+        return result
+
+    return run
