@@ -91,7 +91,8 @@ def direction(citation: Citation) -> Iterator[str]:
     def only_in(links: list[Link], one: range, other: range) -> bool:
         return any(link.stands_in(one) and not link.stands_in(other) for link in links)
 
-    if only_in(conclusions, given, then) and only_in(conditions, then, given) and not only_in(conclusions, then, given):
+    concluded = [link for link in conclusions if set(link.matches).isdisjoint(given)]
+    if only_in(conclusions, given, then) and only_in(conditions, then, given) and not only_in(concluded, then, given):
         yield f"the rule runs backwards: in {citation.show(passage.span)}, the condition is {citation.show(given)}"
 
 
