@@ -150,6 +150,8 @@ def test_a_reply_that_does_not_parse_is_sent_back_with_its_fault(run, server, ba
         ("Yes", "the query is an answer"),
         ("1 < 2", "whatever the text says"),
         ("not is_wet(ground)", "is denied"),
+        ("must is_wet(ground)", "leave out `could` and `must`"),
+        ("is_wet(ground) given raining", "supposes nothing"),
         ("raining", "the question has no word of"),
     ],
 )

@@ -1,40 +1,32 @@
-"""The gate: whether a quote supports a statement, and which sentences the accepted quotes leave unread."""
+"""The gate: whether a quote supports a statement."""
 
 from collections.abc import Iterable, Iterator
 from fractions import Fraction
 from itertools import islice
-from typing import NamedTuple
 
 from ankyra.inquiry.checks import Firm, assertion, constraints, denial, generality, quantities, relevance
 from ankyra.inquiry.citation import Citation, read_name
+from ankyra.inquiry.coverage import Coverage, Support
 from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.guesses import Individuals
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.question import Asked
-from ankyra.inquiry.source import sentences
 from ankyra.inquiry.vocabulary import Vocabulary
 from ankyra.logic.errors import InputError
-from ankyra.logic.problem import MeaningCheck, Quote, SetAside
 from ankyra.logic.syntax import (
     TRUE,
     Atom,
-    Choose,
     Closed,
     Compare,
     Complete,
     Declaration,
     Define,
     Formula,
-    Given,
-    Modal,
     Named,
-    Question,
     Sort,
     Statement,
     Unknown,
-    ValueOf,
-    Without,
 )
 from ankyra.logic.walk import atoms, subtrees
 
@@ -59,19 +51,7 @@ _RULES = (
     relevance.wrong_individual,
     relevance.extra_claims,
 )
-_QUERY_RULES = (
-    denial.dropped_denials,
-    denial.half_denied,
-    denial.added_denials,
-    quantities.changed_numbers,
-    assertion.direction,
-    relevance.wrong_individual,
-    relevance.other_question,
-)
 _MAX_OCCURRENCES = 200
-_BETWEEN = "\n\n"
-# What follows one of these may overturn the rest of its sentence.
-_WEIGHTY = DENIALS | CONDITIONALS | {"but"}
 
 
 class Refusal(InputError):
@@ -82,32 +62,13 @@ class Refusal(InputError):
         self.disputable = disputable
 
 
-class Support(NamedTuple):
-    """An accepted quote, with the sentences and the weighty words that the statement accounts for."""
-
-    quote: Quote
-    check: MeaningCheck
-    sentences: list[range]
-    cues: list[int]
-
-
 class Gate:
-    """Quotes point into `words`, which is the text and then the question."""
-
     def __init__(self, text: str, question: str) -> None:
         self.document = Document(text, question)
         self.asked = Asked(question)
-        self.words = text + _BETWEEN + question
+        self.coverage = Coverage(self.document, question)
         self.vocabulary = Vocabulary()
         self.individuals = Individuals(self.document, self.vocabulary.numbers)
-        self._cited: set[range] = set()
-        self._accounted: set[int] = set()
-        self._from_question: list[Quote] = []
-        self._set_aside = {
-            sentence: SetAside(quote, "a question states nothing")
-            for sentence, quote in self.document.sentences.items()
-            if self.document.asks(sentence)
-        }
 
     def examine(self, statement: Statement, quote: str, *, overrule: bool = False) -> Support:
         """The first occurrence of the quote that passes every rule, or with `overrule` every firm one.
@@ -132,87 +93,9 @@ class Gate:
         raise refusal or Refusal("the quote is not in the text; copy whole words exactly, with nothing left out")
 
     def record(self, statement: Statement, support: Support) -> None:
-        self._cited.update(support.sentences)
-        self._accounted.update(support.cues)
+        self.coverage.record(support)
         self.individuals.learn(statement)
         self.vocabulary.learn(statement)
-        if support.quote.start > len(self.document.text):
-            self._from_question.append(support.quote)
-
-    def text(self) -> str:
-        """The text, and after it the question as far as it is quoted."""
-        return self.words[: max([len(self.document.text), *(quote.end for quote in self._from_question)])]
-
-    def check_of(self, query: Question) -> MeaningCheck:
-        """Whether the query is written in the question's own words."""
-        citation = self._beside_question(query)
-        return _check(citation) if citation and not any(self.query_objections(query)) else "unchecked"
-
-    def query_objections(self, query: Question) -> Iterator[str]:
-        """The signs that the query asks something else than the question."""
-        stem, labels = self.asked.stem, self.asked.labels
-        if isinstance(query, Choose) and labels and [label for label, _ in query.options] != labels:
-            yield Firm(f"the options of the question are {', '.join(labels)}; give each of them, under its own label")
-        elif isinstance(query, Choose) and labels:
-            yield from constraints.odd_option(query)
-            for (label, option), span in zip(query.options, self.asked.option_spans, strict=True):
-                if self.asked.whole.passages_at(span) and self.vocabulary.is_puzzle(option):
-                    found = constraints.option_objections(Citation(self.asked.whole, span, option))
-                    yield from (f"in option {label}, {objection}" for objection in found)
-        elif citation := self._beside_question(query):
-            for rule in _QUERY_RULES:
-                yield from map(str, rule(citation))  # None is firm: the question may word things its own way.
-        elif isinstance(query, ValueOf) and stem.passages and not self.vocabulary.is_puzzle(query):
-            equation = Compare("=", query.term, query.term)
-            yield from constraints.equation_numbers(Citation(stem, range(len(stem.words)), equation))
-
-    def sentences_of(self, words: str) -> dict[range, Quote]:
-        """The sentences of the text in which the words first stand."""
-        spans = islice(self.document.occurrences(words), 1)
-        return {
-            touched: self.document.sentences[touched] for span in spans for touched in self.document.sentences_at(span)
-        }
-
-    def set_aside(self, sentence: str, reason: str) -> None:
-        if not (found := self.sentences_of(sentence)):
-            raise InputError(f"the sentence to set aside is not in the text: {sentence[:200]!r}")
-        if not reason.strip():
-            raise InputError("a sentence that is set aside needs a reason")
-        for span, quote in found.items():
-            self._set_aside[span] = SetAside(quote, reason.strip())
-
-    def sentences_set_aside(self) -> tuple[SetAside, ...]:
-        repeats = {span: SetAside(quote, "it repeats another sentence") for span, quote in self._others(repeated=True)}
-        listed = sorted((repeats | self._set_aside).items(), key=lambda entry: entry[0].start)
-        return (*(aside for sentence, aside in listed if not self._is_read(sentence)), *self._unquoted_question())
-
-    def unread(self) -> list[Quote]:
-        return [quote for _, quote in self._others(repeated=False)]
-
-    def _others(self, repeated: bool) -> list[tuple[range, Quote]]:
-        """Of the sentences not set aside, those worded like one that is dealt with, or the rest."""
-        document = self.document
-        done = {document.wording(span) for span in self._cited if self._is_read(span)}
-        done.update(document.wording(span) for span in self._set_aside if not document.asks(span))
-        return [
-            (span, quote)
-            for span, quote in document.sentences.items()
-            if span not in self._set_aside and (document.wording(span) in done) == repeated
-        ]
-
-    def _is_read(self, sentence: range) -> bool:
-        weighty = (
-            place for passage in self.document.passages_at(sentence) for place in passage.find(_WEIGHTY, sentence)
-        )
-        return sentence in self._cited and self._accounted.issuperset(weighty)
-
-    def _unquoted_question(self) -> Iterator[SetAside]:
-        """What `text` takes in of the question, only because a later part is quoted."""
-        start = len(self.document.text + _BETWEEN)
-        for sentence in sentences(self.text()[start:]):
-            quote = Quote(start + sentence.start, start + sentence.end, sentence.text)
-            if not any(other.start < quote.end and quote.start < other.end for other in self._from_question):
-                yield SetAside(quote, "it is part of the question")
 
     def _occurrences(self, statement: Statement, quote: str) -> Iterator[tuple[Document, range]]:
         """In the text; then in the question, cut down to the part that this kind of statement may quote."""
@@ -275,30 +158,15 @@ class Gate:
     def _support(self, statement: Statement, citation: Citation, by_shape: bool) -> Support:
         """`by_shape` is whether the statement was not matched word by word, so that it answers for its whole quote."""
         document, quote = citation.document, citation.document.quote(citation.span)
-        check = "unchecked" if by_shape else _check(citation)
+        check = "unchecked" if by_shape else relevance.meaning_check(citation)
         if document is not self.document:
-            start = len(self.document.text + _BETWEEN)
-            return Support(
-                Quote(start + quote.start, start + quote.end, self.asked.whole.text[quote.start : quote.end]),
-                check,
-                [],
-                [],
-            )
+            return Support(self.coverage.in_question(quote), check, [], [])
         touched = document.sentences_at(citation.span)
         if by_shape:
             is_idle = isinstance(statement, Unknown) and not statement.argument_sorts and statement.sort == "real"
             return Support(quote, check, [] if is_idle else touched, list(citation.span))
         read = [span for span in touched if any(overlap(span, passage.span) for passage in citation.passages)]
         return Support(quote, check, read, list(_accounted_cues(citation)))
-
-    def _beside_question(self, query: Question) -> Citation | None:
-        """The query laid beside the question, if it is a formula in plain predicates."""
-        stem = self.asked.stem
-        if not stem.passages or not isinstance(query, Formula) or self.vocabulary.is_constraint(query):
-            return None
-        if any(isinstance(part, Modal | Given | Without) for part in subtrees(query)):
-            return None
-        return Citation(stem, range(len(stem.words)), query)
 
 
 def _as_formula(statement: Statement) -> Formula:
@@ -322,13 +190,6 @@ def _unsaid_completeness(citation: Citation) -> Iterator[str]:
         if bool(denied) == ("rest" in citation.words[place].cues):
             return
     yield "the quote does not say that the list is complete; propose the declaration without a quote, as a hypothesis"
-
-
-def _check(citation: Citation) -> MeaningCheck:
-    """The check is by words only if every word of every name, and every number, was found."""
-    found = all(all(link.constants.values()) and link.complete for link in citation.links)
-    stated = not quantities.unstated_quantities(citation)
-    return "words" if citation.aligned and found and stated and citation.document.has_cues else "unchecked"
 
 
 def _accounted_cues(citation: Citation) -> Iterable[int]:

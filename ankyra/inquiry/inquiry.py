@@ -8,6 +8,7 @@ from ankyra.engine import decide
 from ankyra.inquiry.cited import CitedTheory
 from ankyra.inquiry.gate import Gate, Refusal
 from ankyra.inquiry.ledger import Ledger, malformed
+from ankyra.inquiry.query import query_check
 from ankyra.inquiry.source import excerpt, require_words
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, TheoryError, require_string
@@ -79,11 +80,11 @@ class Inquiry:
         """Records that a sentence is left out on purpose. The result shows it, with the reason."""
         require_string("sentence", sentence)
         require_string("reason", reason)
-        self.gate.set_aside(sentence, reason)
+        self.gate.coverage.set_aside(sentence, reason)
 
     def unread(self) -> list[Quote]:
         """The sentences that are neither cited nor set aside."""
-        return self.gate.unread()
+        return self.gate.coverage.unread()
 
     def solve(self, query: str, presupposed: Sequence[str] = ()) -> Result:
         """States the goal, and reports on the theory so far. No `presupposed` value counts as an answer."""
@@ -130,8 +131,8 @@ class Inquiry:
         gate.individuals.learn(goal)
         self._cited.supply_conversions(goal)
         self._ledger.aim_at(goal)
-        check = "second_look" if asked in self._confirmed else gate.check_of(asked)
-        source = Source(gate.text(), self._question, check, gate.sentences_set_aside())
+        check = "second_look" if asked in self._confirmed else query_check(asked, gate.asked, gate.vocabulary)
+        source = Source(gate.coverage.text(), self._question, check, gate.coverage.sentences_set_aside())
         return Problem(self.premises, goal, meaning=self._meaning, source=source)
 
     def confirm(self, quotes: Iterable[Quote], asked: Question) -> None:

@@ -8,6 +8,7 @@ from ankyra.inquiry import Inquiry
 from ankyra.inquiry.checks import Firm
 from ankyra.inquiry.gate import Refusal
 from ankyra.inquiry.lint import notions
+from ankyra.inquiry.query import query_objections
 from ankyra.inquiry.source import excerpt
 from ankyra.llm.draft import QUERY, Draft, Entry, Finding
 from ankyra.llm.replies import Aside
@@ -114,7 +115,7 @@ class Attempt:
     def _set_aside(self, asides: list[Aside], kept: Set[Quote]) -> None:
         for aside in asides:
             try:
-                if not kept.isdisjoint(self.inquiry.gate.sentences_of(aside.sentence).values()):
+                if not kept.isdisjoint(self.inquiry.gate.coverage.sentences_of(aside.sentence).values()):
                     raise InputError("it was translated before, and a repair may not drop a sentence")
                 self.inquiry.set_aside(aside.sentence, aside.reason)
             except InputError as error:
@@ -133,7 +134,10 @@ class Attempt:
         is_declared = vocabulary.is_puzzle(asked) or bool(
             notions(asked, frozenset(vocabulary.declared)) and vocabulary.is_constraint(asked)
         )
-        objections = [*_answers_itself(asked, is_declared), *self.inquiry.gate.query_objections(asked)]
+        objections = [
+            *_answers_itself(asked, is_declared),
+            *query_objections(asked, self.inquiry.gate.asked, vocabulary),
+        ]
         firm = [objection for objection in objections if isinstance(objection, Firm)]
         if firm or (objections and self.query.overruled is None):
             self.faults.append(Finding(QUERY, str((firm or objections)[0]), may_insist=not firm))

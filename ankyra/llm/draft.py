@@ -36,7 +36,7 @@ class Draft:
         self.presupposed = extraction.presupposed
         self.entries: dict[int, Entry] = {}
         self.set_aside = list(extraction.set_aside)
-        # Whether a quoted entry that passed the gate was later changed or withdrawn.
+        # Whether a quoted entry was withdrawn, or changed with no finding against it.
         self.is_rewritten = False
         self._add(extraction.statements)
 
@@ -50,7 +50,8 @@ class Draft:
             if may_overrule and finding.may_insist and finding.about in revision.insist:
                 self._overrule(finding)
         for number in [number for number in self.entries if number in replaced or number in revision.withdrawn]:
-            self.is_rewritten |= bool(self.entries.pop(number).quote) and number not in faulted
+            is_repair = number in faulted and number in replaced
+            self.is_rewritten |= bool(self.entries.pop(number).quote) and not is_repair
         self._add(revision.statements)
         self.set_aside += [aside for aside in revision.set_aside if aside not in self.set_aside]
         if QUERY in faulted and revision.query not in ("", self.query.formula) and self._keeps_options(revision.query):

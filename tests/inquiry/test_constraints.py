@@ -5,6 +5,7 @@ from fractions import Fraction
 import pytest
 
 from ankyra.inquiry import Inquiry
+from ankyra.inquiry.query import query_objections
 from ankyra.inquiry.question import Asked
 from ankyra.inquiry.source import split_question
 from ankyra.inquiry.units import conversion, is_conversion
@@ -135,7 +136,8 @@ def test_a_misread_equation_is_rejected(sentence, formula, reason):
 )
 def test_each_option_is_held_against_its_words(query, objection):
     question = "Which could be true?\nA) A is first.\nB) B is second.\nC) C is third.\nD) D is fourth."
-    found = list(harbour(question=question).gate.query_objections(parse_question(query)))
+    gate = harbour(question=question).gate
+    found = list(query_objections(parse_question(query), gate.asked, gate.vocabulary))
     assert [objection in each for each in found] == ([True] if objection else [])
 
 

@@ -3,11 +3,19 @@
 from collections.abc import Iterator
 
 from ankyra.inquiry.checks import Firm
-from ankyra.inquiry.checks.quantities import quantities
+from ankyra.inquiry.checks.quantities import quantities, unstated_quantities
 from ankyra.inquiry.citation import Citation, Link, read_name
 from ankyra.inquiry.passages import overlap
 from ankyra.inquiry.words import is_latin, split_name
+from ankyra.logic.problem import MeaningCheck
 from ankyra.logic.syntax import Atom
+
+
+def meaning_check(citation: Citation) -> MeaningCheck:
+    """The check is by words only if every word of every name, and every number, was found."""
+    found = all(all(link.constants.values()) and link.complete for link in citation.links)
+    stated = not unstated_quantities(citation)
+    return "words" if citation.aligned and found and stated and citation.document.has_cues else "unchecked"
 
 
 def unrelated_quote(citation: Citation) -> Iterator[str]:
