@@ -26,6 +26,7 @@ _TASK = re.compile(
 )
 _LABELS = ("ABCDEFGH", "abcdefgh", "АБВГДЕ", "абвгде", "123456789")
 _OPTION = re.compile(r"^[ \t]*\(?(?P<line>\w)[.):]\s|(?<=\s)\(?(?P<inline>[^\W\d])\)\s", re.MULTILINE)
+_OPTIONS_HEADING = re.compile(r"\b(?:options|(?:answer )?choices|answers|варианты(?: ответа)?):\s*\Z", re.IGNORECASE)
 _STOP_AT_END = re.compile(r"[.!?。][\"”»)]*\s*\Z")
 _UNFINISHED = re.compile(
     r"(?:[,(—-]|\b(?:a|an|the|and|or|if|then|not|is|are|of|to|than|that|who|и|или|если|то|не))\s*\Z"
@@ -102,12 +103,8 @@ def find_options(text: str) -> list[tuple[str, int]]:
 
 def split_question(text: str) -> tuple[str, str]:
     """The text without its one question, and that question with any options that follow it."""
-    if options := find_options(text):
-        (first, start), (_, last) = options[0], options[-1]
-        stems = sentences(text[:start])[-1:]
-        ends_text = len(text[last:].strip().splitlines()) == 1
-        if stems and ends_text and (is_question(stems[0].text) or (first.isupper() and "?" not in text)):
-            return text[: stems[0].start].strip(), text[stems[0].start :].strip()
+    if (start := _start_of_choice(text)) is not None:
+        return text[:start].strip(), text[start:].strip()
     found = sentences(text)
     if not found:
         raise InputError("the text is empty")
@@ -124,6 +121,20 @@ def split_question(text: str) -> tuple[str, str]:
     if _BULLET.fullmatch(before, line_start):
         before = before[:line_start]
     return (before + after.lstrip(_BLANK)).strip(), question.text
+
+
+def _start_of_choice(text: str) -> int | None:
+    """Where the question starts, if it has options. They must not be left in the text, to be read as facts."""
+    if not (options := find_options(text)):
+        return None
+    label, start = options[0]
+    before = sentences(_OPTIONS_HEADING.sub("", text[:start]))
+    if not before:
+        return None
+    if is_question(before[-1].text):
+        # A question that opens the text may be followed by a numbered list of its facts.
+        return before[-1].start if label.isupper() or before[1:] else None
+    return before[-1].start if label.isupper() and "?" not in text else None
 
 
 def _blocks(text: str) -> Iterator[tuple[int, int]]:

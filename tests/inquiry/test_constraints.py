@@ -187,6 +187,11 @@ def test_only_a_question_for_an_amount_gives_its_equation(question, kind):
         ("A is red. Which is red?\nA) A\nB) B", ("A is red.", "Which is red?\nA) A\nB) B")),
         ("A is red. Which is red? (a) A (b) B", ("A is red.", "Which is red? (a) A (b) B")),
         ("A is red. All are red EXCEPT:\nA. A\nB. B\n", ("A is red.", "All are red EXCEPT:\nA. A\nB. B")),
+        (
+            "A is red. Which?\r\nOptions:\r\nA) A\r\nB) B, if\r\n  red",
+            ("A is red.", "Which?\r\nOptions:\r\nA) A\r\nB) B, if\r\n  red"),
+        ),
+        ("Is A red?\n1. A is red\n2. B is red", ("1. A is red\n2. B is red", "Is A red?")),
         ("A pen costs $2. Calculate the cost of 3.", ("A pen costs $2.", "Calculate the cost of 3.")),
         ("Facts:\na) A is red\nb) B is red\nIs A red?", ("Facts:\na) A is red\nb) B is red", "Is A red?")),
         ("If a pen costs $2, what do 3 cost?", ("", "If a pen costs $2, what do 3 cost?")),
