@@ -78,6 +78,8 @@ class Chart:
             if role in _CONJUNCTIONS and role == (conjunction or marked or role) and (marked or role != "nor"):
                 for following, stop in item(start + 1, *arguments):
                     found.append((Joined(role, (*items, following), bool(marked)), stop))
+                    if role == "or" and len(items) == 1 and roles[last := self.after(stop, ",")] == "not both":
+                        found.append((Joined(role, (*items, following), bool(marked), exclusive=True), last + 1))
                     pending.append(((*items, following), stop, role))
             elif start > end and not conjunction:
                 pending += (((*items, following), stop, "") for following, stop in item(start, *arguments))

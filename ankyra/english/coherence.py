@@ -15,7 +15,7 @@ Doubts: TypeAlias = Iterator[tuple[int, str]]
 _CLASHES = (
     ("bare", "with the", 'it is not clear whether "{0}" and "the {0}" are the same thing'),
     ("role", "with the", 'say in a sentence of its own who is "the {0}"'),
-    ("identity", "bare", '"{0}" is a name, and the grammar cannot say that two names are one thing'),
+    ("identity", "bare", '"{0}" is a name; for two names of one thing, say "is the same thing as"'),
     ("said of the weather", "said of a pronoun", '"it is {0}" may speak of the weather or of a thing'),
     ("kind as object", "members as object", 'the text says "{0}" both of a whole kind and of its members'),
     ("denied", "ranges over everything", '"{0}" ranges over everything here, so it cannot be denied of anything'),

@@ -9,6 +9,7 @@ from ankyra.english.chart import Parses, rule
 from ankyra.english.errors import Refusal
 from ankyra.english.noun_grammar import NounGrammar, agrees, is_adverb
 from ankyra.english.phrases import (
+    AT_LEAST_ONE,
     GAP,
     HAVING,
     THERE,
@@ -19,9 +20,12 @@ from ankyra.english.phrases import (
     Link,
     Negated,
     Nominal,
+    Only,
     Phrase,
     Predicate,
+    Quantified,
     Relation,
+    Same,
 )
 
 BE, DO, HAVE = ("is", "are"), ("does", "do"), ("has", "have")
@@ -33,6 +37,9 @@ class Grammar(NounGrammar):
             for condition, end in self.clauses(1):
                 for conclusion, stop in self._closing_clauses(self.after(self.after(end, ","), "then")):
                     yield Conditional(condition, conclusion, True), stop
+        if self.roles[0] == "only":
+            for names, start in self.names(1):
+                yield from ((Only(names, predicate), end) for predicate, end in self.predicates(start, len(names) > 1))
         for conclusion, end in self.clauses(0):
             yield conclusion, end
             if self.roles[start := self.after(end, ",")] == "if":
@@ -61,11 +68,19 @@ class Grammar(NounGrammar):
     def clause(self, at: int) -> Parses[Clause]:
         if self.roles[at] == "there" and self.roles[at + 1] in BE:
             yield from self._existence(at + 2)
+        if self.roles[at] == "not":
+            yield from self._not_every(at + 1)
         for subject, start in self.subject(at):
             for plural in (False, True):
                 if agrees(subject, plural):
                     for predicate, end in self.predicates(start, plural):
                         yield Clause(subject, predicate), end
+
+    def _not_every(self, at: int) -> Parses[Clause]:
+        """ "Not every bird flies" is "at least one bird does not fly"."""
+        for clause, end in self.clause(at):
+            if isinstance(subject := clause.subject, Quantified) and subject.determiner in ("all", "every"):
+                yield Clause(replace(subject, determiner="count", count=AT_LEAST_ONE), Negated(clause.predicate)), end
 
     def _existence(self, at: int) -> Parses[Clause]:
         for target, end in self.target(at):
@@ -187,6 +202,9 @@ class Grammar(NounGrammar):
                     yield Negated(body), end
         elif role in ("always", "never"):
             yield from _lasting(role, self.listed(self.complement, at + 1, plural))
+        elif role in ("same as", "other than"):
+            for target, end in self.target(at + 1):
+                yield Same(target) if role == "same as" else Negated(Same(target)), end
         elif role in ("a", "an"):
             yield from self.nominal(at + 1, False, True)
         elif role in words.PREPOSITIONS:

@@ -25,6 +25,8 @@ def spelled_out(phrase: Joined, is_subject: bool) -> Joined:
         ):
             raise Refusal(_UNCLEAR)
         return phrase
+    if isinstance(first, Quantified) and (first.count or (phrase.exclusive and first.determiner != "a")):
+        raise Refusal(_UNCLEAR)
     if not isinstance(first, Quantified) or first.determiner in ("a", "some") or phrase.marked:
         return phrase
     determiner = first.determiner

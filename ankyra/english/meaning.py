@@ -1,6 +1,8 @@
 """What whole sentences and questions mean."""
 
 from collections.abc import Iterator
+from dataclasses import replace
+from functools import partial
 
 from ankyra.english import words
 from ankyra.english.anaphora import Referent, Referents
@@ -18,6 +20,8 @@ from ankyra.english.phrases import (
     Joined,
     Negated,
     Nominal,
+    Only,
+    Owned,
     Phrase,
     Predicate,
     Pronoun,
@@ -31,7 +35,8 @@ from ankyra.english.predicate_meaning import PredicateMeaning
 from ankyra.english.subjects import check_subject, has_denial, is_collective, leaves
 from ankyra.english.survey import joined
 from ankyra.english.vocabulary import Symbol
-from ankyra.logic.syntax import TRUE, Formula, Variable
+from ankyra.logic.syntax import TRUE, Compare, Formula, Variable, disjoin
+from ankyra.logic.walk import substitute
 
 _LETTERS = frozenset("xyz")
 
@@ -46,6 +51,8 @@ class SentenceMeaning(PredicateMeaning):
             formula = self._asking(phrase, context)
         elif isinstance(phrase, YesNo):
             formula = self._clause(phrase.clause, context)
+        elif isinstance(phrase, Only):
+            formula = self._only_named(phrase, context)
         elif isinstance(phrase, Conditional):
             formula = both(
                 self._conditional(phrase, context.enclosed()) if phrase.direction != "only" else TRUE,
@@ -86,6 +93,8 @@ class SentenceMeaning(PredicateMeaning):
             raise Refusal('the "if" may cover all that comes before it or only the last part; put it first')
         self._check_is_condition(clause.predicate)
         subject = clause.subject
+        if isinstance(subject, Quantified) and subject.count:
+            raise Refusal('the "if" may hold of each one counted or of the whole; put it first')
         if not isinstance(subject, Quantified) or subject.determiner == "a":
             conclusion = self._clause(clause, context)
             return rule(variables, self._clauses(phrase.condition, in_condition), conclusion)
@@ -105,6 +114,12 @@ class SentenceMeaning(PredicateMeaning):
         clause = phrase.conclusion
         if not isinstance(clause, Clause) or _joins_verbs(clause.predicate) or isinstance(clause.subject, Joined):
             raise Refusal('the "only if" may cover all that comes before it or only the last part')
+        if (
+            isinstance(clause.subject, Quantified)
+            and phrase.direction == "both"
+            and clause.subject.determiner == "every"
+        ):
+            clause = replace(clause, subject=replace(clause.subject, determiner="any"))
         if isinstance(clause.subject, Quantified) and clause.subject.determiner not in ("", "some", "any"):
             raise Refusal('before "only if", say "someone", a plural or a name')
         if has_denial(clause.predicate):
@@ -124,6 +139,20 @@ class SentenceMeaning(PredicateMeaning):
         self.referents.add(Referent(variables[0], noun, plural=True, quantified=True))
         condition = self.predicate(predicate, variables[0], Context(lifted=variables))
         return rule(variables, condition, self.nominal(nominal, variables[0], context.enclosed()))
+
+    def _only_named(self, phrase: Only, context: Context) -> Formula:
+        """ "Only Ann votes" is "Ann votes, and whoever votes is Ann"."""
+        if isinstance(phrase.predicate, Joined) and phrase.predicate.conjunction == "and":
+            raise Refusal('"only" may cover the whole sentence or its first part; use a sentence of its own')
+        if phrase.names[1:]:
+            check_subject(Joined("and", phrase.names), phrase.predicate, context, self.survey)
+        if any(isinstance(part, Pronoun | Owned) for part in parts(phrase)):
+            raise Refusal('after "only", a pronoun may stand for the one named or for anyone')
+        self.vocabulary.tells_apart = True
+        names, variable = [self.thing(name, True) for name in phrase.names], self.variable()
+        said = self.both_ways(context, partial(self.predicate, phrase.predicate, variable))
+        others = rule([variable], said, disjoin(*(Compare("=", variable, name) for name in names)))
+        return both(*(substitute(said, {variable.name: name}) for name in names), others)
 
     def _check_is_condition(self, predicate: Predicate) -> None:
         *_, last = leaves(predicate)

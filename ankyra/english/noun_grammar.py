@@ -8,6 +8,7 @@ from itertools import pairwise
 from ankyra.english import words
 from ankyra.english.chart import Chart, Parses, rule
 from ankyra.english.phrases import (
+    AT_LEAST_ONE,
     UNSPOKEN_NOUNS,
     Joined,
     Link,
@@ -50,6 +51,12 @@ def is_adverb(word: Word) -> bool:
     forms = word.forms
     only_adverb = forms.adverb and not (forms.adjective or forms.comparative or (forms.known and forms.singular))
     return not word.capital and (only_adverb or word.text == "very")
+
+
+def _is_name(word: Word) -> bool:
+    """ "Greeks" and "French" may be kinds, whatever their capitals."""
+    may_be_plural = word.text.endswith(("s", *words.LANGUAGE)) or (word.forms.plural_of and not word.forms.singular)
+    return (word.capital or not word.forms.known) and not may_be_plural
 
 
 def agrees(phrase: NounPhrase, plural: bool) -> bool:
@@ -118,6 +125,10 @@ class NounGrammar(Chart, ABC):
             for plural in numbers if role != "only" or at == 0 else ():
                 for nominal, end in self.nominal(at + 1, plural, is_subject):
                     yield Quantified(determiner, nominal), end
+        elif role == "count":
+            yield from self._counted(words.COUNTS[self.words[at].text], at + 1, is_subject)
+        elif role == "some" and is_subject:
+            yield from self._counted(AT_LEAST_ONE._replace(plural=True), at + 1, is_subject)
         elif role in words.POSSESSIVES and not is_subject:
             yield from ((Owned(words.POSSESSIVES[role], owned), end) for owned, end in self._compounds(at + 1, False))
         elif role in words.QUANTIFIER_PRONOUNS:
@@ -136,6 +147,26 @@ class NounGrammar(Chart, ABC):
                     # As an object, a plain plural is the name of a kind, which `thing` has found.
                     if is_subject or nominal.restriction:
                         yield Quantified("", nominal), end
+
+    def _counted(self, count: words.Count, at: int, is_subject: bool) -> Parses[Quantified]:
+        if self.roles[at] != "of":
+            for nominal, end in self.nominal(at, count.plural, is_subject):
+                yield Quantified("count", nominal, count=count), end
+            return
+        if self.roles[at + 1] == "the":
+            for nominal, end in self.nominal(at + 2, True, is_subject):
+                yield Quantified("count", nominal, True, count), end
+        for names, end in self.names(at + 1):
+            if names[1:]:
+                yield Quantified("count", Nominal((), UNSPOKEN_NOUNS["person"], count.plural), True, count, names), end
+
+    def names(self, at: int) -> Parses[tuple[Thing, ...]]:
+        """One name, or several with "and"."""
+        for found, end in self.listed(self.thing, at):
+            names = found.items if isinstance(found, Joined) else (found,)
+            is_list = not isinstance(found, Joined) or (found.conjunction == "and" and not found.marked)
+            if is_list and all(not name.article and _is_name(name.words[-1]) for name in names):
+                yield names, end
 
     def _is_listed_plural(self, at: int) -> bool:
         """Keeps a long list of kinds from being tried as names too, in every combination."""

@@ -2,6 +2,8 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.english import words
@@ -10,6 +12,7 @@ from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied, rule, some
 from ankyra.english.lexicon import may_be_person
 from ankyra.english.phrases import (
+    AT_LEAST_ONE,
     GAP,
     UNSPOKEN_NOUNS,
     Joined,
@@ -24,7 +27,7 @@ from ankyra.english.phrases import (
 from ankyra.english.survey import Survey, joined
 from ankyra.english.symbols import nominal_symbols
 from ankyra.english.vocabulary import Mention, Symbol, Use, Vocabulary
-from ankyra.logic.syntax import Atom, Formula, Term, Variable, disjoin
+from ankyra.logic.syntax import TRUE, Atom, Binder, Counted, Exists, Formula, Term, Variable, Xor, disjoin
 
 _MAX_ATOMS = 500
 
@@ -80,6 +83,10 @@ class NounMeaning(ABC):
     def connected(self, phrase: Joined, context: Context, meaning: Callable[[Any, Context], Formula]) -> Formula:
         if phrase.conjunction == "and":
             return both(*[meaning(item, context) for item in phrase.items])
+        if phrase.exclusive and context.negated:
+            raise Refusal('a denial may or may not cover the "not both"')
+        if phrase.exclusive:
+            return Xor(*[self.both_ways(context, partial(meaning, item)) for item in phrase.items])
         found = []
         for item in phrase.items:
             mark = len(self.referents.mentioned)
@@ -87,11 +94,46 @@ class NounMeaning(ABC):
             self.referents.close(mark)
         return disjoin(*found) if phrase.conjunction == "or" else denied(disjoin(*found))
 
+    def both_ways(self, context: Context, meaning: Callable[[Context], Formula]) -> Formula:
+        """What is counted is both stated and tested, so it must read the same as a condition."""
+        mark, variables = len(self.referents.mentioned), self._variables
+        tested = meaning(Context())
+        del self.referents.mentioned[mark:]
+        self._variables = variables
+        if meaning(context.enclosed()) != tested:
+            raise Refusal("a phrase in it says more when stated than when tested; give that a sentence of its own")
+        self.referents.close(mark)
+        return tested
+
+    def _so_many(self, phrase: Quantified, count: words.Count, context: Context, rest: Rest) -> Formula:
+        nominal = phrase.nominal
+        noun = self.survey.noun(nominal.noun, nominal.plural)
+        if noun in words.UNITS:
+            raise Refusal(f'"{nominal.noun.text}" may measure an amount, and the grammar only counts things')
+        if context.negated and not count.comparative:
+            raise Refusal("a denial may or may not cover the number")
+        variable, names = self.variable(), tuple([str(self.thing(name, False)) for name in phrase.among])
+
+        def counted(inner: Context) -> Formula:
+            _, restriction = self.introduce(nominal, variable, inner._replace(negated=False), counted=True)
+            return both(restriction, rest(variable, inner))
+
+        if (body := self.both_ways(context, counted)) is TRUE:
+            raise Refusal(f'"{noun}" ranges over everything here, so it cannot be counted')
+        if names:
+            self.vocabulary.counted_among.append((names, self.vocabulary.sentence))
+        elif count[:2] != (">=", 1):
+            self.vocabulary.tells_apart = True
+        binders = (Binder(variable, names or None),)
+        return Exists(binders, body) if count[:2] == (">=", 1) else Counted(*count[:2], binders, body)
+
     def noun_phrase(self, phrase: NounPhrase, context: Context, subject: Term | None, rest: Rest) -> Formula:
         """`subject` is that of the clause, if this phrase is an object in it."""
         match phrase:
             case Thing():
                 return rest(self.thing(phrase, subject is None), context)
+            case Quantified(count=words.Count() as count):
+                return self._so_many(phrase, count, context, rest)
             case Quantified():
                 return self.quantified(phrase, context, subject is None, rest)
             case Joined(conjunction, _, marked):
@@ -163,13 +205,19 @@ class NounMeaning(ABC):
         proper = not phrase.article and (last.capital or not last.forms.known)
         vocabulary.things[name] = Mention(vocabulary.sentence, bool(phrase.article), spelled, tuple(nature), proper)
 
-    def introduce(self, nominal: Nominal, term: Term, context: Context) -> tuple[Referent, Formula]:
+    def introduce(
+        self, nominal: Nominal, term: Term, context: Context, counted: bool = False
+    ) -> tuple[Referent, Formula]:
         """A quantifier's variable, and what its noun says of it."""
         noun = self.survey.noun(nominal.noun, nominal.plural)
         modifiers = frozenset([word.text for word in nominal.modifiers])
         unspoken = nominal.noun is UNSPOKEN_NOUNS.get(noun)
         referent = Referent(term, noun, modifiers, nominal.plural, quantified=True, noun_unspoken=unspoken)
         self.referents.add(referent)
+        if counted and noun == "person":
+            # To count people is not to state that anything is a person.
+            self.vocabulary.note("ranges over everything", noun)
+            nominal = replace(nominal, noun=UNSPOKEN_NOUNS["thing"], plural=False)
         return referent, self.nominal(nominal, term, context, quantified=True)
 
     @abstractmethod
@@ -185,6 +233,9 @@ class NounMeaning(ABC):
             raise Refusal(f'"{determiner}" under a denial can be read in two ways')
         if not determiner and (not is_subject or (in_condition and context.lifted is None)):
             raise Refusal(f'"{nominal.noun.text}" may mean all of them or some; say "every" or "a"')
+        is_bare = not (nominal.modifiers or nominal.link or nominal.restriction)
+        if determiner == "some" and context.ground and (is_bare or not is_subject):
+            return self._so_many(phrase, AT_LEAST_ONE, context, rest)
         if determiner == "some" and context.asserted:
             raise Refusal('it does not say who or what; for a rule, say "everyone" or "everything"')
         if determiner == "a" and is_subject and not in_condition:

@@ -7,7 +7,7 @@ from typing import Any, Literal, TypeAlias
 
 from ankyra.english.lexicon import Forms
 from ankyra.english.tokens import Word
-from ankyra.english.words import EMPTY_NOUNS
+from ankyra.english.words import EMPTY_NOUNS, Count
 from ankyra.logic.syntax import node
 
 
@@ -41,12 +41,15 @@ class Nominal:
 class Quantified:
     """The determiner is "all", "every", "any", "no", "only", "a", "some" (in "someone"), or empty for a bare plural.
 
-    A `partitive`, such as "none of the guests", takes a verb of either number.
+    A `partitive`, such as "none of the guests", takes a verb of either number. With a `count`, the determiner is
+    "count", and `among` has any names that it counts within.
     """
 
     determiner: str
     nominal: Nominal
     partitive: bool = False
+    count: Count | None = None
+    among: tuple[Thing, ...] = ()
 
 
 @node
@@ -82,6 +85,13 @@ class Relation:
 
 
 @node
+class Same:
+    """ "Is the same person as"."""
+
+    target: NounPhrase
+
+
+@node
 class Negated:
     body: Predicate
 
@@ -103,6 +113,8 @@ class Joined:
     conjunction: str
     items: tuple[Any, ...]
     marked: bool = False
+    # Whether "but not both" follows.
+    exclusive: bool = False
 
 
 @node
@@ -118,6 +130,14 @@ class Conditional:
     condition_first: bool
     # In "A only if B" and "A if and only if B", B stands as the condition.
     direction: Literal["if", "only", "both"] = "if"
+
+
+@node
+class Only:
+    """ "Only Ann and Ben vote"."""
+
+    names: tuple[Thing, ...]
+    predicate: Predicate
 
 
 @node
@@ -137,14 +157,15 @@ GAP = Pronoun("gap")
 THERE = Pronoun("there")
 # The nouns within "someone" and "something".
 UNSPOKEN_NOUNS = {noun: Word(noun, "", Forms(singular=True)) for noun in EMPTY_NOUNS}
+AT_LEAST_ONE = Count(">=", 1, plural=False)
 HAVING = Word("have")
 # Stands for the preposition that a "where" question leaves out.
 WHERE = Word("where", "where")
 
 NounPhrase: TypeAlias = Thing | Quantified | Pronoun | Owned | Joined
 # A Nominal is "is a ...", and a Clause is a relative clause with a GAP for its object.
-Predicate: TypeAlias = Relation | Nominal | Negated | Always | Joined | Clause
-Phrase: TypeAlias = NounPhrase | Predicate | Conditional | YesNo | Asking
+Predicate: TypeAlias = Relation | Nominal | Same | Negated | Always | Joined | Clause
+Phrase: TypeAlias = NounPhrase | Predicate | Conditional | Only | YesNo | Asking
 
 
 def parts(phrase: object) -> Iterator[object]:

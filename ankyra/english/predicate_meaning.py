@@ -7,6 +7,7 @@ from ankyra.english import words
 from ankyra.english.anaphora import Referent
 from ankyra.english.errors import Refusal
 from ankyra.english.formulas import both, denied
+from ankyra.english.lexicon import may_be_person
 from ankyra.english.lists import spelled_out
 from ankyra.english.noun_meaning import Context, NounMeaning
 from ankyra.english.phrases import (
@@ -25,14 +26,15 @@ from ankyra.english.phrases import (
     Pronoun,
     Quantified,
     Relation,
+    Same,
     Thing,
     parts,
 )
 from ankyra.english.survey import Survey, joined
 from ankyra.english.symbols import check_relation, is_of_manner, nominal_symbols, relation_symbol
 from ankyra.english.tokens import Word
-from ankyra.english.vocabulary import Folded, Indefinite, Measure, Symbol, Vocabulary
-from ankyra.logic.syntax import TRUE, Formula, Term, Variable, disjoin
+from ankyra.english.vocabulary import Equation, Folded, Indefinite, Measure, Symbol, Vocabulary
+from ankyra.logic.syntax import TRUE, Compare, Formula, Term, Variable, disjoin
 
 
 class _Progress(NamedTuple):
@@ -59,6 +61,8 @@ class PredicateMeaning(NounMeaning):
                 return self._relation(phrase, subject, context)
             case Nominal():
                 return self.nominal(phrase, subject, context)
+            case Same(target):
+                return self._same(target, subject, context)
             case Negated(body):
                 if isinstance(body, Joined) and body.conjunction != "or" and not body.marked:
                     raise Refusal('"not ... and ..." may deny both or only one')
@@ -79,6 +83,19 @@ class PredicateMeaning(NounMeaning):
                 )
                 self.gaps.pop()
                 return formula
+
+    def _same(self, target: NounPhrase, subject: Term, context: Context) -> Formula:
+        if any(isinstance(part, Quantified) for part in parts(target)):
+            raise Refusal('"the same as" needs a name, a pronoun or "the ..." after it')
+        self.vocabulary.tells_apart = True
+
+        def equated(other: Term, inner: Context) -> Formula:
+            is_denial = inner.asserted and inner.negated
+            if isinstance(subject, str) and isinstance(other, str) and not is_denial:
+                self.vocabulary.equations.append(Equation(subject, other, self.vocabulary.sentence, inner.ground))
+            return Compare("=", subject, other)
+
+        return self.noun_phrase(target, context, subject, equated)
 
     def nominal(self, phrase: Nominal, subject: Term, context: Context, quantified: bool = False) -> Formula:
         if phrase.definite:
@@ -191,6 +208,8 @@ class PredicateMeaning(NounMeaning):
 
         note = self.vocabulary.note
         if isinstance(target, Quantified):
+            if target.count or (target.determiner == "some" and context.ground):
+                self._check_countable(target, progress)
             if formula := self._without_variable(target, progress, context):
                 return formula
             noun = self.survey.noun(target.nominal.noun, target.nominal.plural)
@@ -208,6 +227,16 @@ class PredicateMeaning(NounMeaning):
             is_plural = not last.capital and not (last.forms.singular and last.forms.known)
             note("kind as object", f"{verb.name} {self.survey.noun(last, is_plural)}")
         return self.noun_phrase(target, context, terms[0], as_argument)
+
+    def _check_countable(self, target: Quantified, progress: _Progress) -> None:
+        stem, verb = progress.verb.stem, progress.phrase.head.text
+        if stem in words.OPAQUE or stem in words.MEASURING_VERBS or progress.link.prepositions == ("without",):
+            raise Refusal(f'the object of "{verb}" may be an amount, or need not exist')
+        noun = self.survey.noun(target.nominal.noun, target.nominal.plural)
+        is_doer = bool(target.among) or may_be_person(noun) or noun in words.CREATURES
+        is_held = stem in words.HOLDING_VERBS or progress.link.prepositions
+        if target.count and target.count.comparative and is_doer and not is_held:
+            raise Refusal(f'"{verb} ... than" may count or compare; say "at least" or "at most"')
 
     def _own(self, target: Owned, subject: Term) -> str:
         """The words that make "pays her rent" one predicate of the payer."""

@@ -4,9 +4,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 from ankyra.english.anaphora import Referent
-from ankyra.english.coherence import doubts, presupposed
+from ankyra.english.coherence import Doubts, doubts, presupposed
 from ankyra.english.errors import Refusal, Unreadable
 from ankyra.english.formulas import statements
+from ankyra.english.identities import Identities
 from ankyra.english.meaning import SentenceMeaning
 from ankyra.english.phrases import Clause, Conditional, Phrase, Relation
 from ankyra.english.question_grammar import parse
@@ -17,6 +18,7 @@ from ankyra.inquiry.source import is_question, sentences
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Meaning, Premise, Problem, Source
 from ankyra.logic.syntax import Formula
+from ankyra.logic.walk import free_variables
 
 
 def read(text: str, question: str, meaning: Meaning = "classical") -> Problem:
@@ -24,15 +26,16 @@ def read(text: str, question: str, meaning: Meaning = "classical") -> Problem:
     quotes = sentences(text)
     reading = _Reading([*(quote.text for quote in quotes), question])
     formulas, vocabulary = reading.interpret(frozenset())
-    for number, why in doubts(vocabulary):
-        raise Unreadable(reading.sentences[number], why)
+    reading.refuse(doubts(vocabulary))
     implied = list(presupposed(vocabulary))
     if folded := vocabulary.foldable():
-        formulas, _ = reading.interpret(folded)
+        formulas, vocabulary = reading.interpret(folded)
+    identities = Identities(vocabulary)
+    reading.refuse(identities.doubts(asks_who=bool(free_variables(formulas[-1]))))
     stated = [(number, part) for number, formula in enumerate(formulas[:-1]) for part in statements(formula)]
     premises = tuple(
         Premise(statement, "cited", quote=quotes[number], check="grammar")
-        for number, statement in sorted([*stated, *implied], key=lambda pair: pair[0])
+        for number, statement in sorted([*identities.declarations(), *stated, *implied], key=lambda pair: pair[0])
     )
     return Problem(premises, formulas[-1], meaning=meaning, source=Source(text, question, "grammar"))
 
@@ -66,6 +69,10 @@ class _Reading:
             yield
         except Refusal as refusal:
             raise Unreadable(self.sentences[self._at], str(refusal)) from None
+
+    def refuse(self, found: Doubts) -> None:
+        for number, why in found:
+            raise Unreadable(self.sentences[number], why)
 
     def interpret(self, folded: Folded) -> tuple[list[Formula], Vocabulary]:
         vocabulary = Vocabulary()
@@ -113,7 +120,9 @@ def _why_no_parse(words: list[Word], asked: bool) -> str:
         return "it does not look like English"
     if past and not {"is", "are", "has", "have"}.intersection(roles):
         return f'"{past[0]}" is not in the present tense'
-    for role in ("only", "always", "never", "where", "his", "its", "their"):
+    if "not both" in roles:
+        return '"but not both" must end a list of two with "or"'
+    for role in ("only", "some", "always", "never", "where", "his", "its", "their"):
         if role in roles:
             return f'the grammar does not cover this use of "{role}"'
     if "and" in roles and "or" in roles:

@@ -16,6 +16,7 @@ from ankyra.english.phrases import (
     Quantified,
     Relation,
     Thing,
+    parts,
 )
 from ankyra.english.survey import Survey
 
@@ -43,12 +44,37 @@ def check_subject(subject: NounPhrase, predicate: Predicate, context: Context, s
         for leaf in leaves(predicate):
             if isinstance(leaf, Relation) and survey.stem(leaf) in words.OF_GROUPS:
                 raise Refusal(f'"{leaf.head.text}" may be said of a group and not of each member; say "every"')
+    _check_counts(subject, predicate, context, survey)
     if isinstance(subject, Quantified):
         _check_quantified(subject, predicate, context, survey)
     elif isinstance(subject, Joined):
         _check_joined(subject, predicate, survey)
         for item in subject.items:
             check_subject(item, predicate, context, survey)
+
+
+def _check_counts(subject: NounPhrase, predicate: Predicate, context: Context, survey: Survey) -> None:
+    objects = [part for part in parts(predicate) if isinstance(part, Quantified)]
+    is_group = (isinstance(subject, Joined) and subject.conjunction == "and" and not subject.marked) or (
+        isinstance(subject, Quantified) and subject.nominal.plural and subject.determiner in ("", "all", "count")
+    )
+    if is_group and any(each.count for each in objects):
+        raise Refusal('the number may hold of each of them or of all together; say "every"')
+    if not isinstance(subject, Quantified) or not (subject.count or (subject.determiner == "some" and context.ground)):
+        return
+    if any(each.count or each.determiner in ("all", "every") for each in objects):
+        raise Refusal("its subject and its object may each reach over the other")
+    if subject.count and subject.count.plural and any(_may_be_joint(leaf, survey) for leaf in leaves(predicate)):
+        raise Refusal("it may hold of each of them or of all together")
+
+
+def _may_be_joint(leaf: Predicate, survey: Survey) -> bool:
+    """Two who eat apples each eat apples; two who lift the piano need not each lift it."""
+    if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
+        stem, target = survey.stem(leaf), leaf.links[0].target
+        is_habit = isinstance(target, Thing) and target.is_stuff and stem not in words.COLLECTIVE
+        return not (is_habit or leaf.kind == "passive" or leaf.head is HAVING or stem in words.DISTRIBUTIVE_VERBS)
+    return is_collective(leaf, survey)
 
 
 def has_denial(predicate: Predicate) -> bool:
@@ -106,10 +132,6 @@ def _check_joined(subject: Joined, predicate: Predicate, survey: Survey) -> None
             isinstance(leaf, Nominal) and not leaf.plural and not isinstance(last, Quantified)
         )
         if isinstance(leaf, Relation) and leaf.links and not leaf.links[0].prepositions and not leaf.head.role:
-            stem, target = survey.stem(leaf), leaf.links[0].target
-            # Two who eat apples each eat apples; two who lift the piano need not each lift it.
-            is_habit = isinstance(target, Thing) and target.is_stuff and stem not in words.COLLECTIVE
-            is_each = is_habit or leaf.kind == "passive" or leaf.head is HAVING or stem in words.DISTRIBUTIVE_VERBS
-            together = not is_each and not isinstance(last, Quantified)
+            together = _may_be_joint(leaf, survey) and not isinstance(last, Quantified)
         if together and not subject.marked:
             raise Refusal('"and" may mean each of them or all together; say "both", or use two sentences')

@@ -19,10 +19,10 @@ _TOKEN = re.compile(r"[^\W_]\w*(?:[-']\w+)*(?:(?<=s)')?|\S")
 _IRREGULAR_NEGATIVES = {"can't": "can", "won't": "will", "shan't": "shall"}
 _CONTRACTED = {"re": "are", "ve": "have", "ll": "will", "d": "would", "m": "am"}
 _NEVER_OWNERS = words.SUBJECT_PRONOUNS | words.RELATIVES | {"what", "there"}
-_PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in (*words.SYNONYMS, *words.HEDGES))
+_PHRASE_STARTS = frozenset(phrase.split()[0] for phrase in (*words.SYNONYMS, *words.HEDGES, *words.FIXED_PHRASES))
 _AFTER_EVEN = frozenset({"", ",", "then", "and", "or", "nor", "is", "are", "number", "numbers", "integer", "integers"})
 _SINGULAR_VERBS = ("is", "does", "has")
-_QUANTIFIERS = frozenset({"all", "every", "each", "any", "no", "not", *words.QUANTIFIER_PRONOUNS})
+_QUANTIFIERS = frozenset({"all", "every", "each", "any", "no", "not", "some", "count", *words.QUANTIFIER_PRONOUNS})
 _ACRONYMS = frozenset({"US", "IT", "WHO"})
 
 
@@ -66,12 +66,12 @@ def _reworded(pieces: list[str]) -> list[str]:
     while at < len(pieces):
         replacement, width = [pieces[at]], 1
         if pieces[at].lower() in _PHRASE_STARTS:
-            for length in (1, 2, 3):
+            for length in range(min(4, len(pieces) - at), 0, -1):
                 phrase = " ".join(pieces[at : at + length]).lower()
                 if phrase in words.HEDGES:
                     raise Refusal(f'"{phrase}" hedges what is said')
-                if phrase in words.SYNONYMS:
-                    replacement, width = words.SYNONYMS[phrase].split(), length
+                if phrase in words.SYNONYMS or phrase in words.FIXED_PHRASES:
+                    replacement, width = words.SYNONYMS.get(phrase, "").split() or [phrase], length
                     break
         found += replacement
         at += width
@@ -83,6 +83,8 @@ def _word(piece: str, first: bool) -> Word:
     text = piece.lower()
     if text in words.FUNCTION_WORDS and piece not in _ACRONYMS:
         return Word(text, text)
+    if text in words.FIXED_PHRASES:
+        return Word(text, words.FIXED_PHRASES[text])
     if not piece[0].isalnum() or piece.endswith("'"):
         raise Refusal(f"the grammar has no use for the sign {piece[-1]!r}")
     if piece[0].isalpha() and not piece[0].isupper() and not unicodedata.name(piece[0], "").startswith("LATIN"):
@@ -103,7 +105,7 @@ def _in_context(word: Word, piece: str, before: list[Word], following: str) -> W
         opens_clause = previous.role in ("end", "if", "then", "and") and following in _SINGULAR_VERBS
         if piece.isdigit() and (opens_clause or (len(before) == 1 and previous.role in _SINGULAR_VERBS)):
             return name._replace(capital=True)
-        raise Refusal(f'"{piece}" is a number, and the grammar does not count')
+        raise Refusal(f'"{piece}" is a number, and the grammar counts only as in "at least 2", up to 12')
     if word.text == "but":
         roles = {earlier.role for earlier in before}
         # After a quantifier it may mean "except".

@@ -60,6 +60,15 @@ class Measure(NamedTuple):
     of_manner: bool
 
 
+class Equation(NamedTuple):
+    """Two individuals that a sentence states to be the same, or else only supposes or asks about."""
+
+    one: str
+    other: str
+    sentence: int
+    is_fact: bool
+
+
 @dataclass(slots=True)
 class Vocabulary:
     """Filled in while the sentences are read; the last sentence is the question."""
@@ -75,6 +84,12 @@ class Vocabulary:
     doubtful_objects: list[tuple[str, str, int]] = field(default_factory=list)
     asks_what_exists: bool = False
     witnesses: Counter[str] = field(default_factory=Counter)
+    witness_sentences: dict[str, int] = field(default_factory=dict)
+    # Whether the text counts or equates, so that it matters which things are the same.
+    tells_apart: bool = False
+    equations: list[Equation] = field(default_factory=list)
+    # The names in each "exactly one of Ann and Ben", and its sentence.
+    counted_among: list[tuple[tuple[str, ...], int]] = field(default_factory=list)
     # Each entry maps a word to a sentence that uses it in the way that the key names.
     notes: defaultdict[str, dict[str, int]] = field(default_factory=lambda: defaultdict(dict))
 
@@ -84,7 +99,9 @@ class Vocabulary:
     def witness(self, noun: str) -> str:
         """A name for the thing that a fact such as "Ann has a dog" brings in."""
         self.witnesses[noun] += 1
-        return f"some_{noun}" + (f"_{self.witnesses[noun]}" if self.witnesses[noun] > 1 else "")
+        name = f"some_{noun}" + (f"_{self.witnesses[noun]}" if self.witnesses[noun] > 1 else "")
+        self.witness_sentences[name] = self.sentence
+        return name
 
     def foldable(self) -> Folded:
         """The phrases such as "has a dog" whose parts the text uses in no other way.

@@ -1,5 +1,7 @@
 """The closed classes of English, and the open-class words whose meaning departs from the usual pattern."""
 
+from typing import NamedTuple
+
 
 def _set(words: str) -> frozenset[str]:
     return frozenset(words.split())
@@ -35,7 +37,7 @@ FUNCTION_WORDS = (
     | frozenset(QUANTIFIER_PRONOUNS)
     | _set("a an the all every each any no not and or nor neither either both if then than more less what there also")
     | frozenset(POSSESSIVES)
-    | _set("only always never where , 's")
+    | _set("only always never where some , 's")
 )
 SYNONYMS = {
     "when": "if",
@@ -44,6 +46,7 @@ SYNONYMS = {
     "as long as": "if",
     "no one": "nobody",
     "no-one": "nobody",
+    **dict.fromkeys(("iff", "exactly when", "precisely when"), "if and only if"),
     "whoever": "everyone who",
     "those who": "people who",
     "next to": "beside",
@@ -62,6 +65,37 @@ SYNONYMS = {
         for colour in ("red", "orange", "yellow", "green", "blue", "purple", "pink", "brown", "grey", "gray")
     },
 }
+_NUMBERS = "one two three four five six seven eight nine ten eleven twelve"
+# Each bound on a number: its operator, and what it adds to the number.
+_BOUNDS = {
+    **dict.fromkeys(("at least", "no fewer than"), (">=", 0)),
+    **dict.fromkeys(("at most", "no more than"), ("<=", 0)),
+    **dict.fromkeys(("exactly", "precisely"), ("=", 0)),
+    "more than": (">=", 1),
+    "fewer than": ("<=", -1),
+}
+
+
+class Count(NamedTuple):
+    operator: str
+    number: int
+    plural: bool
+    comparative: bool = False
+
+
+COUNTS = {
+    f"{bound} {spelled}": Count(operator, number + shift, number > 1, "than" in bound)
+    for bound, (operator, shift) in _BOUNDS.items()
+    for number, word in enumerate(_NUMBERS.split(), 1)
+    for spelled in (word, number)
+} | {"one and only one": Count("=", 1, False)}
+# Phrases that act as one word, each with its role.
+FIXED_PHRASES = {
+    **dict.fromkeys(COUNTS, "count"),
+    **dict.fromkeys(("but not both", "and not both"), "not both"),
+    **{f"the same {noun} as": "same as" for noun in ("person", "individual", "thing")},
+    **{f"a different {noun} {link}": "other than" for noun in ("person", "individual") for link in ("from", "than")},
+}
 HEDGES = frozenset(
     phrase.replace("-", " ")
     for phrase in _set(
@@ -72,8 +106,8 @@ HEDGES = frozenset(
 
 MODALS = _set("can could may might must shall should will would ought cannot cant wont")
 _OUTSIDE = {
-    "is a vague or partial quantity": """some most many much few fewer several enough plenty lot lots majority minority
-        half least almost nearly approximately roughly mostly mainly largely partly various numerous none certain
+    "is a vague or partial quantity": """most many much few fewer several enough plenty lot lots majority minority
+        half almost nearly approximately roughly mostly mainly largely partly various numerous none certain
         countless multiple sundry somewhat somewhere nowhere everywhere anywhere""",
     "says how often or how surely, which is not a plain fact": """usually often sometimes seldom rarely
         normally typically generally frequently occasionally commonly ordinarily hardly scarcely barely ever probably
@@ -90,9 +124,11 @@ _OUTSIDE = {
     "links or asks in a way that the grammar lacks": """because since therefore thus hence while whereas whether
         why how whatever whichever wherever suppose supposing assume assuming imagine together etc per versus
         whilst whereby wherein thereof therein herein hereby till including""",
-    "is a number, and the grammar does not count": """zero one two three four five six seven eight nine ten eleven
-        twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy
-        eighty ninety hundred thousand million billion dozen hundreds thousands millions dozens twice""",
+    'is a number, and the grammar counts only as in "at least two", up to twelve': """zero one two three
+        four five six seven eight nine ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen
+        twenty thirty forty fifty sixty seventy eighty ninety hundred thousand million billion dozen hundreds thousands
+        millions dozens twice""",
+    'is read only as in "at least two", up to twelve': "least",
 }
 REFUSED = {word: why for why, words in _OUTSIDE.items() for word in words.split()}
 REFUSED.update(dict.fromkeys(MODALS, "is a modal, and the grammar reads only what is so"))
@@ -177,6 +213,14 @@ OPAQUE = _set(
     """need want seek lack require owe request demand expect await deserve desire wish hope look search wait ask apply
     eligible ineligible entitled qualify liable prevent avoid refuse resemble imitate impersonate miss
     act serve pose"""
+)
+# After these verbs, and before these nouns, a number measures and does not count.
+MEASURING_VERBS = _set("cost weigh earn measure last span matter count equal total exceed")
+UNITS = _set(
+    """time second minute hour day week month year decade century dollar euro cent pound penny percent point degree
+    metre meter kilometre kilometer centimetre centimeter millimetre millimeter mile yard foot inch acre hectare
+    gram kilogram kilo milligram ounce ton tonne litre liter millilitre milliliter gallon pint cup unit calorie
+    third quarter half pair kind type sort"""
 )
 # Their object surely exists.
 HOLDING_VERBS = _set("have own hold keep contain carry wear")
