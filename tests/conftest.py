@@ -3,7 +3,7 @@ import os
 import pytest
 from hypothesis import HealthCheck, settings
 
-from ankyra.engine.datalog import memory, store
+from ankyra.engine.datalog import database
 from tests.llm.scripted import server  # noqa: F401
 
 _COMMON = {"deadline": None, "database": None, "suppress_health_check": list(HealthCheck)}
@@ -19,10 +19,20 @@ def no_default_model(monkeypatch):
 
 @pytest.fixture(params=["uncompiled", "compiled", "switching"])
 def each_path(request, monkeypatch):
-    """Forces one of the engine's paths, with tables so small that every join meets growth and bitmaps."""
-    steps = {"uncompiled": 10**12, "compiled": 0, "switching": 60}[request.param]
-    monkeypatch.setattr(memory, "STEPS_BEFORE_LOADING", steps)
-    monkeypatch.setattr(memory, "STEPS_BEFORE_SWITCHING", steps)
-    if request.param != "switching":
-        monkeypatch.setattr(store, "FIRST_CAPACITY", 2)
-        monkeypatch.setattr(store, "BITMAP_CAPACITY", 4)
+    """Forces one of the engine's evaluators, and has every question of a fresh theory derive only what it needs.
+
+    "compiled" repairs every change in place, in hashed tables. "switching" outgrows plain Python midway, gives up some
+    repairs, and compacts its tables often.
+    """
+    steps = {"uncompiled": 10**12, "compiled": -1, "switching": 200}[request.param]
+    monkeypatch.setattr(database, "STEPS_BEFORE_LOADING", steps)
+    monkeypatch.setattr(database, "STEPS_BEFORE_SWITCHING", steps)
+    monkeypatch.setattr(database, "STEPS_PER_RULE", 0)
+    monkeypatch.setattr(database, "STEPS_BEFORE_FOCUSING", -1)
+    compiled = "ankyra.engine.datalog.compiled"
+    if request.param == "compiled":
+        monkeypatch.setattr(f"{compiled}.store.BITS_PER_ROW", 0)
+        monkeypatch.setattr(f"{compiled}.store.SMALL_BOX", 0)
+    elif request.param == "switching":
+        monkeypatch.setattr(f"{compiled}.evaluator.LEAST_TO_COMPACT", 1)
+        monkeypatch.setattr(f"{compiled}.evaluator.REPAIR_ALLOWANCE", 200)

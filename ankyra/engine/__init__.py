@@ -1,5 +1,6 @@
 """The solvers. They need no model."""
 
+from ankyra.engine.decider import Decider
 from ankyra.engine.reasoner import Reasoner
 from ankyra.engine.routing import DEFAULT_TIMEOUT, decide, validate
 from ankyra.logic.errors import InputError
@@ -7,7 +8,7 @@ from ankyra.logic.problem import Problem, meaning_of
 from ankyra.logic.reading import Reader
 from ankyra.result import Result
 
-__all__ = ["Reasoner", "decide", "solve", "validate"]
+__all__ = ["Decider", "Reasoner", "decide", "solve", "validate"]
 
 
 def solve(

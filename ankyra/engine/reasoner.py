@@ -1,27 +1,49 @@
-"""The Datalog engine as a library: rules once, rows in bulk, and a proof of any fact on demand."""
+"""The Datalog engine as a library: facts and rules that come and go, and a proof of any fact on demand."""
 
 import os
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from copy import deepcopy
+from typing import Any, NamedTuple
 
+from ankyra.engine.change import Change, net_change
 from ankyra.engine.data import Batch, encode_file, encode_rows
-from ankyra.engine.datalog.database import LOADED, Database
-from ankyra.engine.datalog.prover import close, prove
-from ankyra.engine.datalog.store import Table
+from ankyra.engine.datalog.clauses import Rulebook
+from ankyra.engine.datalog.database import Database, Edit
+from ankyra.engine.datalog.evaluator import as_batch, as_values
+from ankyra.engine.datalog.prover import prove
+from ankyra.engine.datalog.slips import close, report_slips
 from ankyra.engine.routing import DEFAULT_TIMEOUT, warn, within_limits
+from ankyra.engine.statements import Arities, admit, facts_among, named, sole, with_more, without
 from ankyra.logic.collector import collector_paused
-from ankyra.logic.conditions import THING, Relation, Row, lookups
+from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import InputError, UnsupportedError
+from ankyra.logic.errors import InputError
 from ankyra.logic.problem import Premise, Problem, meaning_of
-from ankyra.logic.program import Program, describe
+from ankyra.logic.program import Program
 from ankyra.logic.reading import Reader
-from ankyra.logic.syntax import TRUE, Closed, Complete, Question
+from ankyra.logic.syntax import Question
 from ankyra.result import Result
 
 
+class _State(NamedTuple):
+    """What a change alters besides the database. It is replaced whole, so that a change is undone by keeping it."""
+
+    reader: Reader
+    arities: Arities
+    # Relations that have had facts or rules, so that their absence is no typo.
+    supplied: frozenset[Relation] = frozenset()
+    # Stated facts that were retracted as rows, and that the program still lists.
+    withdrawn: frozenset[tuple[Relation, Row]] = frozenset()
+    is_checked: bool = False
+
+
 class Reasoner:
-    """Rules run when an answer is first wanted. `timeout` is the seconds that each call has; None is no limit."""
+    """Rules run when an answer is first wanted. Once they have run in full, each change is carried through at once.
+
+    A change that fails leaves everything as it was. With `report=True`, it returns what appeared and vanished.
+    `timeout` is the seconds that each call has; None is no limit.
+    """
 
     @collector_paused()
     def __init__(
@@ -38,62 +60,113 @@ class Reasoner:
 
     def _open(self, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> None:
         Deadline(timeout)
-        self._timeout, self._reader, self._premises = timeout, reader, premises
-        self._program = program = Program(self._premises, self._reader.syntax, meaning_of(logic))
-        program.require_support(TRUE)
-        mentioned = [*program.facts, *program.dependencies]
-        for rule in program.rules:
-            conditions = [lookup.relation for lookup, _ in lookups(rule.body)]
-            mentioned += conditions
-            if THING in conditions:
-                raise UnsupportedError(
-                    f"in a Reasoner, a condition must bind each variable of {describe(self._premises[rule.premise])}"
-                )
-        mentioned += [
-            Relation(s.predicate, s.arity) for p in self._premises if isinstance(s := p.statement, Closed | Complete)
-        ]
-        self._relations = dict.fromkeys(Relation(*relation[:2]) for relation in mentioned)
-        self._supplied: set[Relation] = set()
-        self._definitions_checked = False
-        self._database = Database(program)
+        self._timeout = timeout
+        program = Program(premises, reader.syntax, meaning_of(logic))
+        self._state = _State(reader, admit(program, {}))
+        self._database = Database(Rulebook(program), program.facts, Deadline())
 
-    def add(self, relation: str, rows: Any) -> None:
-        """Adds tuples, or a 2-D array, as facts. If any row is refused, none is added."""
-        symbols = self._database.store.symbols
-        self._insert("add to", relation, lambda arities: encode_rows(rows, arities, symbols))
+    def add(self, relation: str, rows: Any, *, report: bool = False) -> Change | None:
+        """Adds tuples, a 2-D array or a table as facts. If any row is refused, none is added."""
+        symbols = self._database.symbols
+        return self._give(*self._encoded("add to", relation, lambda each: encode_rows(rows, each, symbols)), report)
 
-    def load(self, relation: str, path: str | os.PathLike[str]) -> None:
+    def load(self, relation: str, path: str | os.PathLike[str], *, report: bool = False) -> Change | None:
         """As `add`, from a .csv, .tsv, .facts or .parquet file."""
-        symbols = self._database.store.symbols
-        self._insert("load", relation, lambda arities: encode_file(path, arities, symbols, self._reader.syntax))
+        symbols, syntax = self._database.symbols, self._state.reader.syntax
+        return self._give(
+            *self._encoded("load", relation, lambda each: encode_file(path, each, symbols, syntax)), report
+        )
 
-    def _insert(self, verb: str, name: str, encode: Callable[[list[int]], Batch]) -> None:
+    def retract(self, relation: str, rows: Any, *, report: bool = False) -> Change | None:
+        """Takes away facts that were added or stated. One that the rules still derive stays, as a conclusion."""
+        symbols, state = self._database.symbols, self._state
+        found, batch = self._encoded("retract from", relation, lambda each: encode_rows(rows, each, symbols))
+        if stated := self._database.program.facts.get(found):
+            withdrawn = state.withdrawn.union((found, row) for row in batch.rows() if row in stated)
+            state = state._replace(withdrawn=withdrawn, supplied=state.supplied | {found})
+        return self._change(Edit(takes=[(found, batch)]), state, report)
+
+    def add_rules(self, source: str, *, report: bool = False) -> Change | None:
+        """Adds statements of any kind, facts too."""
+        reader = deepcopy(self._state.reader)
+        added = reader.theory([(source, None)]).premises
+        rulebook, state = self._revised(with_more(self._premises(), added))
+        return self._change(Edit((), list(facts_among(added).items()), rulebook), state._replace(reader=reader), report)
+
+    def retract_rules(self, source: str, *, report: bool = False) -> Change | None:
+        reader = deepcopy(self._state.reader)
+        written = reader.theory([(source, None)]).premises
+        # Reading nothing gives just the statements that the syntax itself implies.
+        implied = [premise.statement for premise in reader.theory([("", None)]).premises]
+        unwanted = [premise for premise in written if premise.statement not in implied]
+        rulebook, state = self._revised(without(self._premises(), unwanted))
+        earlier = self._database.program
+        state = state._replace(supplied=state.supplied.union(earlier.facts, earlier.dependencies))
+        return self._change(Edit(list(facts_among(unwanted).items()), (), rulebook), state, report)
+
+    @contextmanager
+    def assuming(self, what: str = "", rows: Any = None, *, report: bool = False) -> Iterator[Change | None]:
+        """Adds statements, or rows of a relation, for the length of a `with` block. All changes inside are undone."""
+        self._close(Deadline(self._timeout))
+        state = self._state
         try:
-            batch = encode([relation.arity for relation in self._named(name)])
-            found = self._relation(name, batch.arity)
+            with self._database.transaction(keep=False):
+                if rows is not None:
+                    yield self.add(what, rows, report=report)
+                else:
+                    yield self.add_rules(what, report=report) if what or report else None
+        finally:
+            self._state = state
+
+    def _encoded(self, verb: str, name: str, encode: Callable[[list[int]], Batch]) -> tuple[Relation, Batch]:
+        try:
+            relations = named(name, self._state.arities)
+            batch = encode([relation.arity for relation in relations])
+            return sole([relation for relation in relations if batch.arity in (None, relation.arity)]), batch
         except InputError as error:
             raise InputError(f"cannot {verb} {name}: {error}") from None
-        width = found.arity + 2
-        cells: Any = [0] * (width * batch.size) if not batch.columns or isinstance(batch.columns[0], list) else None
-        if cells is None:
-            import numpy as np
 
-            cells = np.zeros(width * batch.size, np.int32)
-        for position, column in enumerate(batch.columns):
-            cells[position::width] = column
-        cells[width - 1 :: width] = [LOADED] * batch.size if isinstance(cells, list) else LOADED
-        if batch.size:
-            self._database.load(found, cells)
-        self._supplied.add(found)
+    def _give(self, relation: Relation, batch: Batch, report: bool) -> Change | None:
+        state = self._state
+        if relation not in state.supplied:
+            state = state._replace(supplied=state.supplied | {relation})
+        return self._change(Edit(gives=[(relation, batch)], is_data=batch.size > 0), state, report)
+
+    def _premises(self) -> Sequence[Premise]:
+        premises, withdrawn = self._database.program.premises, self._state.withdrawn
+        return [each for each in premises if ground_literal(each.statement) not in withdrawn] if withdrawn else premises
+
+    def _revised(self, premises: Sequence[Premise]) -> tuple[Rulebook, _State]:
+        earlier = self._database.program
+        program = Program(tuple(premises), earlier.syntax, earlier.meaning)
+        arities = admit(program, self._state.arities)
+        return Rulebook(program, self._database.rulebook), self._state._replace(
+            arities=arities, withdrawn=frozenset(), is_checked=False
+        )
+
+    @collector_paused()
+    def _change(self, edit: Edit, state: _State, report: bool) -> Change | None:
+        database, deadline = self._database, Deadline(self._timeout)
+        if report:
+            close(database, deadline)
+        with database.transaction() as before:
+            if database.is_closed and edit.rulebook and not state.is_checked:
+                warn(edit.rulebook.program.check_definitions(state.supplied))
+                state = state._replace(is_checked=True)
+            database.change(edit, deadline)
+            report_slips(database)
+            change = net_change(database.since(before), state.arities) if report else None
+        self._state = state
+        return change
 
     def count(self, relation: str) -> int:
         """How many facts of the relation are stated, added or derived."""
-        return self._database.store.size(self._closed_table(relation))
+        return self._database.count(self._closed(relation))
 
     @collector_paused()
     def rows(self, relation: str) -> list[Row]:
         """Those facts, in the order in which they were found."""
-        return self._batch(relation).rows()
+        return list(as_values(self._database.rows(self._closed(relation))))
 
     def to_numpy(self, relation: str) -> Any:
         return self._batch(relation).to_numpy()
@@ -109,53 +182,44 @@ class Reasoner:
 
     def save(self, relation: str, path: str | os.PathLike[str], columns: Sequence[str] | None = None) -> None:
         """Writes a .csv, .tsv, .facts or .parquet file that `load` reads back."""
-        self._batch(relation).save(path, self._reader.syntax, columns)
+        self._batch(relation).save(path, self._state.reader.syntax, columns)
 
-    def _batch(self, relation: str) -> Batch:
-        store, table = self._database.store, self._closed_table(relation)
-        cells = store.cells_of(table)
-        return Batch(
-            store.symbols, table.arity, store.size(table), [cells[at :: table.width] for at in range(table.arity)]
-        )
+    def _batch(self, name: str) -> Batch:
+        relation = self._closed(name)
+        return as_batch(self._database.rows(relation), relation.arity, self._database.symbols)
 
     def solve(self, query: str) -> Result:
         """Answers with a checked proof, which holds only the added rows that it needs."""
-        return self.decide(self._reader.question(query))
+        return self.decide(self._state.reader.question(query))
 
     def decide(self, question: Question) -> Result:
-        program = self._program
-        problem = Problem(self._premises, question, program.syntax, program.meaning)
+        if self._state.withdrawn:
+            rulebook, state = self._revised(self._premises())
+            self._change(Edit(rulebook=rulebook), state._replace(is_checked=self._state.is_checked), False)
+        program = self._database.program
+        problem = Problem(tuple(program.premises), question, program.syntax, program.meaning)
         self._check_definitions()
-        warn(program.check_question(problem.question, self._supplied))
+        warn(program.check_question(question, self._state.supplied))
 
         def attempt() -> Result:
             deadline = Deadline(self._timeout)
-            program.require_support(problem.question)
+            program.require_support(question)
             return Result.from_proof(prove(problem, self._database, deadline), deadline)
 
         return within_limits(attempt)
 
     def _check_definitions(self) -> None:
-        if not self._definitions_checked:
-            warn(self._program.check_definitions(self._supplied))
-            self._definitions_checked = True
+        if not self._state.is_checked:
+            warn(self._database.program.check_definitions(self._state.supplied))
+            self._state = self._state._replace(is_checked=True)
 
-    def _closed_table(self, name: str) -> Table:
-        relation = self._relation(name, None)
+    def _close(self, deadline: Deadline) -> None:
         self._check_definitions()
-        close(self._database, Deadline(self._timeout))
+        close(self._database, deadline)
+
+    def _closed(self, name: str) -> Relation:
+        relation = sole(named(name, self._state.arities))
+        self._close(Deadline(self._timeout))
         if self._database.contradiction():
             raise InputError("the facts and rules contradict each other; `solve` shows how")
-        return self._database.store.table(relation)
-
-    def _named(self, name: str) -> list[Relation]:
-        """`name` is `path`, or `path/2` where there are several."""
-        if named := [relation for relation in self._relations if name in (relation.predicate, str(relation))]:
-            return named
-        raise InputError(f"the theory does not mention {name}")
-
-    def _relation(self, name: str, arity: int | None) -> Relation:
-        fitting = [relation for relation in self._named(name) if arity in (None, relation.arity)]
-        if len(fitting) > 1:
-            raise InputError(f"say which is meant, of {' and '.join(map(str, fitting))}")
-        return fitting[0]
+        return relation

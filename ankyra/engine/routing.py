@@ -4,15 +4,19 @@ import warnings
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 
+from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.prover import open_database, prove
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
+from ankyra.logic.syntax import Question
 from ankyra.result import Result
 
 DEFAULT_TIMEOUT = 30
+
+Opener = Callable[[Program, Question, Deadline], Database]
 
 
 def validate(premises: Sequence[Premise]) -> None:
@@ -20,14 +24,14 @@ def validate(premises: Sequence[Premise]) -> None:
     Program(premises, "ank", "classical").check_definitions()
 
 
-def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT) -> Result:
+def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT, opener: Opener = open_database) -> Result:
     """Decides the problem without its hypotheses, and turns to them only if that leaves the question open."""
     deadline = Deadline(timeout)
     alone = problem.without_hypotheses()
-    result = within_limits(lambda: _decide(alone, None, deadline))
+    result = within_limits(lambda: _decide(alone, None, deadline, opener))
     if len(alone.premises) == len(problem.premises) or result.reason not in ("independent", "unsupported"):
         return result
-    assisted = within_limits(lambda: _decide(problem, result, deadline))
+    assisted = within_limits(lambda: _decide(problem, result, deadline, opener))
     return assisted if assisted.reason in (None, "limit") else result
 
 
@@ -49,11 +53,11 @@ def warn(messages: list[str]) -> None:
         warnings.warn(message, TheoryWarning, stacklevel=2)
 
 
-def _decide(problem: Problem, baseline: Result | None, deadline: Deadline) -> Result:
+def _decide(problem: Problem, baseline: Result | None, deadline: Deadline, opener: Opener) -> Result:
     program = Program(problem.premises, problem.syntax, problem.meaning)
     warn(program.check_definitions() + program.check_question(problem.question))
     program.require_support(problem.question)
-    proof = prove(problem, open_database(program, problem.question), deadline)
+    proof = prove(problem, opener(program, problem.question, deadline), deadline)
     if baseline is not None and baseline.proof:
         proof = replace(proof, baseline=baseline.proof.argument)
     return Result.from_proof(proof, deadline)

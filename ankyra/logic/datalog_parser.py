@@ -4,6 +4,7 @@ Intervals, pools and arithmetic under `not` become conditions on fresh variables
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from itertools import product
 from typing import Literal, cast
 
@@ -49,15 +50,17 @@ class DatalogReader:
     def theory(self, sources: Iterable[tuple[str, str | None]]) -> Theory:
         """Takes (text, file name) pairs. The questions are the `?-` lines, or else what `#show` shows."""
         parsers = [_Parser(text, file, self._names) for text, file in sources]
+        earlier_strings = set(self._names.strings)
         for parser in parsers:
             parser.find_constants()
         premises = [premise for parser in parsers for premise in parser.premises()]
-        self._names.spelled_both_ways = self._names.strings & self._names.symbols
-        if self._names.spelled_both_ways:
+        # A string that an earlier call has read keeps the meaning that it was given then.
+        if both_ways := (self._names.strings - earlier_strings) & self._names.symbols:
+            self._names.spelled_both_ways |= both_ways
             premises = [premise for parser in parsers for premise in parser.premises()]
         asked = [question for parser in parsers for question in parser.questions]
         shown = dict.fromkeys(atom for parser in parsers for atom in parser.shown)
-        return Theory((*premises, *_strong_negation_constraints(parsers)), tuple(asked or shown))
+        return Theory((*premises, *_strong_negation_constraints(self._names)), tuple(asked or shown))
 
     def statement(self, text: str) -> Statement:
         parser = _Parser(text, None, self._names)
@@ -67,7 +70,7 @@ class DatalogReader:
         return premises[0].statement
 
     def question(self, text: str) -> Question:
-        parser = _Parser(text, None, self._names)
+        parser = _Parser(text, None, replace(self._names, symbols=set(), strings=set(), mentions={}))
         return parser.sole_question(parser.question)
 
 
@@ -75,13 +78,12 @@ def _every(predicate: str, arity: int) -> Atom:
     return Atom(predicate, tuple(Variable(f"X{column + 1}") for column in range(arity)))
 
 
-def _strong_negation_constraints(parsers: list["_Parser"]) -> list[Premise]:
+def _strong_negation_constraints(names: Names) -> list[Premise]:
     """To clingo, `-p` is another predicate, which never holds together with `p`."""
-    places = {signature: parser.place(at) for parser in parsers for signature, at in parser.first_mentions.items()}
     return [
-        Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=place)
-        for (name, arity), place in places.items()
-        if (f"-{name}", arity) in places
+        Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=parser.place(at))
+        for (name, arity), (parser, at) in names.mentions.items()
+        if (f"-{name}", arity) in names.mentions
     ]
 
 
@@ -110,7 +112,6 @@ class _Parser(TermParser):
         super().__init__(text, file, names)
         self.questions: list[Question] = []
         self.shown: list[Atom] = []
-        self.first_mentions: dict[tuple[str, int], int] = {}
 
     def _begin(self) -> None:
         super()._begin()
@@ -252,7 +253,7 @@ class _Parser(TermParser):
             self.expect(")")
         atoms = atoms or [(Atom(predicate), ())]
         for atom, _ in atoms:
-            self.first_mentions.setdefault((predicate, len(atom.arguments)), start)
+            self._names.mentions.setdefault((predicate, len(atom.arguments)), (self, start))
         return atoms
 
     def _comparisons(self, denied: bool) -> tuple[Formula, ...]:

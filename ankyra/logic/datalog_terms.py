@@ -2,6 +2,7 @@
 
 import re
 from contextlib import suppress
+from copy import copy
 from dataclasses import dataclass, field
 from itertools import count
 
@@ -58,6 +59,12 @@ class Names:
     strings: set[str] = field(default_factory=set)
     # To clingo `a` and `"a"` differ. Where a program has both, the string keeps its quotes.
     spelled_both_ways: set[str] = field(default_factory=set)
+    # Where each predicate, with its arity, first stands.
+    mentions: dict[tuple[str, int], tuple["TermParser", int]] = field(default_factory=dict)
+
+    def __deepcopy__(self, _: object) -> "Names":
+        """The parsers have done their work, and can be shared."""
+        return Names(*map(copy, vars(self).values()))
 
 
 def _computed(term: Term) -> Value:
@@ -94,9 +101,17 @@ class TermParser(Tokens):
         """A `#const` holds throughout, even before it."""
         for at in (at + 1 for at, token in enumerate(self.tokens) if token == "#const"):
             name = self.tokens[at]
+            if name in self._names.values and self._repeats_definition(at):
+                continue
             if not is_symbol(name) or self.tokens[at + 1] != "=" or name in self._names.definitions:
                 raise self.error("expected a new name and its value", "write `#const n = 5.`", at)
             self._names.definitions[name] = self, at + 2
+
+    def _repeats_definition(self, at: int) -> bool:
+        """A source that is read later may define a constant again, in the same words."""
+        parser, start = self._names.definitions[self.tokens[at]]
+        definition = parser.tokens[start - 1 : parser.tokens.index(".", start) + 1]
+        return self.tokens[at + 1 : at + 1 + len(definition)] == definition
 
     def _constant(self, name: str) -> Value:
         names = self._names

@@ -39,7 +39,7 @@ def unquoted(value):
 )
 def test_the_facts_are_those_of_clingo(each_path, source):
     expected = clingo_facts(source)
-    heads = {(rule.head.relation[:2]) for rule in ankyra.Reasoner(source)._program.rules if rule.head}
+    heads = {(rule.head.relation[:2]) for rule in ankyra.Reasoner(source)._database.program.rules if rule.head}
     for predicate, arity in sorted(heads | set(expected)):
         answer = solved(source, f"{predicate}({', '.join(f'X{n}' for n in range(arity))})", syntax="datalog")
         rows = {tuple(map(unquoted, row.values())) for row in answer} if arity else {()} if answer == "yes" else set()

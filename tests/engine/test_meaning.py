@@ -133,8 +133,8 @@ def test_a_runaway_rule_is_a_limit(theory, words):
     assert words in result.detail
 
 
-def test_too_many_facts_is_a_limit(each_path, monkeypatch):
-    monkeypatch.setattr("ankyra.engine.datalog.store.MAX_FACTS", 500)
+def test_too_many_facts_is_a_limit(monkeypatch):
+    monkeypatch.setattr("ankyra.engine.datalog.compiled.store.MAX_FACTS", 500)
     assert "n/1 is still growing" in ankyra.solve("n(0). n(?x) => n(?x + 1).", "n(-1)").detail
 
 

@@ -168,7 +168,7 @@ def test_a_rule_with_unless_has_no_contrapositive():
 
 
 def test_the_kernel_refuses_what_a_faulty_engine_derives(monkeypatch):
-    monkeypatch.setitem(ankyra.engine.datalog.planner.OPERATORS, "+", ankyra.engine.datalog.planner.OPERATORS["*"])
+    monkeypatch.setattr("ankyra.engine.datalog.exact.calculate", lambda _, left, right, __: left * right)
     with pytest.raises(ankyra.ProofError):
         ankyra.solve("v(3). v(?n) => w(?n + 3).", "w(9)")
 

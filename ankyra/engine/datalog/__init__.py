@@ -1,1 +1,1 @@
-"""The Datalog engine: one store, one planner and one fixpoint loop, compiled or not."""
+"""The Datalog engine: a database over two evaluators, one in plain Python for small theories and one compiled."""

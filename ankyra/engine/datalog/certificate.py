@@ -4,12 +4,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import replace
 
-from ankyra.engine.datalog.database import LOADED, STATED, SUPPOSED, Database, Fact, Origin
-from ankyra.engine.datalog.fixpoint import CONTRADICTION
+from ankyra.engine.datalog.clauses import CONTRADICTION
+from ankyra.engine.datalog.database import Database, Origin
+from ankyra.engine.datalog.evaluator import Fact
 from ankyra.kernel.argument import check_outcome, check_step
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import THING, Relation, Row, lookups
+from ankyra.logic.conditions import Relation, Row, lookups
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.proof import Argument, Pattern, Proof, Step
 from ankyra.logic.syntax import FALSE
@@ -22,7 +23,7 @@ class StoredRows:
         self._database = database
 
     def matching(self, relation: Relation, pattern: Pattern) -> Sequence[Row]:
-        return [self._database.row(fact) for fact in self._database.find(relation, pattern, supposed=True)]
+        return self._database.find(relation, pattern, supposed=True)
 
 
 class FetchingTables(Tables):
@@ -35,9 +36,9 @@ class FetchingTables(Tables):
 
     def unclaimed(self, relation: Relation, pattern: Pattern) -> None:
         self.claim(relation, pattern)
-        for fact in self._database.find(relation, pattern, supposed=False):
-            self.facts.add(relation, self._database.row(fact))
-            self.fetched.append(fact)
+        for row in self._database.find(relation, pattern, supposed=False):
+            self.facts.add(relation, row)
+            self.fetched.append(Fact(relation, row))
 
 
 class Certificate:
@@ -56,29 +57,28 @@ class Certificate:
         """The step that gives the fact. It loops rather than recurses, since chains can be very long."""
         pending: list[tuple[Fact, Origin | None]] = [(goal, None)]
         while pending:
-            self._database.memory.deadline.check()
+            self._database.deadline.check()
             fact, origin = pending.pop()
             if fact in self._step_of:
                 continue
             if origin is None:
                 origin = self._database.origin(fact)
-                origin.uses[:] = [used for used in origin.uses if used.table.relation != THING]
                 if origin.uses:
                     pending += [(fact, origin), *((used, None) for used in reversed(origin.uses))]
                     continue
-            self._step_of[fact] = origin.source if origin.stamp == SUPPOSED else self.add(self._step(fact, origin))
+            self._step_of[fact] = self.add(self._step(fact, origin)) if origin.step is None else origin.step
         return self._step_of[goal]
 
     def _step(self, fact: Fact, origin: Origin) -> Step:
-        relation = fact.table.relation
-        formula = FALSE if relation in (None, CONTRADICTION) else relation.literal(self._database.row(fact))
-        if origin.stamp == LOADED:
-            self._data.append(Premise(formula, "data"))
-            return Step("apply", formula, (), len(self._problem.premises) + len(self._data) - 1)
-        if origin.stamp == STATED or origin.rule is None:
-            return Step("apply", formula, (), origin.source)
+        relation, row = fact
+        formula = FALSE if relation == CONTRADICTION else relation.literal(row)
+        if origin.rule is None:
+            if (premise := self._database.program.facts.get(relation, {}).get(row)) is None:
+                premise = len(self._problem.premises) + len(self._data)
+                self._data.append(Premise(formula, "data"))
+            return Step("apply", formula, (), premise)
         # A conflict refutes its first step. Refuting a denial takes only the fact, closed or not.
-        ordered = sorted(origin.uses, key=lambda used: bool(used.table.relation and used.table.relation.positive))
+        ordered = sorted(origin.uses, key=lambda used: used.relation.positive)
         uses = tuple(dict.fromkeys(self._step_of[used] for used in ordered))
         return (
             Step("conflict", FALSE, uses)
@@ -87,7 +87,9 @@ class Certificate:
         )
 
     def derive_all(self, facts: Iterable[tuple[Relation, Pattern]]) -> list[int]:
-        found = (fact for relation, row in facts for fact in self._database.find(relation, row, supposed=True))
+        found = (
+            Fact(relation, row) for relation, pattern in facts for row in self._database.find(relation, pattern, True)
+        )
         return list(dict.fromkeys(map(self.derive, found)))
 
     @contextmanager
@@ -96,8 +98,7 @@ class Certificate:
         with self._database.supposing(facts):
             yield
         recent = [self._step_of.popitem() for _ in range(len(self._step_of) - known_before)]
-        size = self._database.store.size
-        self._step_of.update((fact, step) for fact, step in recent if fact.number <= size(fact.table))
+        self._step_of.update((fact, step) for fact, step in recent if self._database.find(*fact, supposed=True))
 
     def finish(self, theory: Theory, draft: Argument) -> Proof:
         """Adds the complete tables that checking the draft will ask for, and drops the steps that nothing needs."""

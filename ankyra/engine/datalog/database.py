@@ -1,115 +1,233 @@
-"""A program's facts: closing them under its rules, looking them up, supposing more, and saying where each came from."""
+"""A program's facts: changing them, closing them under its rules, supposing more, and saying where each came from."""
 
-from collections.abc import Iterable, Iterator, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from typing import NamedTuple
+from time import monotonic
+from typing import Any, NamedTuple
 
-from ankyra.engine.datalog.assembler import Assembler
-from ankyra.engine.datalog.derived_rules import contradiction_rules, defaulting
-from ankyra.engine.datalog.fixpoint import CONTRADICTION, Fixpoint, Gate, Scheduled
-from ankyra.engine.datalog.layout import ROW, SEALED, SIZE, YIELD, ZERO
-from ankyra.engine.datalog.planner import Registers, Use
-from ankyra.engine.datalog.store import Store, Table
-from ankyra.engine.datalog.tables import Words
-from ankyra.logic.conditions import THING, Relation, Row, lookups
+from ankyra.engine.datalog.clauses import CONTRADICTION, Kind, Rulebook
+from ankyra.engine.datalog.evaluator import Evaluator, Fact, Outgrown, Rows, StartAfresh, as_values
+from ankyra.engine.datalog.focus import Focus
+from ankyra.engine.datalog.interpreter import Interpreter
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.conditions import THING, Relation, Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Pattern
 from ankyra.logic.rules import Rule
-from ankyra.logic.syntax import Value, Variable
+from ankyra.logic.values import UndefinedError
 
-# The stamps of facts that no rule derived. The origin of a STATED one is its premise, and of a SUPPOSED one its step.
-STATED, LOADED, SUPPOSED = 0, -1, -2
+# Steps to take in plain Python: about the time that loading numba takes, and that compiled work takes to set up.
+STEPS_BEFORE_LOADING, STEPS_BEFORE_SWITCHING, STEPS_PER_RULE = 1_500_000, 3_000, 200
+# A theory that takes no more steps than these is closed in full for any question.
+STEPS_BEFORE_FOCUSING = 30_000
 
 
-class Fact(NamedTuple):
-    table: Table
-    number: int
+class Edit(NamedTuple):
+    """Facts to take away, then facts to give, and the rules that hold afterwards if they differ."""
+
+    takes: Sequence[tuple[Relation, Rows]] = ()
+    gives: Sequence[tuple[Relation, Rows]] = ()
+    rulebook: Rulebook | None = None
+    # Whether the facts come from no premise.
+    is_data: bool = False
 
 
 class Origin(NamedTuple):
-    """For a derived fact, `rule` and the facts that it used. For any other, its stamp and its `source`."""
+    """A derived fact has a rule and the facts that it used, a supposed one its step, and a given one neither."""
 
-    stamp: int
-    source: int
     rule: Rule | None
     uses: list[Fact]
+    step: int | None = None
 
 
-class _Query(NamedTuple):
-    entry: int
-    inputs: list[int]
-    uses: list[Use]
+class Savepoint(NamedTuple):
+    evaluator: Evaluator
+    mark: Any
+    rulebook: Rulebook
+    is_closed: bool
+    has_data: bool
 
 
 class Database:
-    def __init__(self, program: Program) -> None:
-        self.program = program
-        self.store = store = Store()
-        self.memory = store.memory
-        self._always, self._unsupposed, self._defaulting = Gate(store, True), Gate(store, True), Gate(store, False)
-        self.has_defaults = self.defaults_need_things = False
-        strata = [[*self._schedule(stratum)] for stratum in program.strata]
-        clashes = contradiction_rules([*program.facts, *program.dependencies])
-        self.fixpoint = Fixpoint(store, program.syntax, [*strata, [Scheduled(rule, self._always) for rule in clashes]])
-        self._is_monotone = not any(sealed for rule in program.rules for _, sealed in lookups(rule.body))
-        # Loaded rows of relations that rules also conclude. Starting afresh would otherwise lose them.
-        self._mixed_rows: list[tuple[Table, Words]] = []
-        self.has_data = self._has_run = self._must_restart = self._is_closed = False
-        self._finders: dict[tuple[Table, tuple[int, ...], bool], _Query] = {}
-        self._explainers: dict[int, _Query] = {}
-        self._state_facts(program.facts)
+    """Until it is first closed, changes only touch the given facts. From then on, each keeps it closed."""
 
-    def _schedule(self, stratum: list[Rule]) -> Iterator[Scheduled]:
-        for rule in stratum:
-            yield Scheduled(rule, self._unsupposed if rule.one_way else self._always)
-            if self.program.meaning == "classical" and (default := defaulting(rule)):
-                self.has_defaults = True
-                self.defaults_need_things |= any(lookup.relation == THING for lookup, _ in lookups(default.body))
-                yield Scheduled(default, self._defaulting, sees_suppositions=True)
+    def __init__(self, rulebook: Rulebook, facts: Mapping[Relation, Rows], deadline: Deadline) -> None:
+        self.symbols = Symbols()
+        self.rulebook = rulebook
+        self.deadline = deadline
+        # `has_data` says that some facts come from no premise.
+        self.is_closed = self.has_data = False
+        # By premise, the first undefined operation that running it met, with nothing supposed.
+        self.slips: dict[int, UndefinedError] = {}
+        self._evaluator: Evaluator = Interpreter(self.program.syntax)
+        self._focus: Focus | None = None
+        self._supposed: dict[Fact, int] = {}
+        self._before_supposing: Any = None
+        self._open_savepoints = self._steps_repeated = 0
+        self._apply(Edit(gives=list(facts.items())), None)
 
-    def _state_facts(self, relations: Iterable[Relation]) -> None:
-        encode = self.store.symbols.encode
-        for relation in relations:
-            stated = self.program.facts.get(relation, {}).items()
-            cells = [word for row, premise in stated for word in (*map(encode, row), premise, STATED)]
-            self.store.append(self.store.table(relation), cells)
+    @property
+    def program(self) -> Program:
+        return self.rulebook.program
 
-    def load(self, relation: Relation, cells: Words) -> None:
-        """Adds encoded rows, each followed by 0 and LOADED."""
-        table = self.store.table(relation)
-        self.store.append(table, cells)
-        if relation in self.program.dependencies:
-            self._mixed_rows.append((table, cells))
-        self.fixpoint.review_plans(table)
-        self._must_restart |= self._has_run and not self._is_monotone
-        self.has_data |= relation != THING
-        self._is_closed = False
+    @property
+    def has_defaults(self) -> bool:
+        return self.rulebook.has_defaults
 
-    def load_things(self, things: Iterable[Value]) -> None:
-        self.load(THING, [word for thing in things for word in (self.store.symbols.encode(thing), 0, LOADED)])
+    @property
+    def defaults_need_things(self) -> bool:
+        return self.rulebook.defaults_need_things
+
+    @property
+    def faults(self) -> dict[Any, UndefinedError]:
+        """The undefined operations that were met while something was supposed."""
+        return self._evaluator.faults
+
+    @contextmanager
+    def transaction(self, keep: bool = True) -> Iterator[Savepoint]:
+        """Undoes whatever is done inside, if that fails or is not to be kept."""
+        self._leave_focus()
+        if not self._open_savepoints:
+            self._evaluator.tidy()
+        saved = Savepoint(self._evaluator, self._evaluator.mark(), self.rulebook, self.is_closed, self.has_data)
+        self._open_savepoints += 1
+        undo = True
+        try:
+            yield saved
+            undo = not keep
+        finally:
+            self._open_savepoints -= 1
+            if undo:
+                self._evaluator, mark, self.rulebook, self.is_closed, self.has_data = saved
+                self._focus = None
+                self.slips.clear()
+                self._evaluator.undo(mark)
+
+    def change(self, edit: Edit, deadline: Deadline) -> None:
+        """Must be called in a transaction."""
+        self.deadline = deadline
+        self._leave_focus()
+        rulebook = edit.rulebook or self.rulebook
+        self.has_data |= edit.is_data
+        self._apply(edit, rulebook if self.is_closed else None)
+        self.rulebook = rulebook
+        self._note_slips()
+
+    def reopen(self) -> None:
+        """Drops all that was derived."""
+        self._leave_focus()
+        self.deadline, self.is_closed = Deadline(), False
+        self._start_afresh(Edit(), None, not isinstance(self._evaluator, Interpreter))
+        self.slips.clear()
 
     def close(self, deadline: Deadline) -> None:
-        self.memory.deadline = deadline
-        if self._is_closed:
-            return
-        if self._must_restart:
-            self._restart()
-        # If the run is cut short, rules will have marked rows as seen that they never joined.
-        self._has_run = self._must_restart = True
-        self.fixpoint.close()
-        self._must_restart, self._is_closed = False, True
+        self.deadline = deadline
+        if not self.is_closed:
+            self._leave_focus()
+            self._apply(Edit(), self.rulebook)
+            self.is_closed = True
+            self._note_slips()
 
-    def _restart(self) -> None:
-        derived = [*self.program.dependencies, CONTRADICTION]
-        for table in (*map(self.store.table, derived), *self.fixpoint.totals.values()):
-            self.store.truncate(table, 0)
-        self._state_facts(derived)
-        for table, cells in self._mixed_rows:
-            self.store.append(table, cells)
-        for mark in self.fixpoint.marks:
-            self.memory.code[mark] = 0
-        self.fixpoint.faults.clear()
+    def prepare(self, deadline: Deadline) -> None:
+        """Gets ready for a question. Unless everything is soon derived, facts are derived as they are asked for."""
+        self.deadline, evaluator = deadline, self._evaluator
+        if self.has_defaults:
+            self.close(deadline)
+        elif not (self.is_closed or self._focus):
+            if isinstance(evaluator, Interpreter):
+                evaluator.deadline, evaluator.step_limit = deadline, evaluator.steps + STEPS_BEFORE_FOCUSING
+                self.is_closed = self._try(evaluator, Edit(), self.rulebook) is None
+            self._note_slips()
+            self._focus = None if self.is_closed else Focus(evaluator, self.rulebook)
+        self._allow(self._evaluator)
+
+    def compile(self) -> None:
+        """To be called when a question has outgrown plain Python."""
+        self._leave_focus()
+        self._start_afresh(Edit(), self.rulebook if self.is_closed else None, compiled=True)
+        self.faults.clear()
+
+    def _allow(self, evaluator: Evaluator) -> None:
+        evaluator.deadline = self.deadline
+        if isinstance(evaluator, Interpreter):
+            # Which proof is found depends on the evaluator, so a theory alone never looks at what is loaded.
+            is_cheap = self.has_data and f"{__package__}.compiled.machine" in sys.modules
+            steps = self._steps_to_switch() if is_cheap else STEPS_BEFORE_LOADING - self._steps_repeated
+            evaluator.step_limit = evaluator.steps + steps
+
+    def _steps_to_switch(self) -> int:
+        return STEPS_BEFORE_SWITCHING + STEPS_PER_RULE * len(self.rulebook.rules)
+
+    def _apply(self, edit: Edit, closing: Rulebook | None) -> None:
+        self._allow(self._evaluator)
+        if signal := self._try(self._evaluator, edit, closing):
+            self._start_afresh(edit, closing, signal is Outgrown or not isinstance(self._evaluator, Interpreter))
+
+    def _try(self, evaluator: Evaluator, edit: Edit, closing: Rulebook | None) -> type[Exception] | None:
+        """Makes the edit in place, or else leaves the evaluator as it was and says why."""
+        mark = evaluator.mark()
+        try:
+            _edit(evaluator, edit, closing)
+        except BaseException as error:
+            evaluator.undo(mark)
+            evaluator.faults.clear()
+            if isinstance(error, StartAfresh | Outgrown):
+                return type(error)
+            raise
+        return None
+
+    def _start_afresh(self, edit: Edit, closing: Rulebook | None, compiled: bool) -> None:
+        """The old evaluator stays as it is, for a savepoint to go back to."""
+        old, fresh = self._evaluator, self._new_compiled() if compiled else Interpreter(self.program.syntax)
+        self._allow(fresh)
+        try:
+            for relation in old.relations():
+                if old.count(relation):
+                    fresh.give(relation, old.rows(relation, only_given=True))
+            _edit(fresh, edit, closing)
+        except Outgrown:
+            self._start_afresh(edit, closing, compiled=True)
+            return
+        if isinstance(fresh, Interpreter) and self.has_data:
+            self._steps_repeated += max(fresh.steps - self._steps_to_switch(), 0)
+        self._evaluator = fresh
+
+    def _new_compiled(self) -> Evaluator:
+        started = monotonic()
+        from ankyra.engine.datalog.compiled.evaluator import Compiled
+
+        # Compiling happens once per installation, and says nothing about how hard the problem is.
+        self.deadline.extend(monotonic() - started)
+        return Compiled(self.symbols, self.program.syntax)
+
+    def _note_slips(self) -> None:
+        for clause, fault in self.faults.items():
+            if source := self._focus.demand.sources.get(clause) if self._focus else clause:
+                self.slips.setdefault(self.rulebook.rules[source].premise, fault)
+        self.faults.clear()
+
+    def _leave_focus(self) -> None:
+        if self._focus:
+            self._focus.leave()
+            self._focus = None
+            self.faults.clear()
+
+    def count(self, relation: Relation) -> int:
+        return self._evaluator.count(relation)
+
+    def rows(self, relation: Relation) -> Rows:
+        return self._evaluator.rows(relation)
+
+    def since(self, saved: Savepoint) -> Iterable[tuple[Relation, Rows, Rows]]:
+        """The rows added and those removed by one change. A row may be in both."""
+        before, now = saved.evaluator, self._evaluator
+        if before is now:
+            return now.since(saved.mark)
+        return (
+            (each, now.rows(each), before.rows(each)) for each in dict.fromkeys([*before.relations(), *now.relations()])
+        )
 
     @contextmanager
     def supposing(self, facts: Sequence[tuple[Relation, Row, int]] = (), defaults: bool = False) -> Iterator[None]:
@@ -118,94 +236,59 @@ class Database:
         One-way rules rest meanwhile, and absences keep to what was there before anything was supposed. With
         `defaults`, `not p` in a condition also holds wherever p is missing, which turns the facts into a model.
         """
-        store, memory = self.store, self.memory
-        tables = [store.table(relation) for relation, _, _ in facts]
-        sizes = {table: store.size(table) for table in store.relations.values()}
-        words = [*self.fixpoint.marks, *(table.address + SEALED for table in sizes)]
-        words += [gate.address + SIZE for gate in (self._unsupposed, self._defaulting)]
-        saved = [memory.code[word] for word in words]
-        for table, size in sizes.items():
-            memory.code[table.address + SEALED] = min(size, memory.code[table.address + SEALED])
-        self._unsupposed.set(False)
-        self._defaulting.set(defaults)
+        self.close(self.deadline)
+        evaluator, outer = self._evaluator, (self._supposed, self._before_supposing)
+        mark = evaluator.mark()
+        new = {Fact(relation, row): step for relation, row, step in facts if not evaluator.find(relation, row, True)}
+        self._supposed, self._before_supposing = self._supposed | new, self._before_supposing or mark
         try:
-            for table, (_, row, step) in zip(tables, facts, strict=True):
-                store.append(table, [*map(store.symbols.encode, row), step, SUPPOSED])
-            self.fixpoint.close()
+            evaluator.seal()
+            evaluator.extend(list(new), (Kind.PLAIN, Kind.DEFAULT) if defaults else (Kind.PLAIN,))
             yield
         finally:
-            for table in store.relations.values():
-                store.truncate(table, sizes.get(table, 0))
-            for word, value in zip(words, saved, strict=True):
-                memory.code[word] = value
+            evaluator.undo(mark)
+            self._supposed, self._before_supposing = outer
 
     def supposed_facts(self) -> Iterator[Fact]:
         """All that is there only because something is supposed."""
-        for table in self.store.relations.values():
-            sealed = self.memory.code[table.address + SEALED]
-            yield from (Fact(table, number) for number in range(sealed + 1, self.store.size(table) + 1))
+        for relation, rows, _ in self._evaluator.since(self._before_supposing) if self._before_supposing else ():
+            yield from (Fact(relation, row) for row in as_values(rows))
 
     def supposed_of_closed(self) -> Fact | None:
         """A fact of a closed predicate that is not derived, and so is false, yet follows from a supposition."""
-        for signature in self.program.closed:
-            table = self.store.table(Relation(*signature))
-            if (sealed := self.memory.code[table.address + SEALED]) < self.store.size(table):
-                return Fact(table, sealed + 1)
-        return None
+        closed = {Relation(*signature) for signature in self.program.closed}
+        return next((fact for fact in self.supposed_facts() if fact.relation in closed), None) if closed else None
 
     def contradiction(self) -> Fact | None:
-        table = self.store.table(CONTRADICTION)
-        return Fact(table, 1) if self.store.size(table) else None
+        found = self.find(CONTRADICTION, (), supposed=True) if self._focus else self._evaluator.count(CONTRADICTION)
+        return Fact(CONTRADICTION, ()) if found else None
 
-    def row(self, fact: Fact) -> Row:
-        return tuple(map(self.store.symbols.decode, self.store.row(*fact)[: fact.table.arity]))
-
-    def find(self, relation: Relation, pattern: Pattern, supposed: bool) -> list[Fact]:
-        """The facts that fit the pattern: with those that rest on suppositions, or without."""
-        table = self.store.relations.get(relation)
-        if table is None or not self.store.size(table):
-            return []
-        columns = tuple(column for column, value in enumerate(pattern) if value is not None)
-        if (query := self._finders.get((table, columns, supposed))) is None:
-            plan = Assembler(self.store, self.fixpoint.halt)
-            inputs = [plan.register() for _ in columns]
-            high = table.address + (SIZE if supposed else SEALED)
-            retry = plan.match(table, list(zip(columns, inputs, strict=True)), [], ZERO, high)
-            plan.emit(YIELD)
-            query = self._finders[table, columns, supposed] = _Query(plan.entry, inputs, [Use(table, retry + ROW, ())])
-        for register, value in zip(query.inputs, (value for value in pattern if value is not None), strict=True):
-            self.memory.code[register] = self.store.symbols.encode(value)
-        found, start, row_word = [], query.entry, query.uses[0].row_word
-        while self.fixpoint.execute(start):
-            self.memory.deadline.check()
-            found.append(Fact(table, self.memory.code[row_word]))
-            start = row_word - ROW
-        return found
+    def find(self, relation: Relation, pattern: Pattern, supposed: bool) -> Sequence[Row]:
+        """The rows that fit the pattern: with those that rest on suppositions, or without."""
+        if self._focus:
+            try:
+                rows = self._focus.find(relation, pattern)
+            except BaseException:
+                self._leave_focus()
+                raise
+            self._note_slips()
+            if rows is not None:
+                return rows
+            self.close(self.deadline)
+        return self._evaluator.find(relation, pattern, supposed)
 
     def origin(self, fact: Fact) -> Origin:
-        """Runs the fact's rule backwards, over the facts stamped before it."""
-        *arguments, source, stamp = self.store.row(*fact)
-        if stamp <= STATED:
-            return Origin(stamp, source, None, [])
-        rule = self.fixpoint.rules[source].rule
-        if (query := self._explainers.get(source)) is None:
-            query = self._explainers[source] = self._explainer(rule)
-        for register, word in zip(query.inputs, (*arguments, stamp), strict=True):
-            self.memory.code[register] = word
-        if not self.fixpoint.execute(query.entry):
-            raise AssertionError(f"a fact of {fact.table.relation} does not follow from its rule")
-        code = self.memory.code
-        taken = (use for use in query.uses if all(code[word] == value for word, value in use.branches))
-        return Origin(stamp, source, rule, [Fact(use.table, code[use.row_word]) for use in taken])
+        if fact in self._supposed:
+            return Origin(None, [], self._supposed[fact])
+        if (support := (self._focus or self._evaluator).support(fact)) is None:
+            return Origin(None, [])
+        return Origin(self.rulebook.rules[support.clause], [used for used in support.uses if used.relation != THING])
 
-    def _explainer(self, rule: Rule) -> _Query:
-        planner = self.fixpoint.planner(rule, self.fixpoint.halt)
-        terms = rule.head.terms if rule.head else ()
-        inputs = [planner.register() for _ in range(len(terms) + 1)]
-        planner.stamped_before = inputs[-1]
-        registers: Registers = {
-            term.name: at for term, at in zip(terms, inputs, strict=False) if type(term) is Variable
-        }
-        planner.body(rule.body, registers)
-        planner.emit(YIELD)
-        return _Query(planner.entry, inputs, planner.uses)
+
+def _edit(evaluator: Evaluator, edit: Edit, closing: Rulebook | None) -> None:
+    for relation, rows in edit.takes:
+        evaluator.take(relation, rows)
+    for relation, rows in edit.gives:
+        evaluator.give(relation, rows)
+    if closing:
+        evaluator.close(closing.strata)

@@ -1,20 +1,22 @@
 """Answers a question from a program's rules, with a proof."""
 
-import warnings
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import replace
 
 from ankyra.engine.datalog.certificate import Certificate, FetchingTables, StoredRows
+from ankyra.engine.datalog.clauses import Rulebook
 from ankyra.engine.datalog.database import Database
+from ankyra.engine.datalog.evaluator import Outgrown
+from ankyra.engine.datalog.slips import report_slips, reporting_slips
 from ankyra.engine.datalog.suppositions import Finding, Suppositions
 from ankyra.kernel.argument import bindings_of, no_binding
 from ankyra.kernel.evaluation import Bindings, facts_used
 from ankyra.kernel.goals import goals_of
 from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import lookups
+from ankyra.logic.conditions import THING, Relation, Row, lookups
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import TheoryError, TheoryWarning, UnsupportedError
+from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.problem import Problem
 from ankyra.logic.program import Program, describe
 from ankyra.logic.proof import Argument, Model, Outcome, Proof
@@ -26,44 +28,40 @@ from ankyra.logic.walk import constants, free_variables, rename_apart, substitut
 _MAX_PREMISES_TO_MINIMISE = 200
 
 
-def open_database(program: Program, question: Question) -> Database:
-    database = Database(program)
-    if program.has_loose_variables or database.defaults_need_things:
-        database.load_things(named_things([*(premise.statement for premise in program.premises), question]))
-    return database
+def given_facts(rulebook: Rulebook, question: Question) -> dict[Relation, dict[Row, int]]:
+    """The stated facts, and the named things if a rule ranges over them."""
+    program = rulebook.program
+    if not (program.has_loose_variables or rulebook.defaults_need_things):
+        return program.facts
+    things = named_things([*(premise.statement for premise in program.premises), question])
+    return {**program.facts, THING: {(thing,): -1 for thing in things}}
 
 
-def close(database: Database, deadline: Deadline) -> None:
-    """Closes the database, and reports any rule that met an undefined operation."""
-    database.close(deadline)
-    program, faults = database.program, database.fixpoint.faults
-    if faults and program.syntax == "ank":
-        # The plan may have met the operation before the condition that guards it. The kernel's join can tell.
-        theory = Theory(Problem(tuple(program.premises), TRUE), program, FetchingTables(database), deadline)
-        for premise in sorted(faults):
-            try:
-                for clause in theory.clauses[premise]:
-                    for _ in theory.derived.solutions(clause.goals, {}):
-                        pass
-            except UndefinedError as fault:
-                hint = "correct the fact, or add a condition that rules this case out"
-                raise program.error(premise, f"in this rule, {fault}", hint) from None
-    elif faults:
-        for premise, undefined in sorted(faults.items()):
-            place = program.premises[premise].place
-            warnings.warn(f"{place}: {undefined}; that instance of the rule is dropped", TheoryWarning, stacklevel=2)
-    faults.clear()
+def open_database(program: Program, question: Question, deadline: Deadline | None = None) -> Database:
+    rulebook = Rulebook(program)
+    return Database(rulebook, given_facts(rulebook, question), deadline or Deadline())
 
 
 def prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
-    close(database, deadline)
     try:
-        proof = _Prover(problem, database, deadline).prove()
-    except UndefinedError as fault:
-        raise UnsupportedError(f"in a case that the question raises, {fault}") from None
-    finally:
-        database.fixpoint.faults.clear()
+        proof = _prove(problem, database, deadline)
+    except Outgrown:
+        database.compile()
+        proof = _prove(problem, database, deadline)
     return _minimal_conflict(proof, deadline) if proof.argument.outcome == "inconsistent" else proof
+
+
+def _prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
+    with reporting_slips(database):
+        database.prepare(deadline)
+        report_slips(database)
+        try:
+            return _Prover(problem, database, deadline).prove()
+        except UndefinedError as fault:
+            report_slips(database)
+            raise UnsupportedError(f"in a case that the question raises, {fault}") from None
+        finally:
+            database.faults.clear()
 
 
 def _minimal_conflict(proof: Proof, deadline: Deadline) -> Proof:

@@ -122,9 +122,9 @@ class Suppositions:
                 return None
             if not self._theory.view(self._rows, total=True).holds(goals_of(rename_apart(wanted), True), {}):
                 return None
-            added = ((fact.table.relation, database.row(fact)) for fact in database.supposed_facts())
-            model = Model(tuple(Atom(r.predicate, row) for r, row in added if r and r.positive and r != THING))
-        if database.fixpoint.faults:
+            added = database.supposed_facts()
+            model = Model(tuple(Atom(r.predicate, row) for r, row in added if r.positive and r != THING))
+        if database.faults:
             self._theory.check_model(model)  # Raises UndefinedError, unless a guard covers the operation.
         return model
 

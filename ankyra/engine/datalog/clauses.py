@@ -1,0 +1,164 @@
+"""A program's rules as the evaluators run them: in strata, with the rules that the engine adds."""
+
+from collections.abc import Iterable
+from dataclasses import replace
+from enum import Enum, auto
+from functools import cached_property
+
+from ankyra.logic.conditions import (
+    THING,
+    Absent,
+    Body,
+    Condition,
+    Either,
+    Fold,
+    Lookup,
+    Relation,
+    lookups,
+    names,
+    nested,
+)
+from ankyra.logic.program import Program
+from ankyra.logic.rules import Rule
+from ankyra.logic.safety import loose_variables, ranging_over_things
+from ankyra.logic.syntax import Variable
+
+# What a rule with no head concludes. As with THING, no predicate can have this name.
+CONTRADICTION = Relation("\ud800false", 0)
+_FORBIDDEN = Lookup(CONTRADICTION, ())
+
+
+class Kind(Enum):
+    """A ONE_WAY clause rests while anything is supposed. A DEFAULT one runs only to turn the facts into a model."""
+
+    PLAIN = auto()
+    ONE_WAY = auto()
+    DEFAULT = auto()
+
+
+FORWARDS = (Kind.PLAIN, Kind.ONE_WAY)
+
+
+class Clause:
+    """`inputs` are the lookups whose rows it joins; `sealed` are those under an absence or an aggregate."""
+
+    __slots__ = ("body", "head", "inputs", "kind", "sealed")
+
+    def __init__(self, body: Body, head: Lookup, kind: Kind = Kind.PLAIN) -> None:
+        self.body, self.head, self.kind = body, head, kind
+        self.inputs = [part for part in body if type(part) is Lookup]
+        self.sealed: list[Lookup] = []
+        if len(self.inputs) < len(body):
+            found = lookups(body)
+            self.inputs = [lookup for lookup, sealed in found if not sealed]
+            self.sealed = [lookup for lookup, sealed in found if sealed]
+
+
+class Stratum:
+    """Clauses that reach their fixpoint together. `loops` are the inputs that they conclude themselves."""
+
+    __slots__ = ("clauses", "heads", "loops")
+
+    def __init__(self, clauses: list[Clause]) -> None:
+        self.clauses = clauses
+        self.heads = heads = {clause.head.relation: None for clause in clauses}
+        self.loops = [(clause, lookup) for clause in clauses for lookup in clause.inputs if lookup.relation in heads]
+
+
+Strata = list[Stratum]
+
+
+def by_head(clauses: Iterable[Clause]) -> dict[Relation, list[Clause]]:
+    """Defaults are left out."""
+    concluding: dict[Relation, list[Clause]] = {}
+    for clause in clauses:
+        if clause.kind is not Kind.DEFAULT:
+            concluding.setdefault(clause.head.relation, []).append(clause)
+    return concluding
+
+
+class Rulebook:
+    """A rule that an `earlier` book has too keeps its clause, and so its plans and what it has derived."""
+
+    def __init__(self, program: Program, earlier: "Rulebook | None" = None) -> None:
+        self.program = program
+        self.rules: dict[Clause, Rule] = {}
+        self.has_defaults = self.defaults_need_things = False
+        self._reusable = {(c.body, c.head, c.kind): c for c in earlier.rules} if earlier else {}
+        *concluding, forbidding = program.strata
+        forbidding = forbidding + _clashes([*program.facts, *program.dependencies])
+        self.strata = [self._stratum(rules) for rules in (*concluding, forbidding) if rules]
+
+    @cached_property
+    def concluding(self) -> dict[Relation, list[Clause]]:
+        return by_head(self.rules)
+
+    def _stratum(self, rules: list[Rule]) -> Stratum:
+        clauses = []
+        may_default = self.program.meaning == "classical" and self.program.syntax == "ank"
+        for rule in rules:
+            clauses.append(self._clause(rule, Kind.ONE_WAY if rule.one_way else Kind.PLAIN))
+            if may_default and (default := _defaulting(rule)):
+                clauses.append(self._clause(default, Kind.DEFAULT))
+                self.has_defaults = True
+                self.defaults_need_things |= any(lookup.relation == THING for lookup in clauses[-1].inputs)
+        return Stratum(clauses)
+
+    def _clause(self, rule: Rule, kind: Kind) -> Clause:
+        head = rule.head or _FORBIDDEN
+        clause = self._reusable.pop((rule.body, head, kind), None) if self._reusable else None
+        clause = clause or Clause(rule.body, head, kind)
+        self.rules[clause] = rule
+        return clause
+
+
+def _clashes(relations: Iterable[Relation]) -> list[Rule]:
+    """For each predicate that may be denied, a rule that forbids `p` together with `not p`. It has no premise."""
+    rules = []
+    for denied in dict.fromkeys([relation for relation in relations if not relation.positive]):
+        terms = tuple(Variable(f"x{column}") for column in range(denied.arity))
+        rules.append(Rule((Lookup(denied.complement(), terms), Lookup(denied, terms)), None))
+    return rules
+
+
+def _defaulting(rule: Rule) -> Rule | None:
+    """The rule with each condition `not p` read as "p is missing", if it has such a condition and a contrapositive."""
+    if rule.one_way or all(lookup.relation.positive for lookup, _ in lookups(rule.body)):
+        return None
+    default = replace(rule, body=_by_default(rule.body))
+    default.body += ranging_over_things(loose_variables(default)[0])
+    return default
+
+
+def _by_default(body: Body) -> Body:
+    return tuple(
+        Absent((Lookup(part.relation.complement(), part.terms),), frozenset(names(part.terms)))
+        if isinstance(part, Lookup) and not part.relation.positive
+        else Either(tuple(map(_by_default, part.branches)), part.shared)
+        if isinstance(part, Either)
+        else part
+        for part in body
+    )
+
+
+def inner_bodies(condition: Condition) -> list[Body]:
+    if isinstance(condition, Fold):
+        return [body for _, body in condition.parts]
+    if isinstance(condition, Either):
+        return list(condition.branches)
+    return [condition.body] if isinstance(condition, Absent) else []
+
+
+def holds(body: Body, lookup: Lookup) -> bool:
+    """Whether this very lookup stands in the body, at any depth."""
+    return any(part is lookup for part, _ in nested(body))
+
+
+def leading_with(body: Body, lookup: Lookup) -> Body:
+    """The body, cut down to the branches that hold the lookup."""
+    for at, condition in enumerate(body):
+        if type(condition) is Either:
+            for branch in condition.branches:
+                if holds(branch, lookup):
+                    return (*body[:at], *leading_with(branch, lookup), *body[at + 1 :])
+    return body

@@ -1,0 +1,160 @@
+"""Emits arithmetic and comparisons, and does in Python, exactly, the lanes that the machine leaves undecided."""
+
+from collections.abc import Callable, Iterable
+from typing import TypeAlias
+
+import numpy as np
+
+from ankyra.engine.datalog.clauses import Clause
+from ankyra.engine.datalog.compiled import layout as L
+from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
+from ankyra.engine.datalog.compiled.memory import Memory
+from ankyra.engine.datalog.exact import accumulate, evaluate, span
+from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
+from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.syntax import Arithmetic, Syntax, Term, Unary, Value, Variable
+from ankyra.logic.values import UndefinedError, compare
+from ankyra.logic.walk import free_names
+
+_OPERATORS = {"+": L.ADD, "-": L.SUBTRACT, "*": L.MULTIPLY, "/": L.DIVIDE, "mod": L.MODULO, "\\": L.REMAINDER}
+_OPERATORS |= {"min": L.MINIMUM, "max": L.MAXIMUM}
+_TESTS = {"=": L.EQUAL, "!=": L.UNEQUAL, "<": L.LESS, "<=": L.AT_MOST, ">": L.LESS, ">=": L.AT_MOST}
+
+# Takes an undecided lane, and gives its verdict.
+_Decide: TypeAlias = Callable[[int], bool]
+
+
+class Calculator:
+    def __init__(self, memory: Memory, symbols: Symbols, syntax: Syntax) -> None:
+        self.symbols = symbols
+        self.syntax = syntax
+        self.faults: dict[Clause, UndefinedError] = {}
+        self._memory = memory
+        self._deciders: dict[int, tuple[_Decide, Clause | None]] = {}
+        self._undecided = 0
+
+    def serve(self, pc: int, check_clock: Callable[[], None]) -> None:
+        """Completes the instruction at which the machine stopped."""
+        memory, (decide, clause) = self._memory, self._deciders[pc]
+        code = memory.code
+        verdicts = memory.vector(L.VERDICTS, code[code[pc + L.COUNT]])
+        undecided = np.flatnonzero(verdicts == L.UNDECIDED).tolist()
+        self._lanes = memoryview(memory.lanes)
+        for lane in undecided:
+            check_clock()
+            try:
+                self._lanes[L.VERDICTS + lane] = decide(lane)
+            except UndefinedError as error:
+                self._lanes[L.VERDICTS + lane] = L.NO
+                # What a repair meets was met before, or will be when the rule runs forwards.
+                if clause and not code[L.REPAIRING]:
+                    self.faults.setdefault(clause, error)
+        code[L.PC] = code[pc + L.NEXT]
+        self._undecided += len(undecided)
+        self._appraise()
+
+    def _appraise(self) -> None:
+        """Tells the machine about the interned values, once their absence has cost more than that takes."""
+        memory, count = self._memory, len(self.symbols)
+        appraised = memory.code[L.APPRAISED]
+        if count > appraised and self._undecided > count // (2 if appraised else 64):
+            memory.attach(L.INTEGERS, np.ascontiguousarray(self.symbols.integers(), np.int64))
+            memory.attach(L.RANKS, np.ascontiguousarray(self.symbols.ranks(self.syntax), np.float64))
+            memory.code[L.APPRAISED], self._undecided = count, 0
+
+    def _word(self, value: Value) -> int:
+        """As a code, but an integer that the machine can compute with is not interned."""
+        if type(value) is int and INTERNED <= abs(value) < L.GREATEST_INTEGER and value != -INTERNED:
+            return value + L.WIDE if value > 0 else value - L.WIDE
+        return self.symbols.encode(value)
+
+    def _value(self, word: int) -> Value:
+        return self.symbols.decode(word) if abs(word) < L.WIDE else word - L.WIDE if word > 0 else word + L.WIDE
+
+    def _exactly(self, frame: Frame, terms: Iterable[Term]) -> Callable[[int], list[Value]]:
+        terms = list(terms)
+        places = {name: place for place, name in enumerate({name for term in terms for name in free_names(term)})}
+        vectors = [frame.vectors[name] for name in places]
+
+        def values(lane: int) -> list[Value]:
+            known = [self._value(self._lanes[vector + lane]) for vector in vectors]
+            return [evaluate(term, known, places, self.syntax) for term in terms]
+
+        return values
+
+    def term(self, plan: Assembler, frame: Frame, term: Term) -> int:
+        """The vector of the term's values. Where the term computes, they are not yet codes, and may be UNKNOWN."""
+        if type(term) is Variable:
+            return frame.vectors[term.name]
+        if type(term) is Arithmetic:
+            total = self._operand(plan, frame, term.operands[0])
+            for symbol, operand in zip(term.operators, term.operands[1:], strict=True):
+                whole = symbol == "/" and self.syntax == "datalog"
+                operator = L.QUOTIENT if whole else _OPERATORS.get(symbol, L.OTHER)
+                total = self._computed(plan, frame, operator, total, self._operand(plan, frame, operand))
+            return total
+        if type(term) is Unary:
+            inner, zeros = self._operand(plan, frame, term.operand), plan.filled(frame, 0)
+            negated = self._computed(
+                plan, frame, L.SUBTRACT if term.operator in ("-", "abs") else L.OTHER, zeros, inner
+            )
+            return self._computed(plan, frame, L.MAXIMUM, inner, negated) if term.operator == "abs" else negated
+        assert isinstance(term, Value)
+        return plan.filled(frame, self.symbols.encode(term))
+
+    def _operand(self, plan: Assembler, frame: Frame, term: Term) -> int:
+        return plan.filled(frame, self._word(term)) if type(term) is int else self.term(plan, frame, term)
+
+    def _computed(self, plan: Assembler, frame: Frame, operator: int, left: int, right: int) -> int:
+        plan.emit(L.COMPUTE, frame.size, operator, left, right, target := plan.vector())
+        return target
+
+    def compare(self, plan: Assembler, frame: Frame, symbol: str, sides: list[Term], clause: Clause | None) -> None:
+        """Leaves its findings in VERDICTS, as do the two below."""
+        vectors, exactly = [self._operand(plan, frame, side) for side in sides], self._exactly(frame, sides)
+
+        def decide(lane: int) -> bool:
+            left, right = exactly(lane)
+            return compare(symbol, left, right, self.syntax)
+
+        pc = plan.emit(L.TEST, frame.size, _TESTS[symbol], *(vectors[::-1] if symbol[0] == ">" else vectors))
+        self._deciders[pc] = decide, clause
+
+    def encoded(self, plan: Assembler, frame: Frame, term: Term, clause: Clause | None) -> int:
+        """The vector of the term's codes."""
+        vector, exactly = self.term(plan, frame, term), self._exactly(frame, [term])
+
+        def decide(lane: int) -> bool:
+            word = self._lanes[vector + lane]
+            value = exactly(lane)[0] if word == L.UNKNOWN else self._value(word)
+            self._lanes[vector + lane] = self.symbols.encode(value)
+            return True
+
+        self._deciders[plan.emit(L.BOX_UP, frame.size, 0, vector, L.WIDE)] = decide, clause
+        return vector
+
+    def span(self, plan: Assembler, frame: Frame, low: Term, high: Term, clause: Clause | None) -> int:
+        """The vector of how far each interval reaches."""
+        ends = self._operand(plan, frame, high), self._operand(plan, frame, low)
+        vector, exactly = self._computed(plan, frame, L.REACH, *ends), self._exactly(frame, [low, high])
+
+        def decide(lane: int) -> bool:
+            self._lanes[vector + lane] = self._word(max(-1, min(span(*exactly(lane)), L.GREATEST_INTEGER - 1)))
+            return True
+
+        self._deciders[plan.emit(L.BOX_UP, frame.size, 0, vector, L.UNKNOWN)] = decide, clause
+        return vector
+
+    def accumulate(
+        self, plan: Assembler, frame: Frame, function: str, vectors: tuple[int, int, int], clause: Clause | None
+    ) -> None:
+        owners, values, totals = vectors
+
+        def decide(lane: int) -> bool:
+            place = totals + self._lanes[owners + lane]
+            total = None if self._lanes[place] == NO_VALUE else self._value(self._lanes[place])
+            value = self._value(self._lanes[values + lane])
+            self._lanes[place] = self._word(accumulate(function, total, value, self.syntax))
+            return True
+
+        self._deciders[plan.emit(L.ACCUMULATE, frame.size, _OPERATORS.get(function, L.SUM), *vectors)] = decide, clause

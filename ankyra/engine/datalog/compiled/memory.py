@@ -1,0 +1,77 @@
+"""The machine's memory: its code, its vectors, and the blocks that descriptors point to."""
+
+import mmap
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from ankyra.engine.datalog.compiled import layout as L
+from ankyra.engine.datalog.compiled import machine
+
+Array: TypeAlias = Any
+
+_HUGE_PAGE = 1 << 21
+_MAPPED_BYTES = 1 << 18
+
+
+def zeroed(cells: int, soon_used: int) -> Array:
+    """A large block is mapped, so that pages take memory only once written, and go back to the system with it."""
+    if 4 * cells < _MAPPED_BYTES:
+        return np.zeros(cells, np.int32)
+    try:
+        mapping = mmap.mmap(-1, -(-4 * cells // _HUGE_PAGE) * _HUGE_PAGE, access=mmap.ACCESS_COPY)
+    except OSError:
+        raise MemoryError from None
+    start = 0 if 8 * soon_used >= _HUGE_PAGE else _HUGE_PAGE
+    if start < len(mapping) and hasattr(mmap, "MADV_HUGEPAGE"):
+        with suppress(OSError):
+            mapping.madvise(mmap.MADV_HUGEPAGE, start)
+    return np.frombuffer(mapping, np.int32, cells)
+
+
+def _address(array: Array) -> int:
+    return int(array.__array_interface__["data"][0])
+
+
+class Memory:
+    """`code` reads and writes single words as Python integers, and `words` is the same as an array."""
+
+    def __init__(self) -> None:
+        self.size = 0
+        self.words: Array = np.zeros(0, np.int64)
+        self.lanes: Array = np.arange(L.BATCH)
+        self.blocks: dict[int, Array] = {}
+        self.emit([0] * L.HEADER)
+        self.reserve_lanes(L.FIRST_FREE)
+        code = self.code
+        code[L.GIVEN], code[L.ENDLESS], code[L.CLOCK], code[L.DYING] = 1, L.MAX_ROWS, 2, -1
+
+    def emit(self, words: Sequence[int]) -> int:
+        """Appends to the code, and returns the address."""
+        address, end = self.size, self.size + len(words)
+        if end > len(self.words):
+            self.words = np.concatenate([self.words, np.zeros(2 * end + 2048, np.int64)])
+            self.code: Any = memoryview(self.words)
+            self._code_address = _address(self.words)
+        self.words[address:end] = words
+        self.size = end
+        return address
+
+    def reserve_lanes(self, length: int) -> None:
+        if length > len(self.lanes):
+            self.lanes = np.concatenate([self.lanes, np.zeros(length + 8 * L.STRIDE, np.int64)])
+            self._lanes_address = _address(self.lanes)
+
+    def vector(self, offset: int, count: int) -> Array:
+        return self.lanes[offset : offset + count]
+
+    def attach(self, word: int, block: Array) -> None:
+        """Points the word at the block, and lets go of the one before."""
+        self.code[word] = _address(block)
+        self.blocks[word] = block
+
+    def run(self, fuel: int) -> int:
+        status: int = machine.run(self._code_address, self._lanes_address, fuel)
+        return status

@@ -1,0 +1,78 @@
+"""Orders a body's conditions by the tables' present sizes."""
+
+from collections.abc import Callable, Iterable, Sequence
+from math import inf
+
+from ankyra.engine.datalog.compiled.store import Columns, Store, Table
+from ankyra.logic.conditions import Condition, Either, Lookup, Test, binds
+from ankyra.logic.syntax import Between, Variable
+
+# Each lookup is tried as the start of a join with at most this many conditions, if some table is worth the thought.
+_MOST_CONDITIONS, _LEAST_ROWS = 10, 2000
+# What indexing a row costs, and probing an index, against reading a row.
+_INDEXING, _PROBING = 3, 2
+
+
+def key_columns(lookup: Lookup, bound: Iterable[str]) -> Columns:
+    return tuple([c for c, term in enumerate(lookup.terms) if type(term) is not Variable or term.name in bound])
+
+
+class Ordering:
+    """`weighed` are the tables whose sizes had a say."""
+
+    def __init__(self, store: Store, table_of: Callable[[Lookup], Table]) -> None:
+        self.weighed: dict[Table, None] = {}
+        self._store = store
+        self._table_of = table_of
+
+    def order(self, body: Sequence[Condition], bound: set[str], is_whole_join: bool) -> list[Condition]:
+        if len(body) < 2:
+            return list(body)
+        starts = (
+            [part for part in body if type(part) is Lookup] if is_whole_join and len(body) <= _MOST_CONDITIONS else []
+        )
+        if len(starts) < 2 or all(self._store.size(self._table_of(start)) < _LEAST_ROWS for start in starts):
+            return self._greedy(body, set(bound), None)
+        return min((self._greedy(body, set(bound), start) for start in starts), key=self._cost)
+
+    def _greedy(self, body: Sequence[Condition], bound: set[str], start: Condition | None) -> list[Condition]:
+        waiting, ordered = list(body), []
+        while waiting:
+            if start:
+                position, start = next(at for at, part in enumerate(waiting) if part is start), None
+            elif sum(type(part) in (Lookup, Either) for part in waiting) > 1:
+                position = min(range(len(waiting)), key=lambda at: self._growth(waiting[at], bound))
+            else:
+                position = min(range(len(waiting)), key=lambda at: self._growth(waiting[at], bound, weigh=False))
+            ordered.append(waiting.pop(position))
+            bound |= binds(ordered[-1], bound) or set()
+        return ordered
+
+    def _growth(self, condition: Condition, bound: set[str], weigh: bool = True) -> float:
+        """About how many solutions it gives for each one so far. Filters come first, and cheap ones before dear."""
+        if type(condition) is Lookup:
+            columns = key_columns(condition, bound)
+            if not weigh:
+                return 0.5 if len(columns) == len(condition.terms) else 2
+            self.weighed[table := self._table_of(condition)] = None
+            return self._store.rows_per_key(table, columns)
+        if (found := binds(condition, bound)) is None:
+            return inf
+        if isinstance(condition, Test):
+            return 1e18 if found and isinstance(condition.formula, Between) else -1
+        if isinstance(condition, Either) and not found <= bound:
+            return sum(min((max(self._growth(c, bound), 1) for c in way), default=1) for way in condition.branches)
+        return 0.75
+
+    def _cost(self, ordered: list[Condition]) -> float:
+        bound: set[str] = set()
+        cost, solutions = 0.0, 1.0
+        for condition in ordered:
+            cost += _PROBING * solutions
+            if type(condition) is Lookup:
+                cost += _INDEXING * self._store.unindexed(self._table_of(condition), key_columns(condition, bound))
+            found = binds(condition, bound) or set()
+            solutions *= self._growth(condition, bound) if type(condition) is Lookup else 1 if found else 0.5
+            cost += solutions
+            bound |= found
+        return cost

@@ -1,0 +1,190 @@
+"""The evaluator for small theories: plain Python, which needs no import, no encoding and no plan."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator, Sequence, Set
+from typing import NamedTuple
+
+from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, leading_with
+from ankyra.engine.datalog.evaluator import Fact, Outgrown, Rows, StartAfresh, Support, as_values, size_of
+from ankyra.engine.datalog.joins import Join, Table, facts_on
+from ankyra.logic.conditions import Lookup, Relation, Row
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.proof import Pattern
+from ankyra.logic.syntax import Syntax
+from ankyra.logic.values import UndefinedError
+
+_STEPS_PER_ROW = 3
+
+
+class _Mark(NamedTuple):
+    sizes: dict[Relation, int]
+    strata: Strata
+    known: Set[Clause]
+    sealed: dict[Relation, int] | None
+
+
+class Interpreter:
+    """It adds in place whatever takes nothing back, and starts afresh for the rest. See `Evaluator`."""
+
+    def __init__(self, syntax: Syntax) -> None:
+        self.syntax = syntax
+        self.deadline = Deadline()
+        self.faults: dict[Clause, UndefinedError] = {}
+        # The work so far, and the figure at which it gives up.
+        self.steps = self.step_limit = 0
+        self._tables: defaultdict[Relation, Table] = defaultdict(Table)
+        self._strata: Strata = []
+        self._known: Set[Clause] = frozenset()
+        self._sealed: dict[Relation, int] | None = None
+        self._sealed_tables: dict[Relation, Table] = {}
+        self._is_marked = False
+        self._running: Clause
+
+    def table(self, relation: Relation, sealed: bool) -> Table:
+        return (
+            self._unsupposed(relation) if sealed and self._running.kind is not Kind.DEFAULT else self._tables[relation]
+        )
+
+    def _unsupposed(self, relation: Relation) -> Table:
+        table = self._tables[relation]
+        if self._sealed is None or self._sealed.get(relation, 0) == len(table.rows):
+            return table
+        if relation not in self._sealed_tables:
+            self._sealed_tables[relation] = earlier = Table()
+            earlier.rows = table.rows[: self._sealed.get(relation, 0)]
+            earlier.origins = dict.fromkeys(earlier.rows)
+        return self._sealed_tables[relation]
+
+    def spend(self, steps: int) -> None:
+        self.steps += steps
+        if self.steps > self.step_limit:
+            self.steps -= steps
+            raise Outgrown
+
+    def fault(self, error: UndefinedError) -> None:
+        self.faults.setdefault(self._running, error)
+
+    def take(self, relation: Relation, rows: Rows) -> None:
+        self.spend(size_of(rows))
+        table = self._tables[relation]
+        if taken := {row for row in as_values(rows) if table.origins.get(row, True) is None}:
+            if self._is_marked:
+                raise StartAfresh
+            del self._tables[relation]
+            self.give(relation, [row for row in table.rows if row not in taken])
+
+    def give(self, relation: Relation, rows: Rows) -> None:
+        self.spend(_STEPS_PER_ROW * size_of(rows))
+        table = self._tables[relation]
+        for row in as_values(rows):
+            if row not in table.origins:
+                table.origins[row] = None
+                table.rows.append(row)
+            elif table.origins[row]:
+                raise StartAfresh
+
+    def close(self, strata: Strata) -> None:
+        known = {clause for stratum in strata for clause in stratum.clauses if clause.kind is not Kind.DEFAULT}
+        if not self._known <= known:
+            raise StartAfresh
+        self._strata = strata
+        self._saturate(FORWARDS, bool(self._known))
+        self._known = known
+
+    def extend(self, facts: Sequence[Fact], kinds: tuple[Kind, ...]) -> None:
+        for relation, row in facts:
+            if row not in self._tables[relation].origins:
+                self.give(relation, [row])
+        self._saturate(kinds, False)
+
+    def _saturate(self, kinds: tuple[Kind, ...], watch_absences: bool) -> None:
+        tables = self._tables
+        for stratum in self._strata:
+            seen = {head: len(tables[head].rows) for head in stratum.heads} if stratum.loops else {}
+            for clause in stratum.clauses:
+                if clause.kind in kinds:
+                    if clause not in self._known:
+                        self._fire(clause, None, None)
+                        continue
+                    if watch_absences and any(map(self._unsettled, clause.sealed)):
+                        raise StartAfresh
+                    for lookup in clause.inputs:
+                        if rows := self._unsettled(lookup):
+                            self._fire(clause, lookup, rows)
+            while seen and (news := {head: rows for head, size in seen.items() if (rows := tables[head].rows[size:])}):
+                for head, rows in news.items():
+                    seen[head] += len(rows)
+                for clause, lookup in stratum.loops:
+                    if lookup.relation in news and clause.kind in kinds:
+                        self._fire(clause, lookup, news[lookup.relation])
+        for table in tables.values():
+            table.settled = len(table.rows)
+
+    def _unsettled(self, lookup: Lookup) -> list[Row]:
+        table = self._tables[lookup.relation]
+        return table.rows[table.settled :]
+
+    def _fire(self, clause: Clause, first: Lookup | None, news: list[Row] | None) -> None:
+        """Runs the clause on new rows of one input, or else on everything."""
+        self.deadline.check()
+        self._running, join = clause, Join(self)
+        if first is None:
+            join.run(clause.body)
+        else:
+            join.look_up(first, news)
+            join.run([part for part in leading_with(clause.body, first) if part is not first])
+        if join.solutions:
+            table = self._tables[clause.head.relation]
+            origins, trail = table.origins, join.trail
+            for row, solution in zip(join.picked(clause.head.terms), join.solutions, strict=True):
+                if row not in origins:
+                    origins[row] = clause, trail, solution
+                    table.rows.append(row)
+
+    def seal(self) -> None:
+        if self._sealed is None:
+            self._sealed, self._sealed_tables = self.mark().sizes, {}
+
+    def mark(self) -> _Mark:
+        self._is_marked = True
+        sizes = {relation: len(table.rows) for relation, table in self._tables.items()}
+        return _Mark(sizes, self._strata, self._known, self._sealed)
+
+    def undo(self, mark: _Mark) -> None:
+        sizes, self._strata, self._known, self._sealed = mark
+        for relation, table in self._tables.items():
+            table.settled = sizes.get(relation, 0)
+            if table.settled < len(table.rows):
+                table.truncate(table.settled)
+
+    def tidy(self) -> None:
+        self._is_marked = False
+
+    def relations(self) -> Iterable[Relation]:
+        return list(self._tables)
+
+    def count(self, relation: Relation) -> int:
+        return len(self._tables[relation].rows)
+
+    def rows(self, relation: Relation, only_given: bool = False) -> list[Row]:
+        table = self._tables[relation]
+        return [row for row, origin in table.origins.items() if origin is None] if only_given else table.rows[:]
+
+    def since(self, mark: _Mark) -> Iterator[tuple[Relation, Rows, Rows]]:
+        for relation, table in list(self._tables.items()):
+            if added := table.rows[mark.sizes.get(relation, 0) :]:
+                yield relation, added, ()
+
+    def find(self, relation: Relation, pattern: Pattern, supposed: bool) -> Sequence[Row]:
+        table = self._tables[relation] if supposed else self._unsupposed(relation)
+        columns = tuple([column for column, value in enumerate(pattern) if value is not None])
+        key: Row = tuple([value for value in pattern if value is not None])
+        if len(key) == len(pattern):
+            return [key] if key in table.origins else []
+        return table.index(columns).get(key, [])[:]
+
+    def support(self, fact: Fact) -> Support | None:
+        if (origin := self._tables[fact.relation].origins[fact.row]) is None:
+            return None
+        clause, trail, solution = origin
+        return Support(clause, facts_on(trail, solution))

@@ -1,0 +1,266 @@
+"""Joins in plain Python, a condition at a time over all solutions. Nothing is planned, so a tiny join costs little.
+
+A solution is one flat tuple: the rows that it has matched and the values that it has computed, one after another.
+"""
+
+from collections.abc import Callable, Sequence
+from operator import itemgetter
+from typing import Any, Protocol, TypeAlias
+
+from ankyra.engine.datalog.evaluator import Fact
+from ankyra.engine.datalog.exact import accumulate, evaluate, span
+from ankyra.logic.conditions import Absent, Condition, Either, Fold, Lookup, Relation, Row, Test, assignment, binds
+from ankyra.logic.syntax import Between, Syntax, Term, Value, Variable
+from ankyra.logic.values import UndefinedError, compare, empty_aggregate
+
+Solution: TypeAlias = tuple[Any, ...]
+# Where in a solution each row that it uses starts. With no relation, a branch's own trail and solution stand there.
+Trail: TypeAlias = list[tuple[Relation | None, int]]
+
+_STEPS_PER_JOIN, _STEPS_PER_TEST = 10, 8
+
+
+def _picker(places: Sequence[int]) -> Callable[[Solution], Row]:
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
+
+
+class Table:
+    """A relation's rows, oldest first, each with how it was derived. Rows up to `settled` have met every clause."""
+
+    __slots__ = ("_indexes", "origins", "rows", "settled")
+
+    def __init__(self) -> None:
+        self.rows: list[Row] = []
+        self.origins: dict[Row, Any] = {}
+        self.settled = 0
+        self._indexes: dict[tuple[int, ...], list[Any]] = {}
+
+    def index(self, columns: tuple[int, ...]) -> dict[Row, list[Row]]:
+        if (entry := self._indexes.get(columns)) is None:
+            entry = self._indexes[columns] = [{}, _picker(columns), 0]
+        index: dict[Row, list[Row]] = entry[0]
+        _, key, covered = entry
+        for row in self.rows[covered:]:
+            index.setdefault(key(row), []).append(row)
+        entry[2] = len(self.rows)
+        return index
+
+    def truncate(self, size: int) -> None:
+        for entry in self._indexes.values():
+            index, key, covered = entry
+            for row in self.rows[size:covered]:
+                index[key(row)].pop()
+            entry[2] = min(size, covered)
+        for row in self.rows[size:]:
+            del self.origins[row]
+        del self.rows[size:]
+
+
+class Scene(Protocol):
+    """What a join reads, and where it reports."""
+
+    syntax: Syntax
+
+    def table(self, relation: Relation, sealed: bool) -> Table: ...
+
+    def spend(self, steps: int) -> None: ...
+
+    def fault(self, error: UndefinedError) -> None: ...
+
+
+def facts_on(trail: Trail, solution: Solution) -> list[Fact]:
+    facts = []
+    for relation, start in trail:
+        facts += (
+            facts_on(*solution[start]) if relation is None else [Fact(relation, solution[start:][: relation.arity])]
+        )
+    return facts
+
+
+class Join:
+    """The solutions so far. `places` says where each variable's value stands in them."""
+
+    __slots__ = ("_scene", "_sealed", "_width", "places", "solutions", "trail")
+
+    def __init__(self, scene: Scene) -> None:
+        self.solutions: list[Solution] = [()]
+        self.places: dict[str, int] = {}
+        self.trail: Trail = []
+        self._scene = scene
+        self._sealed = False
+        self._width = 0
+
+    def run(self, body: Sequence[Condition]) -> None:
+        waiting = list(body)
+        while waiting and self.solutions:
+            condition = waiting.pop(
+                min(range(len(waiting)), key=lambda at: self._turn(waiting[at])) if waiting[1:] else 0
+            )
+            if type(condition) is Lookup:
+                self.look_up(condition)
+            elif type(condition) is Test:
+                self._test(condition)
+            elif type(condition) is Absent:
+                self._absent(condition)
+            elif type(condition) is Either:
+                self._either(condition)
+            elif type(condition) is Fold:
+                self._fold(condition)
+
+    def _turn(self, condition: Condition) -> float:
+        """Filters come first, then lookups by how much of them is unknown, and intervals last."""
+        if type(condition) is Lookup:
+            unknown = 0
+            for term in condition.terms:
+                unknown += type(term) is Variable and term.name not in self.places
+            return unknown and 2 + unknown / len(condition.terms)
+        if (found := binds(condition, set(self.places))) is None:
+            return 6
+        if type(condition) is Test:
+            return 5 if found and type(condition.formula) is Between else -1
+        return 4 if type(condition) is Either and not found <= self.places.keys() else 1
+
+    def picked(self, terms: Sequence[Value | Variable]) -> list[Row]:
+        """The terms' values in each solution."""
+        places: list[int] = []
+        constants: list[Any] = []
+        for term in terms:
+            if type(term) is Variable:
+                places.append(self.places[term.name])
+            else:
+                places.append(self._width + len(constants))
+                constants.append(term)
+        pick = _picker(places)
+        if constants:
+            tail = tuple(constants)
+            return [pick(solution + tail) for solution in self.solutions]
+        return list(map(pick, self.solutions))
+
+    def look_up(self, lookup: Lookup, among: list[Row] | None = None) -> None:
+        """`among` stands in for the table, in a join's first lookup."""
+        places, start, solutions = self.places, self._width, self.solutions
+        columns, keys, repeats = [], [], []
+        for column, term in enumerate(lookup.terms):
+            if type(term) is not Variable or (place := places.setdefault(term.name, start + column)) < start:
+                columns.append(column)
+                keys.append(term)
+            elif place != start + column:
+                repeats.append((place, start + column))
+        table = self._scene.table(lookup.relation, self._sealed)
+        rows = table.rows if among is None else among
+        if not columns:
+            self._scene.spend(_STEPS_PER_JOIN + len(solutions) * len(rows))
+            solutions = [solution + row for solution in solutions for row in rows] if start else rows[:]
+        elif among is not None:
+            self._scene.spend(_STEPS_PER_JOIN + len(rows))
+            key, wanted = _picker(columns), tuple(keys)
+            solutions = [row for row in rows if key(row) == wanted]
+        elif len(columns) == len(lookup.terms):
+            self._scene.spend(_STEPS_PER_JOIN + len(solutions))
+            present = table.origins
+            solutions = [each + row for each, row in zip(solutions, self.picked(keys), strict=True) if row in present]
+        else:
+            matches = list(map(table.index(tuple(columns)).get, self.picked(keys)))
+            self._scene.spend(_STEPS_PER_JOIN + len(solutions) + sum(map(len, filter(None, matches))))
+            solutions = [each + row for each, found in zip(solutions, matches, strict=True) if found for row in found]
+        for one, other in repeats:
+            solutions = [solution for solution in solutions if solution[one] == solution[other]]
+        self.solutions = solutions
+        self.trail.append((lookup.relation, start))
+        self._width += len(lookup.terms)
+
+    def _name(self, *names: str) -> None:
+        for name in names:
+            self.places[name] = self._width
+            self._width += 1
+
+    def _test(self, test: Test) -> None:
+        formula, target = test.formula, assignment(test, set(self.places))
+        scene, places, kept = self._scene, self.places, []
+
+        def value(term: Term) -> Any:
+            return evaluate(term, solution, places, scene.syntax)
+
+        for solution in self.solutions:
+            scene.spend(_STEPS_PER_TEST)
+            try:
+                if isinstance(formula, Between):
+                    low, high = value(formula.low), value(formula.high)
+                    if not target:
+                        kept += [solution] * (min(span(low, number := value(formula.term)), span(number, high)) >= 0)
+                    elif span(low, high) >= 0:
+                        scene.spend(high - low)
+                        kept += [(*solution, number) for number in range(low, high + 1)]
+                elif target:
+                    kept.append((*solution, value(formula.right if formula.left is target else formula.left)))
+                elif compare(formula.operator, value(formula.left), value(formula.right), scene.syntax):
+                    kept.append(solution)
+            except UndefinedError as error:
+                scene.fault(error)
+        self.solutions = kept
+        if target:
+            self._name(target.name)
+
+    def _inner(self, body: Sequence[Condition], solutions: list[Solution], names: Sequence[str]) -> "Join":
+        """Runs a sealed body from solutions that hold just these variables."""
+        inner = Join(self._scene)
+        inner.solutions, inner._sealed = solutions, True
+        inner._name(*names)
+        inner.run(body)
+        return inner
+
+    def _groups(self, needs: frozenset[str]) -> tuple[list[str], list[Row], list[Solution]]:
+        """The variables in order, their values in each solution, and those values once each."""
+        names = sorted(needs)
+        inputs = self.picked([Variable(name) for name in names])
+        return names, inputs, list(dict.fromkeys(inputs))
+
+    def _absent(self, absent: Absent) -> None:
+        names, inputs, groups = self._groups(absent.needs)
+        present = {solution[: len(names)] for solution in self._inner(absent.body, groups, names).solutions}
+        self.solutions = [each for each, group in zip(self.solutions, inputs, strict=True) if group not in present]
+
+    def _either(self, either: Either) -> None:
+        outputs = [Variable(name) for name in sorted(either.shared) if name not in self.places]
+        found: dict[Solution, tuple[Trail, Solution]] = {}
+        for body in either.branches:
+            branch = Join(self._scene)
+            branch.solutions, branch.places = self.solutions, dict(self.places)
+            branch._sealed, branch._width = self._sealed, self._width
+            branch.run(body)
+            for solution, values in zip(branch.solutions, branch.solutions and branch.picked(outputs), strict=True):
+                found.setdefault(solution[: self._width] + values, (branch.trail, solution))
+        self.solutions = [(*solution, _Way(way)) for solution, way in found.items()]
+        self._name(*(output.name for output in outputs))
+        self.trail.append((None, self._width))
+        self._width += 1
+
+    def _fold(self, fold: Fold) -> None:
+        names, inputs, groups = self._groups(fold.needs)
+        syntax, tuples = self._scene.syntax, {}
+        for terms, body in fold.parts:
+            if (inner := self._inner(body, groups, names)).solutions:
+                tuples.update(dict.fromkeys(inner.picked([*map(Variable, names), *terms])))
+        self._scene.spend(_STEPS_PER_TEST * len(tuples))
+        totals: dict[Row, Value] = {}
+        for each in tuples:
+            group, value = each[: len(names)], 1 if fold.function == "count" else each[len(names)]
+            try:
+                totals[group] = accumulate(fold.function, totals.get(group), value, syntax)
+            except UndefinedError as error:
+                self._scene.fault(error)
+        empty, earlier = empty_aggregate(fold.function, syntax), self.places.get(fold.target.name)
+        self.solutions = [
+            (*solution, total)
+            for solution, group in zip(self.solutions, inputs, strict=True)
+            if (total := totals.get(group, empty)) is not None and (earlier is None or solution[earlier] == total)
+        ]
+        self._name(fold.target.name)
+
+
+class _Way(tuple[Trail, Solution]):
+    """The branch that a solution took. It hashes by identity, since a trail is a list."""
+
+    __hash__ = object.__hash__
