@@ -82,6 +82,14 @@ def test_a_date_in_a_file_is_the_date_that_the_theory_writes(each_loader, tmp_pa
     assert [str(day) for (day,) in db.rows("early")] == ["2024-02-29"]
 
 
+def test_dates_across_the_calendar(each_loader, load):
+    days = [date.fromordinal(n) for n in (*range(1, date.max.toordinal(), 9973), *range(730115, 730190))]
+    assert set(load("".join(f"{day}\n" for day in days), 1, "p.facts")) == set(zip(days, strict=True))
+    for impossible in ("1900-02-29", "2024-04-31", "2024-13-01", "0000-01-01", "2024-01-00"):
+        with pytest.raises(ankyra.InputError, match="no day"):
+            load(impossible, 1, "p.facts")
+
+
 def test_a_facts_file_has_no_header_and_no_quoting(each_loader, load):
     assert set(load('"a\tb,c\nd"\te\n', 2, "p.facts")) == {('"a', "b,c"), ('d"', "e")}
     assert load("", 2, "p.facts") == load("x\ty\n", 2, "p.TSV") == []

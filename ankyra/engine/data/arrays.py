@@ -1,7 +1,6 @@
 """Encodes a column of numpy, pandas or Arrow. Whole numbers and dates need no Python step for each."""
 
 from datetime import date
-from decimal import Decimal
 from functools import partial
 from typing import Any
 
@@ -39,14 +38,10 @@ def encode_array(column: Any, symbols: Symbols) -> Any:
 
         return encode_integers(column, symbols)
     if kind == "f" and column.itemsize in (4, 8) and is_bulk(len(column)):
-        import pyarrow as pa
+        from ankyra.engine.data.bulk import encode_floats
 
-        buffer = pa.py_buffer(np.ascontiguousarray(column, column.dtype.newbyteorder("=")))
-        floats = pa.Array.from_buffers(
-            pa.float32() if column.itemsize == 4 else pa.float64(), len(column), [None, buffer]
-        )
         _refuse_first(~np.isfinite(column), column)
-        return _encode_decimals(floats, symbols)
+        return encode_floats(column, symbols)
     # A float32 would gain digits on its way to a Python float, and a span of time would become a number.
     return encode_list(list(column) if kind in "fm" else column.tolist(), symbols)
 
@@ -67,13 +62,6 @@ def _encode_days(times: Any) -> Any:
     ordinals = days.astype(np.int64) + EPOCH
     _refuse_first((days != times) | (ordinals < 1) | (ordinals > date.max.toordinal()), times)
     return (NO_VALUE + ordinals).astype(np.int32)
-
-
-def _encode_decimals(numbers: Any, symbols: Symbols) -> Any:
-    """Arrow writes a float as its shortest decimal."""
-    from ankyra.engine.data.bulk import encode_cells
-
-    return encode_cells(numbers.cast("large_string"), symbols, lambda text: to_value(Decimal(text)))
 
 
 def encode_pandas(series: Any, symbols: Symbols) -> Any:
@@ -127,7 +115,9 @@ def _encode_chunk(chunk: Any, symbols: Symbols, as_cells: bool) -> Any:
 
         return encode_names(chunk.cast("large_string") if types.is_string_view(kind) else chunk, symbols)
     if types.is_decimal(kind) and is_bulk(len(chunk)):
-        return _encode_decimals(chunk, symbols)
+        from ankyra.engine.data.bulk import encode_decimals
+
+        return encode_decimals(chunk, symbols)
     return encode_items(chunk.to_pylist(), symbols)
 
 

@@ -31,6 +31,8 @@ _DISPLAYED_DATE = re.compile(
     rf"|\d\d?[ -]{_MONTH}[ -]\d\d(?:\d\d)?|{_MONTH} \d\d?, \d{{4}}",
     re.IGNORECASE,
 )
+# Longer than any word for a missing value, and with no comma to end a date: most names, told by one pattern.
+_PLAINLY_A_NAME = re.compile(r"[^\W\d][^,]{7,}\w")
 _CHANGED_BY_SPREADSHEETS = re.compile(r"\s*[-=+@＝＋－＠]|[\t\r\n]|0\d+\Z")
 
 
@@ -86,7 +88,7 @@ def _is_marked(text: str) -> bool:
 
 
 def _needs_mark(text: str, syntax: Syntax, for_spreadsheet: bool) -> bool:
-    return bool(
+    return not _PLAINLY_A_NAME.fullmatch(text) and bool(
         text in _NULLS
         or text != text.strip(BLANKS)
         or text.startswith("\ufeff")

@@ -7,13 +7,13 @@ a large file that are regular enough for the two to agree.
 import csv
 import warnings
 from collections.abc import Collection
-from functools import lru_cache, partial
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from ankyra.engine.data.batch import Batch, Codes
 from ankyra.engine.data.cells import doubt_about, is_name, read_cell
-from ankyra.engine.data.columns import Read, encode_items, is_bulk
+from ankyra.engine.data.columns import encode_items, is_bulk
 from ankyra.engine.data.formats import Format
 from ankyra.engine.data.records import Records, open_text
 from ankyra.engine.data.values import NoValueError
@@ -26,16 +26,14 @@ _BYTES_PER_CELL = 8
 
 def encode_text(path: Path, form: Format, arities: Collection[int], symbols: Symbols, syntax: Syntax) -> Batch:
     in_bulk = is_bulk(path.stat().st_size // _BYTES_PER_CELL)
-    # Cells such as dates come again in block after block.
-    read = lru_cache(1 << 16)(partial(read_cell, syntax=syntax))
     with open_text(path) as file:
         records = Records(file, form, arities)
         if not records.names:
             return Batch.empty(symbols, arities)
         try:
-            parts = [_encode_block(block, records, symbols, read, in_bulk) for block in records.blocks()]
+            parts = [_encode_block(block, records, symbols, syntax, in_bulk) for block in records.blocks()]
         except (csv.Error, InputError, NoValueError, UnicodeError):
-            _raise_first_fault(records, read)
+            _raise_first_fault(records, syntax)
             raise
         columns = [_joined([part[at] for part in parts], in_bulk) for at in range(len(records.names))]
         for position, column in enumerate(columns):
@@ -44,13 +42,14 @@ def encode_text(path: Path, form: Format, arities: Collection[int], symbols: Sym
     return Batch(symbols, len(columns), len(columns[0]), columns)
 
 
-def _encode_block(block: str, records: Records, symbols: Symbols, read: Read, in_bulk: bool) -> list[Codes]:
+def _encode_block(block: str, records: Records, symbols: Symbols, syntax: Syntax, in_bulk: bool) -> list[Codes]:
     if "\0" in block:
         raise UnicodeError
+    read = partial(read_cell, syntax=syntax)
     if in_bulk:
         from ankyra.engine.data.regular import encode_regular
 
-        if columns := encode_regular(block, records, symbols, read):
+        if columns := encode_regular(block, records, symbols, read, syntax):
             return columns
     rows = records.rows_of(block)
     return [encode_items([row[at] for row in rows], symbols, read) for at in range(len(records.names))]
@@ -64,10 +63,10 @@ def _joined(parts: list[Codes], in_bulk: bool) -> Codes:
     return np.concatenate([np.asarray(part, np.int32) for part in parts])
 
 
-def _raise_first_fault(records: Records, read: Read) -> None:
+def _raise_first_fault(records: Records, syntax: Syntax) -> None:
     for line, position, cell in records.cells():
         try:
-            read(cell)
+            read_cell(cell, syntax)
         except NoValueError as error:
             raise InputError(f"{records.place(line, position)}: {error}") from None
 

@@ -10,24 +10,39 @@ import numpy as np
 
 from ankyra.engine.data.arrays import AS_CELLS
 from ankyra.engine.data.cells import write_cell
+from ankyra.engine.data.columns import is_bulk
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.errors import InputError
 from ankyra.logic.printer import show_value
+from ankyra.logic.syntax import Syntax
 from ankyra.logic.values import decimal_places
 
 _DECIMAL_DIGITS = 38
 
 
-def _small_integers(codes: Any) -> Any:
-    """The column as int64 if its codes are its values, and otherwise None."""
+def _integers(codes: Any, symbols: Symbols) -> Any:
+    """The column as int64, or None if that cannot be told quickly."""
     integers = np.array(codes, np.int64)
-    return integers if integers.min(initial=0) >= -INTERNED and integers.max(initial=0) < INTERNED else None
+    if integers.min(initial=0) < -INTERNED:
+        return None
+    if (interned := integers >= INTERNED).any():
+        if not is_bulk(len(codes)) or type(symbols.decode(int(integers[interned.argmax()]))) is not int:
+            return None
+        integers[interned] = symbols.integers()[integers[interned] - INTERNED]
+        return integers if integers[interned].all() else None
+    return integers
+
+
+def _are_many_names(codes: Any, symbols: Symbols) -> bool:
+    return is_bulk(len(codes)) and 0 < symbols.table().count_names(np.array(codes, np.int32))[0] == len(codes)
 
 
 def distinct(codes: Any, symbols: Symbols) -> tuple[list[Any], Any]:
     """The column's values, each once, and for each row the place of its value among them."""
     unique, places = np.unique(np.asarray(codes, np.int32), return_inverse=True)
+    if _are_many_names(unique, symbols):
+        return symbols.table().names(unique), places
     return list(map(symbols.decode, unique.tolist())), places
 
 
@@ -36,7 +51,7 @@ def _fit_int64(values: list[Any]) -> bool:
 
 
 def as_numpy(codes: Any, symbols: Symbols) -> Any:
-    if (integers := _small_integers(codes)) is not None:
+    if (integers := _integers(codes, symbols)) is not None:
         return integers
     values, places = distinct(codes, symbols)
     return np.array(values, np.int64 if _fit_int64(values) else object)[places]
@@ -51,7 +66,9 @@ def _typed(values: list[Any]) -> Any:
         return pa.array(values, pa.large_string() if str in kinds else None)
     if not kinds <= {int, Fraction}:
         return None
-    if Fraction in kinds and all(abs(v) < 1e300 and Fraction(repr(float(v))) == v for v in values):
+    if Fraction in kinds and all(
+        abs(v) < 1e300 and Decimal(repr(float(v))).as_integer_ratio() == v.as_integer_ratio() for v in values
+    ):
         return pa.array(map(float, values), pa.float64())
     scales: list[Any] = [decimal_places(Fraction(value)) for value in values]
     if (
@@ -66,18 +83,24 @@ def _typed(values: list[Any]) -> Any:
 def _as_arrow(codes: Any, symbols: Symbols) -> Any:
     import pyarrow as pa
 
-    if (integers := _small_integers(codes)) is not None:
+    if (integers := _integers(codes, symbols)) is not None:
         return pa.array(integers)
+    if _are_many_names(codes, symbols):
+        offsets, data = symbols.table().spell(np.asarray(codes))
+        return pa.Array.from_buffers(pa.large_string(), len(codes), [None, pa.py_buffer(offsets), pa.py_buffer(data)])
     values, places = distinct(codes, symbols)
     typed = _typed(values)
     return None if typed is None else typed.take(places)
 
 
-def as_cells(codes: Any, symbols: Symbols, syntax: Any, for_spreadsheet: bool) -> list[Any]:
-    if (integers := _small_integers(codes)) is not None:
-        return list(integers.tolist())
+def as_cells(codes: Any, symbols: Symbols, syntax: Syntax, for_spreadsheet: bool) -> Any:
+    """An Arrow array: of integers if the values are, and otherwise of their cells."""
+    import pyarrow as pa
+
+    if (integers := _integers(codes, symbols)) is not None:
+        return pa.array(integers)
     values, places = distinct(codes, symbols)
-    return list(np.array([write_cell(value, syntax, for_spreadsheet) for value in values], object)[places].tolist())
+    return pa.array([write_cell(value, syntax, for_spreadsheet) for value in values], pa.large_string()).take(places)
 
 
 def as_table(columns: list[Any], symbols: Symbols, names: list[str]) -> Any:
@@ -87,7 +110,7 @@ def as_table(columns: list[Any], symbols: Symbols, names: list[str]) -> Any:
     for codes, name in zip(columns, names, strict=True):
         array, metadata = _as_arrow(codes, symbols), None
         if array is None:
-            array, metadata = pa.array(map(str, as_cells(codes, symbols, "ank", False)), pa.large_string()), AS_CELLS
+            array, metadata = as_cells(codes, symbols, "ank", for_spreadsheet=False), AS_CELLS
         arrays.append(array)
         fields.append(pa.field(name, array.type, metadata=metadata))
     return pa.Table.from_arrays(arrays, schema=pa.schema(fields))

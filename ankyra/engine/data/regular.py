@@ -12,9 +12,10 @@ from ankyra.engine.data.columns import Read
 from ankyra.engine.data.records import Records
 from ankyra.engine.data.values import NoValueError
 from ankyra.engine.datalog.symbols import Symbols
+from ankyra.logic.syntax import Syntax
 
 
-def encode_regular(block: str, records: Records, symbols: Symbols, read: Read) -> list[Any] | None:
+def encode_regular(block: str, records: Records, symbols: Symbols, read: Read, syntax: Syntax) -> list[Any] | None:
     """None if the block is not regular. Arrow would forgive a stray quote, and drop a mark of byte order."""
     data = unicodedata.normalize("NFC", block).encode()
     has_quotes = records.form.for_spreadsheet and '"' in block
@@ -34,7 +35,7 @@ def encode_regular(block: str, records: Records, symbols: Symbols, read: Read) -
             parsing,
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
-        return [encode_cells(column.combine_chunks(), symbols, read) for column in table.columns]
+        return [encode_cells(column.combine_chunks(), symbols, read, syntax == "ank") for column in table.columns]
     except (pa.ArrowInvalid, NoValueError):
         return None
 

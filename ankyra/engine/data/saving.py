@@ -1,11 +1,14 @@
 """Writes a relation to a file, which replaces any old one only once it is whole."""
 
-import csv
 import os
 import shutil
 from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
+
+import pyarrow as pa
+import pyarrow.compute as pc
+from pyarrow import csv, parquet
 
 from ankyra.engine.data.cells import write_cell
 from ankyra.engine.data.exporting import as_cells, as_table
@@ -14,6 +17,8 @@ from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.errors import InputError
 from ankyra.logic.syntax import Syntax
 
+_LINES_AT_ONCE = 1 << 16
+
 
 def save(columns: list[Any], symbols: Symbols, names: list[str], path: str | os.PathLike[str], syntax: Syntax) -> None:
     form, target = format_of(path), Path(path).resolve()
@@ -21,8 +26,6 @@ def save(columns: list[Any], symbols: Symbols, names: list[str], path: str | os.
         with TemporaryDirectory(dir=target.parent, prefix=".ankyra-") as folder:
             draft = Path(folder, target.name)
             if form is PARQUET:
-                from pyarrow import parquet
-
                 parquet.write_table(as_table(columns, symbols, names), draft)
             else:
                 header = [write_cell(name, syntax, for_spreadsheet=True) for name in names]
@@ -35,19 +38,17 @@ def save(columns: list[Any], symbols: Symbols, names: list[str], path: str | os.
         raise InputError(f"cannot write {path}: {error.strerror or error}") from None
 
 
-def _write_text(path: Path, form: Format, header: list[str], cells: list[list[Any]]) -> None:
-    barred = "\0" if form.for_spreadsheet else "\0\t\r\n"
-    texts = [[cell for cell in set(column) if type(cell) is str] for column in (header, *cells)]
-    for text in (text for column in texts for text in column if not text.isprintable()):
-        if any(map(text.__contains__, barred)):
-            raise InputError(f"a {path.suffix} file cannot hold {text!r:.60}; save it as .parquet")
+def _write_text(path: Path, form: Format, header: list[str], cells: list[Any]) -> None:
+    barred = r"\x00" if form.for_spreadsheet else r"[\x00\t\r\n]"
+    for column in (column for column in cells if not pa.types.is_integer(column.type)):
+        if len(refused := column.filter(pc.match_substring_regex(column, barred))):
+            raise InputError(f"a {path.suffix} file cannot hold {refused[0].as_py()!r:.60}; save it as .parquet")
+    if form.for_spreadsheet:
+        csv.write_csv(pa.table(cells, header), path, csv.WriteOptions(delimiter=form.delimiters[0]))
+        return
+    # Arrow's writer refuses a quote mark in a file that has no quoting.
+    tab = pa.scalar("\t", pa.large_string())
+    lines = pc.binary_join_element_wise(*(column.cast(pa.large_string()) for column in cells), tab)
     with path.open("w", encoding="utf-8", newline="") as file:
-        if not form.for_spreadsheet:
-            writer = csv.writer(file, delimiter="\t", lineterminator="\n", quoting=csv.QUOTE_NONE, quotechar=None)
-        else:
-            # A spreadsheet that splits at another delimiter would otherwise find the start of a cell inside a text.
-            splits = any(other in "".join(column) for column in texts for other in form.delimiters[1:])
-            quoting: Any = csv.QUOTE_NONNUMERIC if splits else csv.QUOTE_MINIMAL
-            writer = csv.writer(file, delimiter=form.delimiters[0], quoting=quoting)
-            writer.writerow(header)
-        writer.writerows(zip(*cells, strict=True))
+        for start in range(0, len(lines), _LINES_AT_ONCE):
+            file.write("\n".join(lines[start : start + _LINES_AT_ONCE].to_pylist()) + "\n")

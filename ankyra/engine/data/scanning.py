@@ -5,7 +5,8 @@ from typing import Any
 import numpy as np
 from numba import types
 
-from ankyra.engine.datalog.symbol_table import NAME, NUMBER, OTHER, byte_at, kernel, word_at
+from ankyra.engine.datalog.layout import NO_VALUE
+from ankyra.engine.datalog.symbol_table import CODED, NAME, NUMBER, OTHER, byte_at, kernel, word_at
 
 _WORD = types.int64
 # Functions of CPython's stable interface. None runs Python code or takes a reference, and the kernels hold the GIL.
@@ -24,6 +25,9 @@ _MAX_DIGITS = 18
 _ZERO, _MINUS, _POINT, _SPACE = b"0-. "
 _IN_NUMBERS = np.isin(np.arange(256), list(b"0123456789+-.eE"))
 _SPECIAL_FIRST = np.isin(np.arange(256), list(b"'#\\= \t"))
+# The calendar repeats after 400 years. These are the days before each of their months, from the leap year 0.
+_DAYS_BEFORE = np.arange("0000-01", "0400-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
+_DAYS_BEFORE -= _DAYS_BEFORE[0]
 _CAPITAL_N, _CAPITAL_U = b"NU"
 
 
@@ -69,7 +73,7 @@ def _ratio(address: int, end: int) -> tuple[int, int]:
     """A plain decimal of few digits in lowest terms, or the denominator 0."""
     sign = -1 if byte_at(address) == _MINUS else 1
     address += sign < 0
-    if not 0 < end - address <= _MAX_DIGITS + 1:
+    if address == end or end - address > _MAX_DIGITS + 1 + (byte_at(address) == _ZERO):
         return 0, 0
     at, above, below = address, 0, 1
     while at < end and 0 <= byte_at(at) - _ZERO <= 9:
@@ -92,19 +96,44 @@ def _ratio(address: int, end: int) -> tuple[int, int]:
 
 
 @kernel
+def _whole(address: int, end: int) -> int:
+    """What the digits spell, up to a billion; or -1 if there is anything but digits."""
+    number = 0
+    for at in range(address, end):
+        if not 0 <= byte_at(at) - _ZERO <= 9:
+            return -1
+        number = min(10 * number + byte_at(at) - _ZERO, 10**9)
+    return number
+
+
+@kernel
+def _ordinal(address: int, end: int) -> int:
+    """As `date.toordinal` of a date written 2024-01-31, and 0 for anything else."""
+    if end - address != 10 or byte_at(address + 4) != _MINUS or byte_at(address + 7) != _MINUS:
+        return 0
+    year, month, day = _whole(address, address + 4), _whole(address + 5, address + 7), _whole(address + 8, end)
+    if year < 1 or not 1 <= month <= 12:
+        return 0
+    before, through = _DAYS_BEFORE[12 * (year % 400) + month - 1], _DAYS_BEFORE[12 * (year % 400) + month]
+    return int(year // 400 * _DAYS_BEFORE[-1] + before + day - 366) if 1 <= day <= through - before else 0
+
+
+@kernel
 def _is_plain_name(address: int, end: int) -> bool:
     """Only of a cell that `read_cell` would return as it stands."""
     if _SPECIAL_FIRST[byte_at(address)] or byte_at(end - 1) <= _SPACE:
         return False
     if end - address == 4 and byte_at(address) == _CAPITAL_N and byte_at(address + 1) == _CAPITAL_U:
         return False
+    if byte_at(address) == _ZERO and end - address > 1 and _whole(address, end) >= 0:
+        return True
     while address < end and _IN_NUMBERS[byte_at(address)]:
         address += 1
     return address < end
 
 
 @kernel
-def scan_cells(offsets: Any, base: int, scan: Any) -> None:
+def scan_cells(offsets: Any, base: int, scan: Any, with_dates: bool) -> None:
     """Scans the cells of a text file, which lie between these offsets from the address `base`."""
     for row in range(scan.shape[1]):
         address, end = base + offsets[row], base + offsets[row + 1]
@@ -113,5 +142,9 @@ def scan_cells(offsets: Any, base: int, scan: Any) -> None:
             scan[1, row], scan[2, row] = _ratio(address, end)
             if scan[2, row]:
                 scan[0, row] = NUMBER
-            elif _is_plain_name(address, end):
+                continue
+            ordinal = _ordinal(address, end)
+            if ordinal and with_dates:
+                scan[0, row], scan[1, row] = CODED, NO_VALUE + ordinal
+            elif ordinal or _is_plain_name(address, end):
                 scan[0, row], scan[1, row], scan[2, row] = NAME, address, end - address

@@ -11,6 +11,7 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.extending import intrinsic
 
@@ -19,8 +20,9 @@ from ankyra.logic.errors import LimitError
 from ankyra.logic.values import INFIMUM, SUPREMUM
 
 # Values arrive as scans: three rows of int64, the kind of each value and its two parts. A NAME is an address and a
-# length, and a NUMBER a numerator and a denominator in lowest terms. Any OTHER value is left to Python.
-NAME, NUMBER, OTHER = range(3)
+# length, and a NUMBER a numerator and a denominator in lowest terms. A CODED value's first part is its code. Any
+# OTHER is left to Python.
+NAME, NUMBER, CODED, OTHER = range(4)
 
 _RATIO, _LONG_RATIO = 0xFF, 0xFE
 _RATIO_KEY = struct.Struct("=Bqq")
@@ -28,10 +30,11 @@ _RATIO_LENGTH = _RATIO_KEY.size
 _MULTIPLIER = -0x61C8864680B583EB
 # Codes do not depend on the seed. It keeps any fixed set of names from colliding in every process.
 _SEED = int.from_bytes(os.urandom(7))
+_AHEAD = 8
 _GREATEST_NUMBER_RANK = 10**290
 _FIRST_NAME_RANK = 1e291
 
-_OPTIONS: dict[str, Any] = {"cache": True, "_nrt": False, "error_model": "numpy"}
+_OPTIONS: dict[str, Any] = {"cache": True, "forceinline": True, "_nrt": False, "error_model": "numpy"}
 kernel: Callable[[Callable[..., Any]], Any] = njit(**_OPTIONS)
 
 
@@ -57,7 +60,18 @@ def _store_word(_: Any, address: Any, word: Any) -> Any:
     return types.void(types.int64, types.int64), generate
 
 
+def _warm_cache(_: Any, address: Any) -> Any:
+    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
+        pointer, flag = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
+        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
+        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
+        builder.call(prefetch, [pointer, flag(0), flag(3), flag(1)])
+
+    return types.void(types.int64), generate
+
+
 _set_word: Any = intrinsic(_store_word)
+_prefetch: Any = intrinsic(_warm_cache)
 
 
 @kernel
@@ -110,8 +124,9 @@ def _hash_all(scan: Any, codes: Any, scratch: Any, seed: int) -> tuple[int, int]
     keys = size = 0
     for row in range(len(codes)):
         if scan[0, row] == NUMBER and scan[2, row] == 1 and -INTERNED <= scan[1, row] < INTERNED:
-            codes[row], scan[0, row] = scan[1, row], OTHER
-        elif scan[0, row] != OTHER:
+            scan[0, row] = CODED
+        codes[row] = scan[1, row]
+        if scan[0, row] < CODED:
             address, length = _key(scan, row, scratch)
             codes[row] = _hash(address, length, seed)
             keys, size = keys + 1, size + length
@@ -119,11 +134,25 @@ def _hash_all(scan: Any, codes: Any, scratch: Any, seed: int) -> tuple[int, int]
 
 
 @kernel
+def _likely(slots: Any, hashed: int) -> int:
+    """The number of the key with this hash if it is in one of its first two slots, and otherwise of any key."""
+    first, second = slots[hashed & len(slots) - 1], slots[hashed + 1 & len(slots) - 1]
+    return max(int((first if first >> 32 == hashed else second) & 0xFFFFFFFF) - 1, 0)
+
+
+@kernel
 def _intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, pool: Any, size: int) -> int:
     """Replaces hashes by codes, and returns the new size. A slot holds a hash above a key's number, counted from 1."""
     mask, base = len(slots) - 1, np.int64(pool.ctypes.data)
     for row in range(len(codes)):
-        if scan[0, row] == OTHER:
+        # A lookup reads a slot, then a start, then a key. Each is fetched some rows before it is needed.
+        if row + 3 * _AHEAD < len(codes):
+            _prefetch(np.int64(slots.ctypes.data) + 8 * (codes[row + 3 * _AHEAD] & mask))
+            _prefetch(np.int64(starts.ctypes.data) + 8 * _likely(slots, codes[row + 2 * _AHEAD]))
+            number = _likely(slots, codes[row + _AHEAD])
+            _prefetch(base + starts[number])
+            _prefetch(base + starts[number + 1] - 1)
+        if scan[0, row] >= CODED:
             continue
         address, length = _key(scan, row, scratch)
         hashed = np.int64(codes[row])
@@ -164,6 +193,14 @@ def _count_names(codes: Any, starts: Any, pool: Any) -> tuple[int, int]:
         if number >= 0 and (starts[number] == starts[number + 1] or pool[starts[number]] < _LONG_RATIO):
             count, first = count + 1, codes[row]
     return count, first
+
+
+@kernel
+def _copy_keys(numbers: Any, starts: Any, pool: Any, offsets: Any, data: Any) -> None:
+    base, target = np.int64(pool.ctypes.data), np.int64(data.ctypes.data)
+    for row in range(len(numbers)):
+        for at in range(0, offsets[row + 1] - offsets[row], 8):
+            _set_word(target + offsets[row] + at, word_at(base + starts[numbers[row]] + at))
 
 
 def _with_room(array: Any, used: int, needed: int) -> Any:
@@ -223,6 +260,23 @@ class SymbolTable:
         count, first = _count_names(codes, self._starts, self._pool)
         return count, first
 
+    def spell(self, codes: Any) -> tuple[Any, Any]:
+        """The keys of interned values, as Arrow lays strings out: offsets, and the bytes between them."""
+        numbers, offsets = codes.astype(np.int64) - INTERNED, np.zeros(len(codes) + 1, np.int64)
+        np.cumsum(self._starts[numbers + 1] - self._starts[numbers], out=offsets[1:])
+        data = np.empty(offsets[-1] + 8, np.uint8)
+        _copy_keys(numbers, self._starts, self._pool, offsets, data)
+        return offsets, data[:-8]
+
+    def names(self, codes: Any) -> list[str]:
+        """As `decode`, for codes that are all of names."""
+        offsets, data = self.spell(codes)
+        bounds, spelled = offsets.tolist(), data.tobytes()
+        pieces = map(slice, bounds, bounds[1:])
+        if spelled.isascii():
+            return list(map(spelled.decode().__getitem__, pieces))
+        return [spelled[piece].decode(errors="surrogatepass") for piece in pieces]
+
     def _tags(self, numbers: Any) -> Any:
         starts = self._starts[numbers]
         return np.where(self._starts[numbers + 1] > starts, self._pool[starts], 0)
@@ -257,7 +311,5 @@ class SymbolTable:
         return ranks
 
     def _sorted(self, numbers: Any) -> Any:
-        """UTF-8 sorts as its characters do."""
-        pool, starts = self._pool[: self._starts[self.size]].tobytes(), self._starts
-        keys = list(map(pool.__getitem__, map(slice, starts[numbers].tolist(), starts[numbers + 1].tolist())))
-        return numbers[np.array(sorted(range(len(keys)), key=keys.__getitem__), np.int64)]
+        names = self.names(numbers + INTERNED)
+        return numbers[np.array(sorted(range(len(names)), key=names.__getitem__), np.int64)]
