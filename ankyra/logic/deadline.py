@@ -17,5 +17,8 @@ class Deadline:
         if monotonic() > self._end:
             raise LimitError(f"the time limit of {self._seconds:g} s ran out")
 
+    def remaining(self) -> float:
+        return max(0.0, self._end - monotonic())
+
     def extend(self, seconds: float) -> None:
         self._end += seconds

@@ -2,9 +2,11 @@
 
 from fractions import Fraction
 
-from hypothesis import given
+import pytest
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from ankyra.engine.arithmetic import finding, guided, rational, splitting
 from tests.arithmetic.checked import Checked, at
 
 NUMBERS = {
@@ -59,6 +61,26 @@ def play(random, kind, share_whole):
             assert not checked.oracle(whole=True)
 
 
-@given(st.randoms(use_true_random=True), st.sampled_from(list(NUMBERS)), st.sampled_from([0, 0.6, 1]))
-def test_random_calls(random, kind, share_whole):
-    play(random, kind, share_whole)
+PATHS = {
+    "tableau": [],
+    "lattice": [(splitting, "PLAIN_SPLITS", -1000)],
+    "searching": [(finding, "FEWEST_TO_LOOK", 0)],
+    "guided": [(rational, "FEWEST_TO_GUIDE", 0), (rational, "BUDGET", 0), (guided, "FEW", 0)],
+    "unguided": [(rational, "FEWEST_TO_GUIDE", 0), (rational, "BUDGET", 0), (guided, "ROUNDS", 0)],
+    "switching": [(rational, "FEWEST_TO_GUIDE", 0), (rational, "BUDGET", 60)],
+}
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("path", PATHS)
+@settings(max_examples=settings().max_examples // 2)
+@given(
+    random=st.randoms(use_true_random=True),
+    kind=st.sampled_from(list(NUMBERS)),
+    share_whole=st.sampled_from([0, 0.6, 1]),
+)
+def test_random_calls(path, random, kind, share_whole):
+    with pytest.MonkeyPatch.context() as patch:
+        for setting in PATHS[path]:
+            patch.setattr(*setting)
+        play(random, kind, share_whole)

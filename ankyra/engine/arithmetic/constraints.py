@@ -1,5 +1,8 @@
 """The variables, forms and bounds that every method works on."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 from ankyra.engine.arithmetic.sums import Number, Sum
 from ankyra.logic.deadline import Deadline
 
@@ -21,6 +24,7 @@ class Constraints:
         self.reasons: dict[tuple[int, bool], object] = {}
         self.trail: list[tuple[int, bool, Level | None, object]] = []
         self.tightened: set[int] = set()  # Since the tableau last looked.
+        self.is_changed = False  # Whether a bound has come since the last check.
 
     def tighten(self, variable: int, upper: bool, level: Level, reason: object = None) -> bool:
         """False, with nothing changed, if the bound crosses the opposite one."""
@@ -33,6 +37,7 @@ class Constraints:
         self.trail.append((variable, upper, present, self.reasons.get(key)))
         self.sides[upper][variable], self.reasons[key] = level, reason
         self.tightened.add(variable)
+        self.is_changed = True
         return True
 
     def fix(self, variable: int, value: Number) -> bool:
@@ -45,6 +50,14 @@ class Constraints:
                 del self.sides[upper][variable]
             else:
                 self.sides[upper][variable] = level
+
+    @contextmanager
+    def supposing(self) -> Iterator[None]:
+        mark = len(self.trail)
+        try:
+            yield
+        finally:
+            self.undo(mark)
 
     def terms(self, variable: int) -> Sum:
         return self.forms.get(variable, {variable: 1})
@@ -59,12 +72,11 @@ class Constraints:
         level = max(level, self.sides[0].get(variable, level))
         return min(level, self.sides[1].get(variable, level))
 
-    def broken_side(self, variable: int, total: Number, slope: int, divisor: int) -> bool | None:
-        """Whether it is the upper bound that (total + slope·δ) / divisor breaks. None if it breaks neither."""
+    def broken_side(self, variable: int, top: int, bottom: int, slope_top: int, slope_bottom: int) -> bool | None:
+        """Whether it is the upper bound that a value and its multiple of δ break. None if they break neither."""
         for upper in (False, True):
             if level := self.sides[upper].get(variable):
-                value = level[0]
-                excess = total.numerator * value.denominator - divisor * value.numerator * total.denominator
-                if (excess := excess or slope - divisor * level[1]) and (excess > 0) == upper:
+                excess = top * level[0].denominator - bottom * level[0].numerator or slope_top - slope_bottom * level[1]
+                if excess and (excess > 0) == upper:
                     return upper
         return None

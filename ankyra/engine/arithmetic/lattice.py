@@ -3,7 +3,7 @@
 from math import gcd
 from typing import NamedTuple
 
-from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple, ratio
+from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple, dot, ratio
 from ankyra.logic.deadline import Deadline
 
 MOST_TO_REDUCE = 60  # Reduction takes about the fourth power of the number of unknowns.
@@ -58,10 +58,6 @@ def axes_of(strips: list[Strip], unknowns: list[int], deadline: Deadline) -> tup
     return axes[: len(endless)], axes[len(endless) :][::-1]
 
 
-def _dot(left: Sum, right: Sum) -> int:
-    return sum(a * right[v] for v, a in left.items() if v in right)
-
-
 def _subtract(axis: Axis, times: int, other: Axis) -> None:
     add_multiple(axis.step, -times, other.step)
     add_multiple(other.coordinate, times, axis.coordinate)
@@ -73,7 +69,7 @@ def _nearest(top: int, bottom: int) -> int:
 
 def _isolate(axes: list[Axis], terms: Sum, deadline: Deadline) -> Axis | None:
     """Euclid's algorithm on the axes, until only one of them changes the sum."""
-    changing = [(change, axis) for axis in axes if (change := _dot(terms, axis.step))]
+    changing = [(change, axis) for axis in axes if (change := dot(terms, axis.step))]
     while len(changing) > 1:
         deadline.check()
         changing.sort(key=lambda entry: (abs(entry[0]), len(entry[1].step)))
@@ -93,9 +89,9 @@ def _gram(axes: list[Axis], strips: list[Strip]) -> list[list[int]]:
     weights = [int(16 * widest // (strip.width or ratio(1, 16))) for strip in strips]
     images = []
     for axis in axes:
-        crossings = [weight * _dot(strip.terms, axis.step) for strip, weight in zip(strips, weights, strict=True)]
+        crossings = [weight * dot(strip.terms, axis.step) for strip, weight in zip(strips, weights, strict=True)]
         images.append(axis.step | {~index: crossing for index, crossing in enumerate(crossings) if crossing})
-    return [[_dot(image, other) for other in images[: index + 1]] for index, image in enumerate(images)]
+    return [[dot(image, other) for other in images[: index + 1]] for index, image in enumerate(images)]
 
 
 def _reduce(axes: list[Axis], gram: list[list[int]], walls: set[int], deadline: Deadline) -> None:

@@ -40,6 +40,9 @@ class Simplex(ABC):
     def pivot(self, basic: int, nonbasic: int, level: Level) -> None:
         """Swaps the two, and rests the first at the level."""
 
+    def row(self, basic: int) -> tuple[Sum, int]:
+        return self.express({basic: 1})
+
     def entering(self, candidates: list[int]) -> int:
         """An unbounded variable is best: once it is basic, it never needs repair."""
         lower, upper = self.constraints.sides
@@ -56,7 +59,7 @@ class Simplex(ABC):
     def repair(self, basic: int, upper: bool, least: bool) -> Clash | None:
         """Brings a basic variable to the bound that it breaks, or finds the bounds that keep it away."""
         self.constraints.deadline.check()
-        row, divisor = self.express({basic: 1})
+        row, divisor = self.row(basic)
         if candidates := self.movable(row, upper):
             entering = min(candidates) if least else self.entering(candidates)
             self.pivot(basic, entering, self.constraints.sides[upper][basic])

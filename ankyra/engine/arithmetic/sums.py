@@ -29,6 +29,10 @@ def add_multiple(target: Sum, factor: int, source: Sum) -> None:
             del target[variable]
 
 
+def dot(short: Sum, other: Sum) -> int:
+    return sum([a * other[v] for v, a in short.items() if v in other])
+
+
 def evaluate(terms: Sum, point: Mapping[int, Number] | Sequence[Number], divisor: int = 1) -> Number:
     """The sum at a point, over the divisor. It is reduced once, since reducing long fractions is slow."""
     top, bottom = 0, 1

@@ -2,11 +2,11 @@
 
 from collections.abc import Mapping
 
-from ankyra.engine.arithmetic.constraints import ZERO, Constraints
-from ankyra.engine.arithmetic.points import Point, point_of, simplify
+from ankyra.engine.arithmetic.constraints import Constraints
+from ankyra.engine.arithmetic.finding import Finder
+from ankyra.engine.arithmetic.points import Point, simplify
 from ankyra.engine.arithmetic.rational import Relaxation
-from ankyra.engine.arithmetic.sums import Number, cleared, evaluate, ratio
-from ankyra.engine.arithmetic.whole import Splitter
+from ankyra.engine.arithmetic.sums import Number, Sum, cleared, evaluate, ratio
 from ankyra.logic.deadline import Deadline
 
 # Reasons of bounds, with positive multipliers. Add up multiplier · (variable - value) for the upper bounds and
@@ -20,14 +20,14 @@ class System:
     def __init__(self, deadline: Deadline) -> None:
         self._constraints = Constraints(deadline)
         self._relaxation = Relaxation(self._constraints)
-        self._splitter: Splitter | None = None
+        self._finder: Finder | None = None
+        self._objective: Sum = {}
         self._scales: list[int] = []  # A form is stored times this, so that its coefficients are whole.
         self._point: Point | None = None
 
     def variable(self, whole: bool) -> int:
         variable = self._new(1)
-        self._constraints.unknowns.append(variable)
-        self._relaxation.tableau.resting[variable] = ZERO
+        self._relaxation.add_unknown(variable)
         if whole:
             self._constraints.whole.add(variable)
         if self._point is not None:
@@ -62,7 +62,7 @@ class System:
 
     def check(self, final: bool) -> Conflict | None:
         """Feasibility over the rationals. Unless the check is final, a large system may pass unexamined."""
-        if self._constraints.tightened:
+        if self._constraints.is_changed:
             self._point = None
         if clash := self._relaxation.check(final):
             reasons = self._constraints.reasons
@@ -71,7 +71,7 @@ class System:
 
     def _solution(self) -> Point:
         if self._point is None:
-            self._point = point_of(self._relaxation.simplex)
+            self._point = self._relaxation.point()
             if self._relaxation.simplex is self._relaxation.tableau:
                 simplify(self._relaxation.tableau, self._point)
         return self._point
@@ -83,6 +83,8 @@ class System:
         for variable, scale in enumerate(self._scales):
             if variable in point:
                 values.append(point[variable])
+            elif constraints.is_fixed(variable):
+                values.append(ratio(constraints.sides[0][variable][0], scale))
             else:
                 constraints.deadline.check()
                 values.append(evaluate(constraints.forms[variable], point, scale))
@@ -92,15 +94,15 @@ class System:
         """A sum of whole variables, and k, with k < sum < k + 1 at `values()`. None if those are now all whole."""
         if not self._constraints.whole:
             return None
-        self._splitter = self._splitter or Splitter(self._relaxation)
+        self._finder = self._finder or Finder(self._relaxation)
         point = self._solution()
-        terms = self._splitter.split(point)
+        terms = self._finder.split(point, self._objective)
         self._relaxation.check()  # Trials may have left it outside the bounds.
         return None if terms is None else (dict(terms), evaluate(terms, point) // 1)
 
     def minimise(self, coefficients: Mapping[int, Number]) -> tuple[Number, bool] | None:
         """The infimum of a sum over the rationals, and whether `values()` now attains it. None if there is none."""
-        objective, scale = cleared(coefficients)
-        least = self._relaxation.minimise(objective)
-        self._point = point_of(self._relaxation.simplex)
+        self._objective, scale = cleared(coefficients)
+        least = self._relaxation.minimise(self._objective)
+        self._point = self._relaxation.point()
         return least and (ratio(least[0], scale), least[1])

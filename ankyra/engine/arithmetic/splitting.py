@@ -5,16 +5,15 @@ split, so there are finitely many cases. Once all those are whole, the region is
 left, and rounding a point that lies deep enough inside it gives a solution.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
 from typing import NamedTuple
 
 from ankyra.engine.arithmetic.lattice import Axis, Strip, axes_of, without_reals
-from ankyra.engine.arithmetic.points import Point, point_of
+from ankyra.engine.arithmetic.points import Point
 from ankyra.engine.arithmetic.rational import Relaxation
 from ankyra.engine.arithmetic.sums import Number, Sum, evaluate
 
-PLAIN_SPLITS = 6
+PLAIN_SPLITS = 4
+NARROW = 16
 
 
 class Shape(NamedTuple):
@@ -40,31 +39,40 @@ class Splitter:
             if self._splits.bit_count() == 1:
                 self._shapes.clear()  # The region has narrowed since, and other directions may be thinner.
             unknown = min(fractional)
-            if self._splits <= PLAIN_SPLITS:
+            if self._splits <= self._plain_splits(unknown):
                 return {unknown: 1}
-            shape = self._shape(unknown)
-            for axis in shape.bounded:
-                if evaluate(axis.coordinate, point).denominator != 1:
-                    return axis.coordinate
+            shape = self._shapes.get(unknown) or self._survey(unknown)
+            terms = next((a.coordinate for a in shape.bounded if evaluate(a.coordinate, point).denominator != 1), None)
+            if terms and self._is_still_bounded(terms, shape):
+                return terms
             if shape.sides == self._part(unknown)[1]:
                 self._round_inside(shape, point)
             else:
-                del self._shapes[unknown]  # A newer bound may have closed an endless direction.
+                self._survey(unknown)
         return None
 
-    @contextmanager
-    def _supposing(self) -> Iterator[None]:
-        mark = len(self._constraints.trail)
-        try:
-            yield
-        finally:
-            self._constraints.undo(mark)
+    def _plain_splits(self, unknown: int) -> int:
+        """As many as cost about the same as a survey, or far more if they are sure to end."""
+        lower, upper = self._constraints.sides
+        if unknown in lower and unknown in upper and upper[unknown][0] - lower[unknown][0] < NARROW:
+            return PLAIN_SPLITS + len(self._constraints.unknowns) ** 2 // 2
+        return PLAIN_SPLITS + len(lower.keys() ^ upper.keys())
 
-    def _shape(self, unknown: int) -> Shape:
+    def _is_still_bounded(self, terms: Sum, shape: Shape) -> bool:
+        sides = self._constraints.sides
+        return (
+            all(variable in sides[upper] for variable, upper in shape.sides)
+            or all(unknown in side for unknown in terms for side in sides)
+            or all(self._reach(terms, sign) is not None for sign in (-1, 1))
+        )
+
+    def _reach(self, terms: Sum, sign: int) -> Number | None:
+        """The supremum of the sum times the sign."""
+        least = self._relaxation.minimise({v: -sign * a for v, a in terms.items()})
+        return least and -least[0]
+
+    def _survey(self, unknown: int) -> Shape:
         constraints = self._constraints
-        shape = self._shapes.get(unknown)
-        if shape and all(variable in constraints.sides[upper] for variable, upper in shape.sides):
-            return shape
         unknowns, sides = self._part(unknown)
         widths = {variable: self._width(variable) for variable, _ in sides}
         strips = [Strip(constraints.terms(v), width) for v, width in widths.items() if width is not None]
@@ -90,29 +98,25 @@ class Splitter:
         return unknowns, [(v, upper) for v in sorted(variables) for upper in (False, True) if v in sides[upper]]
 
     def _width(self, variable: int) -> Number | None:
-        terms = self._constraints.terms(variable)
         width: Number = 0
         for sign, side in zip((-1, 1), self._constraints.sides, strict=True):
-            if variable in side:
-                width += sign * side[variable][0]
-            elif least := self._relaxation.minimise({v: -sign * a for v, a in terms.items()}):
-                width -= least[0]
-            else:
+            reach = (
+                sign * side[variable][0] if variable in side else self._reach(self._constraints.terms(variable), sign)
+            )
+            if reach is None:
                 return None
+            width += reach
         return width
 
     def _round_inside(self, shape: Shape, point: Point) -> None:
         constraints = self._constraints
+        if self._round(
+            shape, shape.bounded, point, point
+        ):  # With no step along the endless axes, the values are short.
+            return
         inside, depth = point, 1
-        while True:
-            rounded = dict.fromkeys(shape.unknowns & constraints.whole, 0)
-            for axis in (*shape.endless, *shape.bounded):
-                times = round(evaluate(axis.coordinate, inside))
-                for unknown, step in axis.step.items():
-                    rounded[unknown] += times * step
-            if self._adopt(rounded, point):
-                return
-            with self._supposing():
+        while not self._round(shape, [*shape.endless, *shape.bounded], inside, point):
+            with constraints.supposing():
                 for variable, upper in shape.sides:
                     terms = constraints.terms(variable)
                     if variable in shape.open_ended:
@@ -121,13 +125,12 @@ class Splitter:
                     else:
                         constraints.fix(variable, evaluate(terms, point))
                 self._relaxation.check()
-                inside, depth = point_of(self._relaxation.simplex), depth * 2
+                inside, depth = self._relaxation.point(), depth * 2
 
-    def _adopt(self, values: dict[int, int], point: Point) -> bool:
-        """Moves the point to these values, if the real unknowns can follow. The other whole ones stay."""
-        with self._supposing():
-            wanted = {v: point[v] for v in self._constraints.whole} | values
-            if not all(self._constraints.fix(v, value) for v, value in wanted.items()) or self._relaxation.check():
-                return False
-            point.update(point_of(self._relaxation.simplex))
-            return True
+    def _round(self, shape: Shape, axes: list[Axis], near: Point, point: Point) -> bool:
+        values = {v: 0 if v in shape.unknowns else point[v] for v in self._constraints.whole}
+        for axis in axes:
+            times = round(evaluate(axis.coordinate, near))
+            for unknown, step in axis.step.items():
+                values[unknown] += times * step
+        return self._relaxation.adopt(values, point)
