@@ -11,13 +11,28 @@ from ankyra.cli.common import json_option, logic_option, print_results, read_tex
 from ankyra.engine import Reasoner, decide
 from ankyra.engine.data.fact_files import FactFiles, relation_name
 from ankyra.engine.data.formats import format_of
+from ankyra.exchange import SYNTAXES, reader_for
 from ankyra.logic.errors import InputError, UnsupportedError
-from ankyra.logic.problem import Premise, Problem, meaning_of
+from ankyra.logic.problem import Premise, Problem, Theory, meaning_of
 from ankyra.logic.reading import Reader
 from ankyra.logic.syntax import Question
 from ankyra.result import Result
 
-_DATALOG_SUFFIXES = (".dl", ".lp")
+_SUFFIXES = {".dl": "datalog", ".lp": "datalog", ".p": "tptp", ".ax": "tptp", ".tptp": "tptp"}
+
+syntax_option = click.option(
+    "--syntax",
+    type=click.Choice(SYNTAXES),
+    help="Default: datalog for .dl and .lp; tptp for .p, .ax and .tptp; else ank.",
+)
+
+
+def read_theory(files: Sequence[str], syntax: str | None) -> tuple[Reader, Theory]:
+    syntaxes = {syntax or _SUFFIXES.get(Path(file).suffix.lower(), "ank") for file in files}
+    if len(syntaxes) > 1:
+        raise InputError(f"files of different syntaxes cannot be solved together: {' and '.join(sorted(syntaxes))}")
+    reader = reader_for(syntaxes.pop())
+    return reader, reader.theory((read_text(file), "<stdin>" if file == "-" else file) for file in files)
 
 
 @click.command()
@@ -25,7 +40,7 @@ _DATALOG_SUFFIXES = (".dl", ".lp")
 @click.option("--query", metavar="Q", help="The question. Default: each that the files ask or #show.")
 @click.option("--facts", multiple=True, metavar="FILE", help="Rows of the relation that the file is named after.")
 @click.option("--save", multiple=True, metavar="FILE", help="Write all facts of the relation that it is named after.")
-@click.option("--syntax", type=click.Choice(["ank", "datalog"]), help="Default: datalog for .dl and .lp, else ank.")
+@syntax_option
 @logic_option
 @timeout_option
 @json_option
@@ -43,11 +58,7 @@ def solve(
 
     Files of facts are .csv, .tsv, .facts or .parquet.
     """
-    syntaxes = {syntax or ("datalog" if file.lower().endswith(_DATALOG_SUFFIXES) else "ank") for file in files}
-    if len(syntaxes) > 1:
-        raise InputError("Datalog files and files in the notation cannot be solved together")
-    reader = Reader(syntaxes.pop())
-    theory = reader.theory((read_text(file), "<stdin>" if file == "-" else file) for file in files)
+    reader, theory = read_theory(files, syntax)
     # A relation is saved because it is too large to list, so `#show` does not list it as well.
     questions = [reader.question(query)] if query is not None else () if save else theory.questions
     if not questions and not save:

@@ -95,8 +95,7 @@ def _encode_chunk(chunk: Any, symbols: Symbols, as_cells: bool) -> Any:
     from pyarrow import types
 
     if types.is_dictionary(chunk.type):
-        values = chunk.dictionary
-        chunk = (values.cast("large_string") if types.is_string_view(values.type) else values).take(chunk.indices)
+        chunk = _without_views(chunk.dictionary).take(chunk.indices)
     if chunk.null_count:
         error = NoValueError(None, MISSING)
         error.row = chunk.is_null().to_pylist().index(True)
@@ -111,14 +110,18 @@ def _encode_chunk(chunk: Any, symbols: Symbols, as_cells: bool) -> Any:
     if is_text and as_cells:
         return encode_items(chunk.to_pylist(), symbols, partial(read_cell, syntax="ank"))
     if is_text and is_bulk(len(chunk)):
-        from ankyra.engine.data.bulk import encode_names
+        from ankyra.engine.data.bulk import Texts, encode_names
 
-        return encode_names(chunk.cast("large_string") if types.is_string_view(kind) else chunk, symbols)
+        return encode_names(Texts.of_arrow(_without_views(chunk)), symbols)
     if types.is_decimal(kind) and is_bulk(len(chunk)):
         from ankyra.engine.data.bulk import encode_decimals
 
         return encode_decimals(chunk, symbols)
     return encode_items(chunk.to_pylist(), symbols)
+
+
+def _without_views(array: Any) -> Any:
+    return array.cast("large_string") if str(array.type) == "string_view" else array
 
 
 def _numbers(chunk: Any, dtype: Any) -> Any:

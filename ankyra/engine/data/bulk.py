@@ -5,7 +5,7 @@ from collections.abc import Callable
 from datetime import date
 from decimal import Decimal
 from operator import itemgetter
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -17,6 +17,29 @@ from ankyra.engine.datalog.symbol_table import NAME, NUMBER, OTHER
 from ankyra.engine.datalog.symbols import Symbols
 
 STRETCH = 8192
+
+
+class Texts(NamedTuple):
+    """Texts as UTF-8 in an array of bytes, each from its start to its end."""
+
+    data: Any
+    starts: Any
+    ends: Any
+
+    @classmethod
+    def of_arrow(cls, strings: Any) -> "Texts":
+        """From an array with no nulls. Arrow's own conversions would import pandas."""
+        _, offsets, data = strings.buffers()
+        bounds = np.frombuffer(offsets, np.int64 if str(strings.type) == "large_string" else np.int32)
+        bounds = bounds[strings.offset : strings.offset + len(strings) + 1]
+        return cls(np.frombuffer(data, np.uint8), bounds[:-1], bounds[1:])
+
+    def bounds(self, first: int, count: int) -> tuple[Any, Any]:
+        return self.starts[first : first + count].astype(np.int64), self.ends[first : first + count].astype(np.int64)
+
+    def at(self, rows: Any) -> list[str]:
+        bounds = zip(self.starts[rows].tolist(), self.ends[rows].tolist(), strict=True)
+        return [str(self.data.data[start:end], "utf-8") for start, end in bounds]
 
 
 def _encode(size: int, symbols: Symbols, fill: Callable[[int, Any], None], finish: Callable[[Any], Any]) -> Any:
@@ -76,7 +99,8 @@ def encode_floats(floats: Any, symbols: Symbols) -> Any:
 
 
 def encode_decimals(numbers: Any, symbols: Symbols) -> Any:
-    return encode_cells(numbers.cast("large_string"), symbols, lambda text: to_value(Decimal(text)), with_dates=False)
+    texts = Texts.of_arrow(numbers.cast("large_string"))
+    return encode_cells(texts, symbols, lambda text: to_value(Decimal(text)), with_dates=False)
 
 
 def encode_integers(integers: Any, symbols: Symbols) -> Any:
@@ -87,39 +111,23 @@ def encode_integers(integers: Any, symbols: Symbols) -> Any:
     return _encode(len(integers), symbols, fill, lambda rows: encode_items(integers[rows].tolist(), symbols))
 
 
-def _layout(texts: Any) -> tuple[Any, Any]:
-    """The offsets and the bytes of an Arrow array of strings. Its own conversions would import pandas."""
-    _, offsets, data = texts.buffers()
-    kind = np.int64 if str(texts.type).startswith("large") else np.int32
-    return np.frombuffer(offsets, kind)[texts.offset : texts.offset + len(texts) + 1], np.frombuffer(data, np.uint8)
-
-
-def _texts_at(texts: Any, rows: Any) -> list[str]:
-    offsets, data = _layout(texts)
-    bounds = zip(offsets[rows].tolist(), offsets[rows + 1].tolist(), strict=True)
-    return [str(data.data[start:stop], "utf-8") for start, stop in bounds]
-
-
-def encode_names(texts: Any, symbols: Symbols) -> Any:
-    """An Arrow array of strings, with no nulls."""
-    offsets, data = _layout(texts)
+def encode_names(texts: Texts, symbols: Symbols) -> Any:
+    """Texts that lie one after another."""
 
     def fill(start: int, scan: Any) -> None:
-        bounds = offsets[start : start + scan.shape[1] + 1].astype(np.int64)
-        stretch = data[bounds[0] : bounds[-1]]
+        starts, ends = texts.bounds(start, scan.shape[1])
+        stretch = texts.data[starts[0] : ends[-1]]
         # Each part of a normalised text is normalised.
         is_normal = stretch.max(initial=0) < 0x80 or unicodedata.is_normalized("NFC", stretch.tobytes().decode())
-        scan[0], scan[1], scan[2] = NAME if is_normal else OTHER, data.ctypes.data + bounds[:-1], np.diff(bounds)
+        scan[0], scan[1], scan[2] = NAME if is_normal else OTHER, texts.data.ctypes.data + starts, ends - starts
 
-    return _encode(len(texts), symbols, fill, lambda rows: encode_items(_texts_at(texts, rows), symbols))
+    return _encode(len(texts.starts), symbols, fill, lambda rows: encode_items(texts.at(rows), symbols))
 
 
-def encode_cells(texts: Any, symbols: Symbols, read: Read, with_dates: bool) -> Any:
-    """An Arrow array of normalised cells, with no nulls. `read` agrees with `read_cell` on plain decimals and names."""
-    offsets, data = _layout(texts)
+def encode_cells(texts: Texts, symbols: Symbols, read: Read, with_dates: bool) -> Any:
+    """Normalised cells. `read` agrees with `read_cell` on plain decimals and names."""
 
     def fill(start: int, scan: Any) -> None:
-        bounds = offsets[start : start + scan.shape[1] + 1].astype(np.int64)
-        scanning.scan_cells(bounds, data.ctypes.data, scan, with_dates)
+        scanning.scan_cells(texts.data.ctypes.data, *texts.bounds(start, scan.shape[1]), scan, with_dates)
 
-    return _encode(len(texts), symbols, fill, lambda rows: encode_items(_texts_at(texts, rows), symbols, read))
+    return _encode(len(texts.starts), symbols, fill, lambda rows: encode_items(texts.at(rows), symbols, read))

@@ -1,7 +1,7 @@
 """Encodes a CSV, TSV or .facts file, a block at a time.
 
-The standard library's reader defines what a file means, and gives the line of any fault. Arrow's reads the blocks of
-a large file that are regular enough for the two to agree.
+The standard library's reader defines what a file means, and gives the line of any fault. A large file's blocks are
+read in bulk where they are regular enough for the two ways to agree.
 """
 
 import csv
@@ -45,13 +45,12 @@ def encode_text(path: Path, form: Format, arities: Collection[int], symbols: Sym
 def _encode_block(block: str, records: Records, symbols: Symbols, syntax: Syntax, in_bulk: bool) -> list[Codes]:
     if "\0" in block:
         raise UnicodeError
-    read = partial(read_cell, syntax=syntax)
     if in_bulk:
         from ankyra.engine.data.regular import encode_regular
 
-        if columns := encode_regular(block, records, symbols, read, syntax):
+        if columns := encode_regular(block, records, symbols, syntax):
             return columns
-    rows = records.rows_of(block)
+    rows, read = records.rows_of(block), partial(read_cell, syntax=syntax)
     return [encode_items([row[at] for row in rows], symbols, read) for at in range(len(records.names))]
 
 

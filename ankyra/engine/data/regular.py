@@ -1,49 +1,68 @@
-"""Reads a regular block of a text file with Arrow: every line a full row, and quotes only around whole cells."""
+"""Encodes a regular block of a text file in bulk: every line a full row, and quotes only around whole cells."""
 
 import unicodedata
-from array import array
+from functools import partial
 from typing import Any
 
-import pyarrow as pa
-from pyarrow import csv
+import numpy as np
 
-from ankyra.engine.data.bulk import encode_cells
-from ankyra.engine.data.columns import Read
+from ankyra.engine.data.bulk import Texts, encode_cells
+from ankyra.engine.data.cells import read_cell
 from ankyra.engine.data.records import Records
 from ankyra.engine.data.values import NoValueError
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.syntax import Syntax
 
 
-def encode_regular(block: str, records: Records, symbols: Symbols, read: Read, syntax: Syntax) -> list[Any] | None:
-    """None if the block is not regular. Arrow would forgive a stray quote, and drop a mark of byte order."""
-    data = unicodedata.normalize("NFC", block).encode()
-    has_quotes = records.form.for_spreadsheet and '"' in block
-    if block.startswith("\ufeff") or (has_quotes and not _quotes_are_regular(data, records.delimiter)):
+def encode_regular(block: str, records: Records, symbols: Symbols, syntax: Syntax) -> list[Any] | None:
+    """None if the block is not regular, or has a cell that is no value."""
+    cut = _parsed if records.form.for_spreadsheet and '"' in block else _split
+    columns = cut(unicodedata.normalize("NFC", block), records.delimiter, len(records.names))
+    try:
+        read = partial(read_cell, syntax=syntax)
+        return columns and [encode_cells(column, symbols, read, with_dates=syntax == "ank") for column in columns]
+    except NoValueError:
         return None
-    names = list(map(str, range(len(records.names))))
-    parsing = csv.ParseOptions(
-        delimiter=records.delimiter,
-        quote_char='"' if has_quotes else False,
-        newlines_in_values=has_quotes,
-        ignore_empty_lines=False,
-    )
+
+
+def _split(block: str, delimiter: str, width: int) -> list[Texts] | None:
+    """With no quotes there is nothing to parse, and the cells can stay where they lie."""
+    if "\r" in block:
+        block = block.replace("\r\n", "\n").replace("\r", "\n")
+    data = np.frombuffer((block if block.endswith("\n") else block + "\n").encode(), np.uint8)
+    line_ends = data == ord("\n")
+    ends = np.flatnonzero(line_ends | (data == ord(delimiter)))
+    if len(ends) != width * np.count_nonzero(line_ends) or not line_ends[ends[width - 1 :: width]].all():
+        return None
+    starts = np.concatenate([[0], ends[:-1] + 1])
+    return [Texts(data, starts[at::width], ends[at::width]) for at in range(width)]
+
+
+def _parsed(block: str, delimiter: str, width: int) -> list[Texts] | None:
+    import pyarrow as pa
+    from pyarrow import csv
+
+    # Arrow would drop a mark of byte order, and forgive a stray quote.
+    if block.startswith("\ufeff") or not _quotes_are_regular(data := block.encode(), delimiter):
+        return None
+    names = list(map(str, range(width)))
     try:
         table = csv.read_csv(
             pa.BufferReader(data),
             csv.ReadOptions(use_threads=False, block_size=len(data) + 1, column_names=names),
-            parsing,
+            csv.ParseOptions(delimiter=delimiter, newlines_in_values=True, ignore_empty_lines=False),
             csv.ConvertOptions(check_utf8=False, column_types=dict.fromkeys(names, pa.string())),
         )
-        return [encode_cells(column.combine_chunks(), symbols, read, syntax == "ank") for column in table.columns]
-    except (pa.ArrowInvalid, NoValueError):
+    except pa.ArrowInvalid:
         return None
+    return [Texts.of_arrow(column.combine_chunks()) for column in table.columns]
 
 
 def _quotes_are_regular(data: bytes, delimiter: str) -> bool:
-    import pyarrow.compute as pc
-
-    offsets = pa.py_buffer(array("q", [0, len(data)]))
-    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, pa.py_buffer(data)])
-    cell = rf'(?:"(?:[^"]|"")*"|[^"\r\n{delimiter}]*)'
-    return bool(pc.match_substring_regex(whole, rf"\A{cell}(?:[\r\n{delimiter}]{cell})*\z")[0].as_py())
+    """A doubled quote counts as one that closes and one that opens."""
+    padded = np.frombuffer(b"\n%s\n" % data, np.uint8)
+    quotes = np.flatnonzero(padded == ord('"'))
+    may_adjoin = np.zeros(256, bool)
+    may_adjoin[list(f'\r\n"{delimiter}'.encode())] = True
+    outside = np.concatenate([quotes[::2] - 1, quotes[1::2] + 1])
+    return len(quotes) % 2 == 0 and bool(may_adjoin[padded[outside]].all())

@@ -133,10 +133,10 @@ def _is_plain_name(address: int, end: int) -> bool:
 
 
 @kernel
-def scan_cells(offsets: Any, base: int, scan: Any, with_dates: bool) -> None:
+def scan_cells(base: int, starts: Any, ends: Any, scan: Any, with_dates: bool) -> None:
     """Scans the cells of a text file, which lie between these offsets from the address `base`."""
     for row in range(scan.shape[1]):
-        address, end = base + offsets[row], base + offsets[row + 1]
+        address, end = base + starts[row], base + ends[row]
         scan[0, row] = OTHER
         if address < end:
             scan[1, row], scan[2, row] = _ratio(address, end)

@@ -11,10 +11,10 @@ from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from llvmlite import ir  # type: ignore[import-untyped]
 from numba import njit, types
 from numba.extending import intrinsic
 
+from ankyra.engine.datalog.compiled.pointers import OPTIONS, prefetch, words
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.logic.errors import LimitError
 from ankyra.logic.values import INFIMUM, SUPREMUM
@@ -34,8 +34,7 @@ _AHEAD = 8
 _GREATEST_NUMBER_RANK = 10**290
 _FIRST_NAME_RANK = 1e291
 
-_OPTIONS: dict[str, Any] = {"cache": True, "forceinline": True, "_nrt": False, "error_model": "numpy"}
-kernel: Callable[[Callable[..., Any]], Any] = njit(**_OPTIONS)
+kernel: Callable[[Callable[..., Any]], Any] = njit(cache=True, forceinline=True, **OPTIONS)
 
 
 def _reader(kind: Any) -> Any:
@@ -60,18 +59,7 @@ def _store_word(_: Any, address: Any, word: Any) -> Any:
     return types.void(types.int64, types.int64), generate
 
 
-def _warm_cache(_: Any, address: Any) -> Any:
-    def generate(context: Any, builder: Any, _: Any, arguments: Any) -> None:
-        pointer, flag = builder.inttoptr(arguments[0], ir.IntType(8).as_pointer()), ir.IntType(32)
-        kind = ir.FunctionType(ir.VoidType(), [pointer.type, flag, flag, flag])
-        prefetch = builder.module.declare_intrinsic("llvm.prefetch", [pointer.type], kind)
-        builder.call(prefetch, [pointer, flag(0), flag(3), flag(1)])
-
-    return types.void(types.int64), generate
-
-
 _set_word: Any = intrinsic(_store_word)
-_prefetch: Any = intrinsic(_warm_cache)
 
 
 @kernel
@@ -147,11 +135,11 @@ def _intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, po
     for row in range(len(codes)):
         # A lookup reads a slot, then a start, then a key. Each is fetched some rows before it is needed.
         if row + 3 * _AHEAD < len(codes):
-            _prefetch(np.int64(slots.ctypes.data) + 8 * (codes[row + 3 * _AHEAD] & mask))
-            _prefetch(np.int64(starts.ctypes.data) + 8 * _likely(slots, codes[row + 2 * _AHEAD]))
+            prefetch(words(slots.ctypes.data), codes[row + 3 * _AHEAD] & mask)
+            prefetch(words(starts.ctypes.data), _likely(slots, codes[row + 2 * _AHEAD]))
             number = _likely(slots, codes[row + _AHEAD])
-            _prefetch(base + starts[number])
-            _prefetch(base + starts[number + 1] - 1)
+            prefetch(words(base + starts[number]), 0)
+            prefetch(words(base + starts[number + 1] - 1), 0)
         if scan[0, row] >= CODED:
             continue
         address, length = _key(scan, row, scratch)
