@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from ankyra.engine.arithmetic import finding, guided, rational, splitting
+from ankyra.engine.arithmetic import finding, guided, rational, simplex, splitting
 from tests.arithmetic.checked import Checked, at
 
 NUMBERS = {
@@ -63,6 +63,7 @@ def play(random, kind, share_whole):
 
 PATHS = {
     "tableau": [],
+    "descending": [(simplex, "PATIENCE", -1000)],
     "lattice": [(splitting, "PLAIN_SPLITS", -1000)],
     "searching": [(finding, "FEWEST_TO_LOOK", 0)],
     "guided": [(rational, "FEWEST_TO_GUIDE", 0), (rational, "BUDGET", 0), (guided, "FEW", 0)],

@@ -5,8 +5,8 @@ from collections.abc import Iterable, Mapping
 from ankyra.engine.arithmetic.constraints import ZERO, Constraints, Level
 from ankyra.engine.arithmetic.equations import Equations
 from ankyra.engine.arithmetic.modular import SMALL_PRIME, Elimination
-from ankyra.engine.arithmetic.simplex import Reading, Simplex
-from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple, cleared, dot, ratio
+from ankyra.engine.arithmetic.simplex import Simplex
+from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple, cleared, dot
 
 Scaled = tuple[Sum, int]  # Numerators by unknown, and their denominator.
 
@@ -73,13 +73,12 @@ class Factored(Simplex):
         return self._basis
 
     def scaled(self, variable: int, part: int = 0) -> tuple[int, int]:
-        """A variable's value (part 0) or multiple of δ (part 1), as a fraction that is not reduced."""
         if part not in self._solutions:
             self._solutions[part] = self.basis.solve({v: level[part] for v, level in self.resting.items()})
         numerators, divisor = self._solutions[part]
         return dot(self.constraints.terms(variable), numerators), divisor
 
-    def all_broken(self) -> dict[int, bool]:
+    def broken(self) -> dict[int, bool]:
         broken = {}
         for variable in self.constraints.bounded():
             if variable not in self.resting:
@@ -89,14 +88,8 @@ class Factored(Simplex):
                     broken[variable] = side
         return broken
 
-    def broken(self, least: bool) -> tuple[int, bool] | None:
-        if not (broken := self.all_broken()):
-            return None
-        return min(broken.items()) if least else self.most_suspect(broken)
-
-    def most_suspect(self, broken: dict[int, bool]) -> tuple[int, bool]:
-        variable = min(broken, key=lambda v: (v != self.suspect, not self.constraints.is_fixed(v)))
-        return variable, broken[variable]
+    def first_to_repair(self, broken: dict[int, bool]) -> int:
+        return min(broken, key=lambda v: (v != self.suspect, not self.constraints.is_fixed(v)))
 
     def express(self, terms: Sum) -> tuple[Sum, int]:
         unknowns: Sum = {}
@@ -109,10 +102,6 @@ class Factored(Simplex):
         for variable in self.constraints.bounded():
             if variable not in self.resting and (rate := dot(self.constraints.terms(variable), numerators)):
                 yield variable, rate, divisor
-
-    def reading(self, variable: int) -> Reading:
-        self.constraints.deadline.check()
-        return self.resting.get(variable) or (ratio(*self.scaled(variable)), ratio(*self.scaled(variable, 1)))
 
     def move(self, nonbasic: int, level: Level) -> None:
         for part in (0, 1):

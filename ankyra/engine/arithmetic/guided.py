@@ -8,7 +8,7 @@ from ankyra.engine.arithmetic.guide import EQUATION, UNMOVED, Advice, Guide
 from ankyra.engine.arithmetic.sums import Number, Sum, ratio
 
 FEW = 2  # So many broken bounds or new equations are left to exact pivots at first.
-ROUNDS = 8
+ROUNDS = 6
 
 
 class Guided(Factored):
@@ -28,18 +28,18 @@ class Guided(Factored):
         hopeless = is_new and not self.resting.keys() <= equations and self._has_inequalities()
         for turn in range(ROUNDS):
             for pivots in range(FEW + 1 if turn or not hopeless else 0):
-                if not (broken := self.all_broken()):
+                if not (broken := self.broken()):
                     return None
-                basic, upper = self.most_suspect(broken)
-                if max(len(broken), pivots + 1) > FEW and self.movable(self.row(basic)[0], upper):
-                    break
-                if clash := self.repair(basic, upper, False):
+                may_pivot = max(len(broken), pivots + 1) <= FEW
+                if clash := self.repair(broken, may_pivot):
                     return clash
+                if not may_pivot:
+                    break
             if advice := Guide(constraints, self.scaled if turn else lambda _: (0, 1)).feasible():
                 self._follow(advice, from_zero=not turn)
             elif turn:
                 break
-        return super().check()
+        return self.descend()
 
     def minimise(self, objective: Sum) -> tuple[Number, bool] | None:
         if not self._has_inequalities() or not self.movable(self.express(objective)[0], True):
@@ -51,7 +51,7 @@ class Guided(Factored):
                 self._follow(advice, from_zero=False)
             elif not turn and self._falls_for_ever(objective):
                 return None
-            if not advice or not self.all_broken():
+            if not advice or not self.broken():
                 break
         self.check()
         return super().minimise(objective)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from math import gcd, inf, lcm
 
 from ankyra.engine.arithmetic.constraints import Clash, Constraints, Level
-from ankyra.engine.arithmetic.simplex import Reading, Simplex
-from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple, ratio
+from ankyra.engine.arithmetic.simplex import Simplex
+from ankyra.engine.arithmetic.sums import Number, Sum, add_multiple
 
 
 class OverBudget(Exception):
@@ -56,7 +56,6 @@ class Tableau(Simplex):
 
     def _add_row(self, form: int) -> None:
         terms, divisor = self.express(self.constraints.forms[form])
-        self.work += len(terms) * _weight(divisor)
         total = slope = 0
         for variable, coefficient in terms.items():
             value, tilt = self.resting[variable]
@@ -73,7 +72,7 @@ class Tableau(Simplex):
                 row.total = row.total * self._unit // old
         return value.numerator * (self._unit // value.denominator)
 
-    def broken(self, least: bool) -> tuple[int, bool] | None:
+    def broken(self) -> dict[int, bool]:
         rows, broken, broken_side = self._rows, self._broken, self.constraints.broken_side
         for variable in self._suspects:
             row = rows.get(variable)
@@ -83,10 +82,10 @@ class Tableau(Simplex):
             else:
                 broken[variable] = side
         self._suspects.clear()
-        if not broken:
-            return None
-        variable = min(broken) if least or len(broken) == 1 else min(broken, key=lambda v: len(rows[v].terms))
-        return variable, broken[variable]
+        return broken
+
+    def first_to_repair(self, broken: dict[int, bool]) -> int:
+        return min(broken, key=lambda v: len(self._rows[v].terms))
 
     def express(self, terms: Sum) -> tuple[Sum, int]:
         rows = self._rows
@@ -96,6 +95,7 @@ class Tableau(Simplex):
         result: Sum = {}
         for variable, coefficient in terms.items():
             if row := rows.get(variable):
+                self.work += len(row.terms) * _weight(divisor)
                 add_multiple(result, coefficient * (divisor // row.divisor), row.terms)
             else:
                 add_multiple(result, coefficient, {variable: divisor})
@@ -107,10 +107,10 @@ class Tableau(Simplex):
     def rates(self, nonbasic: int) -> Iterable[tuple[int, int, int]]:
         return [(v, row.terms[nonbasic], row.divisor) for v, row in self._rows.items() if nonbasic in row.terms]
 
-    def reading(self, variable: int) -> Reading:
+    def scaled(self, variable: int, part: int = 0) -> tuple[int, int]:
         if row := self._rows.get(variable):
-            return ratio(row.total, row.divisor * self._unit), row.slope and ratio(row.slope, row.divisor)
-        return self.resting[variable]
+            return (row.slope, row.divisor) if part else (row.total, row.divisor * self._unit)
+        return self.resting[variable][part].as_integer_ratio()
 
     def move(self, nonbasic: int, level: Level) -> None:
         value, slope = self.resting[nonbasic]
