@@ -3,7 +3,6 @@
 from itertools import product
 
 from ankyra.logic import syntax as s
-from ankyra.logic.expressions import scoped
 from ankyra.logic.parser import parse_question, parse_theory
 from ankyra.logic.walk import constants, free_variables, rebuild, subtrees
 from tests.support.translation import NUMBER, Open, Tally, Translation
@@ -57,8 +56,10 @@ def as_asked(question, statements):
             case other:
                 return other
 
-    found = meant(question)
-    return found if isinstance(scoped(found), s.Question) else s.ValueOf(found)
+    found = body = meant(question)
+    while isinstance(body, s.Given | s.Without):
+        body = body.body
+    return found if isinstance(body, s.Question) else s.ValueOf(found)
 
 
 def is_first_order(trees):
