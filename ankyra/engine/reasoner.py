@@ -70,11 +70,13 @@ class Reasoner:
         symbols = self._database.symbols
         return self._give(*self._encoded("add to", relation, lambda each: encode_rows(rows, each, symbols)), report)
 
-    def load(self, relation: str, path: str | os.PathLike[str], *, report: bool = False) -> Change | None:
-        """As `add`, from a .csv, .tsv, .facts or .parquet file."""
+    def load(
+        self, relation: str, path: str | os.PathLike[str], columns: Sequence[str] | None = None, *, report: bool = False
+    ) -> Change | None:
+        """As `add`, from a .csv, .tsv, .facts or .parquet file. `columns` picks some of its columns by name."""
         symbols, syntax = self._database.symbols, self._state.reader.syntax
         return self._give(
-            *self._encoded("load", relation, lambda each: encode_file(path, each, symbols, syntax)), report
+            *self._encoded("load", relation, lambda each: encode_file(path, each, symbols, syntax, columns)), report
         )
 
     def retract(self, relation: str, rows: Any, *, report: bool = False) -> Change | None:

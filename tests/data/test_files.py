@@ -109,13 +109,14 @@ GOOD = "x,y\n" + "a,1\n" * 12
         (GOOD + "b,NaN\n", "line 14, column 2 .* is a missing value"),
         (GOOD + "b,#DIV/0!\n", "line 14, column 2 .* is a missing value"),
         (GOOD + 'b,"1,234.5"\n', "line 14, column 2 .* looks like a formatted number"),
+        (GOOD + "b,１２．５\n", "line 14, column 2 .* looks like a formatted number"),
         ("x;y\na;12,5\n", "line 2, column 2 .* looks like a formatted number"),
         ("x,y\na,31/01/2024\n", "line 2, column 2 .* looks like a date"),
         (GOOD + "b,2023-02-29\n", "line 14, column 2 .* is no day"),
         (GOOD + 'b,"open\nc,2\n', "line 14: unexpected end of data"),
         (GOOD + '"b" c,2\n', "line 14: .* a quoted cell must end with its quote"),
         ((GOOD + "é,2\n").encode("cp1252"), "line 14 is not UTF-8"),
-        (GOOD + "b\0,2\n", "line 14 is not UTF-8"),
+        (GOOD + "b\0,2\n", "line 14 has a NUL"),
         (GOOD + f"b,{'9' * 5000}\n", "line 14, column 2 .* more than 4,000 digits"),
         ("1,2\n3,4\n", "line 1 must be a header"),
         ("Payments,\nx,y\n", "line 1, the header, has 1 value; the theory has 2"),
@@ -134,6 +135,22 @@ def test_in_one_column_an_empty_line_is_a_missing_value(each_loader, load, rows_
     assert load(start + "\n" * 30, 1) == [("a",)]
     with pytest.raises(ankyra.InputError, match=f"line {rows_before + 2}, column 1 .* missing"):
         load(start + "b\n", 1)
+
+
+def test_a_no_break_space_is_kept_and_pointed_out(each_loader, load):
+    with pytest.warns(ankyra.TheoryWarning, match=r"line 14, column 1 .* no-break space"):
+        assert ("b\xa0c", 2) in load(GOOD + "b\xa0c,2\n", 2)
+
+
+@pytest.mark.parametrize("name", ["p.csv", "p.parquet"])
+def test_columns_are_picked_by_name(each_loader, tmp_path, name):
+    frame, db = pd.DataFrame({"Age": [34, 7], "note": [None, "1,5"], "name": ["ann", "bob"]}), holding(2)
+    (frame.to_csv if name == "p.csv" else frame.to_parquet)(tmp_path / name)
+    for wanted, words in [(["name", "size"], "no column named size; it has"), (["name"], "1 value; the theory has 2")]:
+        with pytest.raises(ankyra.InputError, match=words):
+            db.load("p", tmp_path / name, columns=wanted)
+    db.load("p", tmp_path / name, columns=["name", "age"])
+    assert set(db.rows("p")) == {("ann", 34), ("bob", 7)}
 
 
 def test_a_stray_name_among_numbers_draws_a_warning(each_loader, load):

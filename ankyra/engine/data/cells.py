@@ -1,6 +1,7 @@
 """Values as the cells of a text file. Whatever `write_cell` writes, `read_cell` reads back."""
 
 import re
+import unicodedata
 from datetime import date
 from decimal import Decimal
 from fractions import Fraction
@@ -22,7 +23,7 @@ _NULLS = {"", "NULL", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#
 
 # Each of these may be a name, as NA is Namibia. Where a column has no other names, it is not.
 _NULL_AMONG_NUMBERS = re.compile(r"na|n/a|n\.a\.|nan|nat|null|none|<na>|[-+]?inf(?:inity)?|[-–—.?]", re.IGNORECASE)
-_AMOUNT = r"(?:\d{1,3}(?:[,.'’ \xa0\u202f]\d{3})+|\d+)(?:[.,]\d+)?"
+_AMOUNT = r"(?:\d{1,3}(?:[,.'’ ]\d{3})+|\d+)(?:[.,]\d+)?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
 _CODE = re.compile(r"0\d+(?:\.\d+)?|\+\d+|\d{1,3}(?:\.\d{1,3}){3}|0\d+(?: \d+)+", re.ASCII)
 _DISPLAYED_NUMBER = re.compile(rf"[-−+]?[$€£¥]?-?{_AMOUNT}\s?[%$€£¥₽]?|\([$€£¥]?{_AMOUNT}\)")
@@ -64,7 +65,7 @@ def is_name(text: str, syntax: Syntax) -> bool:
 
 def doubt_about(text: str, among_numbers: bool) -> str | None:
     """Why a cell that reads as a name was probably not meant as one."""
-    cell = text.strip(BLANKS)
+    cell = unicodedata.normalize("NFKC", text).strip(BLANKS)
     if among_numbers and _NULL_AMONG_NUMBERS.fullmatch(cell):
         return MISSING
     if _DISPLAYED_DATE.fullmatch(cell):

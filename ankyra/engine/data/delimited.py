@@ -6,7 +6,7 @@ read in bulk where they are regular enough for the two ways to agree.
 
 import csv
 import warnings
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 from itertools import chain
 from pathlib import Path
@@ -22,23 +22,31 @@ from ankyra.logic.errors import InputError, TheoryWarning
 from ankyra.logic.syntax import Syntax
 
 _BYTES_PER_CELL = 8
+_HARD_SPACE = "\N{NO-BREAK SPACE}"
 
 
-def encode_text(path: Path, form: Format, arities: Collection[int], symbols: Symbols, syntax: Syntax) -> Batch:
+def encode_text(
+    path: Path, form: Format, arities: Collection[int], symbols: Symbols, syntax: Syntax, wanted: Sequence[str] | None
+) -> Batch:
     in_bulk = is_bulk(path.stat().st_size // _BYTES_PER_CELL)
     with open_text(path) as file:
-        records = Records(file, form, arities)
+        records = Records(file, form, arities, wanted)
         if not records.names:
             return Batch.empty(symbols, arities)
+        parts, has_hard_space = [], False
         try:
-            parts = [_encode_block(block, records, symbols, syntax, in_bulk) for block in records.blocks()]
+            for block in records.blocks():
+                parts.append(_encode_block(block, records, symbols, syntax, in_bulk))
+                has_hard_space |= _HARD_SPACE in block
         except (csv.Error, InputError, NoValueError, UnicodeError):
             _raise_first_fault(records, syntax)
             raise
-        columns = [_joined([part[at] for part in parts], in_bulk) for at in range(len(records.names))]
-        for position, column in enumerate(columns):
-            if warning := _question_names(records, position, column, symbols, syntax):
-                warnings.warn(f"{path}: {warning}", TheoryWarning, stacklevel=2)
+        columns = [_joined([part[at] for part in parts], in_bulk) for at in range(len(records.chosen))]
+        doubts = [
+            _question_names(records, *each, symbols, syntax) for each in zip(records.chosen, columns, strict=True)
+        ]
+        for doubt in filter(None, [*doubts, has_hard_space and _first_hard_space(records)]):
+            warnings.warn(f"{path}: {doubt}", TheoryWarning, stacklevel=2)
     return Batch(symbols, len(columns), len(columns[0]), columns)
 
 
@@ -51,7 +59,7 @@ def _encode_block(block: str, records: Records, symbols: Symbols, syntax: Syntax
         if columns := encode_regular(block, records, symbols, syntax):
             return columns
     rows, read = records.rows_of(block), partial(read_cell, syntax=syntax)
-    return [encode_items([row[at] for row in rows], symbols, read) for at in range(len(records.names))]
+    return [encode_items([row[at] for row in rows], symbols, read) for at in records.chosen]
 
 
 def _joined(parts: list[Codes], in_bulk: bool) -> Codes:
@@ -91,6 +99,13 @@ def _question_names(records: Records, position: int, codes: Codes, symbols: Symb
     if doubted:
         raise InputError(doubted)
     return stray
+
+
+def _first_hard_space(records: Records) -> str | None:
+    for line, position, cell in records.cells():
+        if _HARD_SPACE in cell:
+            return f"{records.place(line, position)}: {cell!r:.60} has a no-break space, which no plain space matches"
+    return None
 
 
 def _names_among(codes: Codes, symbols: Symbols) -> tuple[int, str]:

@@ -1,7 +1,8 @@
 """The kinds of file that hold a relation."""
 
 import os
-from collections.abc import Collection
+import unicodedata
+from collections.abc import Collection, Sequence
 from pathlib import Path
 from typing import NamedTuple
 
@@ -40,3 +41,21 @@ def require_arity(subject: str, found: int, arities: Collection[int], hint: str 
     if found not in arities:
         wanted = " or ".join(map(str, sorted(arities)))
         raise InputError(f"{subject} {counted(found)}; the theory has {wanted}{hint}")
+
+
+def positions_of(wanted: Sequence[str], names: Sequence[str], arities: Collection[int]) -> list[int]:
+    """Where the wanted columns stand among a file's, whatever the case of their letters."""
+    if isinstance(wanted, str) or not all(isinstance(name, str) for name in wanted):
+        raise InputError(f"`columns` is a list of names, not {wanted!r:.100}")
+    require_arity("`columns` names", len(wanted), arities)
+    folded, positions = [_folded(name) for name in names], []
+    for name in wanted:
+        if (count := folded.count(_folded(name))) != 1:
+            there = f"it has {', '.join(names):.200}" if names else "it has no header"
+            raise InputError(f"the file has {'several columns' if count else 'no column'} named {name}; {there}")
+        positions.append(folded.index(_folded(name)))
+    return positions
+
+
+def _folded(name: str) -> str:
+    return unicodedata.normalize("NFC", name).casefold()

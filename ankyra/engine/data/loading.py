@@ -9,7 +9,7 @@ from typing import Any
 
 from ankyra.engine.data.batch import Batch
 from ankyra.engine.data.columns import encode_items, is_bulk
-from ankyra.engine.data.formats import PARQUET, format_of, require_arity
+from ankyra.engine.data.formats import PARQUET, format_of, positions_of, require_arity
 from ankyra.engine.data.values import NoValueError
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.errors import InputError
@@ -31,14 +31,21 @@ def encode_rows(rows: Any, arities: Collection[int], symbols: Symbols) -> Batch:
     return _from_tuples(list(rows), arities, symbols)
 
 
-def encode_file(path: str | os.PathLike[str], arities: Collection[int], symbols: Symbols, syntax: Syntax) -> Batch:
+def encode_file(
+    path: str | os.PathLike[str],
+    arities: Collection[int],
+    symbols: Symbols,
+    syntax: Syntax,
+    columns: Sequence[str] | None = None,
+) -> Batch:
+    """`columns` picks some of the file's by name, in the relation's order."""
     form = format_of(path)
     try:
         if form is PARQUET:
-            return _from_parquet(Path(path), arities, symbols)
+            return _from_parquet(Path(path), arities, symbols, columns)
         from ankyra.engine.data.delimited import encode_text
 
-        return encode_text(Path(path), form, arities, symbols, syntax)
+        return encode_text(Path(path), form, arities, symbols, syntax, columns)
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from None
     except UnicodeError:
@@ -144,13 +151,16 @@ def _from_arrow(source: Any, arities: Collection[int], symbols: Symbols) -> Batc
     return _by_columns(table.column_names, len(table), arities, symbols, encode)
 
 
-def _from_parquet(path: Path, arities: Collection[int], symbols: Symbols) -> Batch:
+def _from_parquet(path: Path, arities: Collection[int], symbols: Symbols, wanted: Sequence[str] | None) -> Batch:
     import pyarrow as pa
     from pyarrow import parquet
 
     with path.open("rb") as file:
         try:
-            table = parquet.ParquetFile(file).read()
+            source = parquet.ParquetFile(file)
+            names = source.schema_arrow.names
+            chosen = None if wanted is None else [names[at] for at in positions_of(wanted, names, arities)]
+            table = source.read(chosen).select(chosen) if chosen else source.read()
             table.validate(full=True)
         except pa.ArrowException as error:
             raise InputError(f"this is not a whole Parquet file: {error}") from None

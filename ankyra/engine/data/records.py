@@ -3,13 +3,13 @@
 import csv
 import json
 import re
-from collections.abc import Collection, Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from io import StringIO
 from pathlib import Path
 from typing import Any, TextIO
 
 from ankyra.engine.data.cells import BLANKS, is_name
-from ankyra.engine.data.formats import Format, counted, require_arity
+from ankyra.engine.data.formats import Format, counted, positions_of, require_arity
 from ankyra.logic.errors import InputError
 
 BLOCK = 1 << 18
@@ -31,9 +31,12 @@ def _is_blank(record: list[str]) -> bool:
 
 
 class Records:
-    """`names` has one for each column, empty if there is no header. A .facts file with no rows has no columns."""
+    """`names` has one for each column, empty if there is no header. A .facts file with no rows has no columns.
 
-    def __init__(self, file: TextIO, form: Format, arities: Collection[int]) -> None:
+    `chosen` are the positions of the columns to read: those `wanted` by name, or else all.
+    """
+
+    def __init__(self, file: TextIO, form: Format, arities: Collection[int], wanted: Sequence[str] | None) -> None:
         csv.field_size_limit(_LONGEST_CELL)
         self._file, self.form = file, form
         self.delimiter = self._choose_delimiter()
@@ -42,7 +45,12 @@ class Records:
         # Some programs end every line with a delimiter.
         while self.names and not self.names[-1] and (form.for_spreadsheet or len(self.names) not in arities):
             self.names.pop()
-        if form.for_spreadsheet:
+        self.chosen: Sequence[int] = range(len(self.names))
+        if form.for_spreadsheet and not self.names:
+            raise InputError("the file is empty; one with no rows still has its header")
+        if wanted is not None:
+            self.chosen = positions_of(wanted, self.names if form.for_spreadsheet else [], arities)
+        elif form.for_spreadsheet:
             self._check_header(line, arities)
         elif first:
             require_arity(f"line {line} has", len(self.names), arities, ". Tabs separate the values of a .facts file")
@@ -55,9 +63,7 @@ class Records:
         return next(filter(header.__contains__, self.form.delimiters), self.form.delimiters[0])
 
     def _check_header(self, line: int, arities: Collection[int]) -> None:
-        if not self.names:
-            raise InputError("the file is empty; one with no rows still has its header")
-        hint = ". The file must start with its header, and have only the relation's columns"
+        hint = ". The file must start with its header, and have just the relation's columns"
         require_arity(f"line {line}, the header, has", len(self.names), arities, hint)
         for position, name in enumerate(self.names, 1):
             if not is_name(name, "ank"):
@@ -90,7 +96,7 @@ class Records:
         if self.form.for_spreadsheet:
             next(record for _, record in numbered if not _is_blank(record))
         for line, row in self._rows(numbered):
-            yield from ((line, position, cell) for position, cell in enumerate(row[: len(self.names)]))
+            yield from ((line, position, row[position]) for position in self.chosen)
 
     def place(self, line: int, position: int) -> str:
         name = self.names[position]
@@ -106,8 +112,9 @@ class Records:
         records, line = self._reader(iter(self._file.readline, "")), 1
         try:
             for record in records:
-                if _NOT_TEXT.search("".join(record)):
-                    raise InputError(f"line {line} is not UTF-8 text; save the file as UTF-8")
+                if stray := _NOT_TEXT.search("".join(record)):
+                    cause = "has a NUL character" if stray[0] == "\0" else "is not UTF-8"
+                    raise InputError(f"line {line} {cause}; save the file as UTF-8 text")
                 yield line, record
                 line = records.line_num + 1
         except csv.Error as error:

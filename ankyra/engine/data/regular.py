@@ -20,7 +20,7 @@ def encode_regular(block: str, records: Records, symbols: Symbols, syntax: Synta
     columns = cut(unicodedata.normalize("NFC", block), records.delimiter, len(records.names))
     try:
         read = partial(read_cell, syntax=syntax)
-        return columns and [encode_cells(column, symbols, read, with_dates=syntax == "ank") for column in columns]
+        return columns and [encode_cells(columns[at], symbols, read, syntax == "ank") for at in records.chosen]
     except NoValueError:
         return None
 
