@@ -7,6 +7,7 @@ import os
 import re
 import signal
 import sys
+from importlib import import_module
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time
@@ -22,9 +23,7 @@ _SECONDS_FOR_ROUNDS = 1.5
 def warm_up(name: str, job: Job, form: str, cores: int) -> None:
     """Loads the libraries and the compiled code that a real run will use."""
     if name == "ankyra":
-        import ankyra
-
-        ankyra.Reasoner("n(1..600).  pair(X, Y) :- n(X), n(Y).", timeout=None).count("pair")
+        import_module("ankyra.engine.datalog.compiled.evaluator")
     system(name)(job, form, cores).run()
 
 
