@@ -24,7 +24,7 @@ def each_path(request, monkeypatch):
     "compiled" repairs every change in place, in hashed tables. "switching" outgrows plain Python midway, gives up some
     repairs, and compacts its tables often.
     """
-    steps = {"uncompiled": 10**12, "compiled": -1, "switching": 200}[request.param]
+    steps = {"uncompiled": 10**12, "compiled": -1, "switching": 600}[request.param]
     monkeypatch.setattr(database, "STEPS_BEFORE_LOADING", steps)
     monkeypatch.setattr(database, "STEPS_BEFORE_SWITCHING", steps)
     monkeypatch.setattr(database, "STEPS_PER_RULE", 0)

@@ -21,6 +21,7 @@ from ankyra.logic.conditions import (
 from ankyra.logic.program import Program
 from ankyra.logic.rules import Rule
 from ankyra.logic.safety import loose_variables, ranging_over_things
+from ankyra.logic.strata import Dependencies
 from ankyra.logic.syntax import Variable
 
 # What a rule with no head concludes. As with THING, no predicate can have this name.
@@ -75,6 +76,14 @@ def by_head(clauses: Iterable[Clause]) -> dict[Relation, list[Clause]]:
         if clause.kind is not Kind.DEFAULT:
             concluding.setdefault(clause.head.relation, []).append(clause)
     return concluding
+
+
+def dependencies_of(clauses: Iterable[Clause]) -> Dependencies:
+    needed: dict[Relation, dict[Relation, None]] = {}
+    for clause in clauses:
+        inputs = needed.setdefault(clause.head.relation, {})
+        inputs.update((lookup.relation, None) for lookup in (*clause.inputs, *clause.sealed))
+    return needed
 
 
 class Rulebook:

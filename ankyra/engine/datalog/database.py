@@ -19,7 +19,7 @@ from ankyra.logic.rules import Rule
 from ankyra.logic.values import UndefinedError
 
 # Steps to take in plain Python: about the time that loading numba takes, and that compiled work takes to set up.
-STEPS_BEFORE_LOADING, STEPS_BEFORE_SWITCHING, STEPS_PER_RULE = 1_500_000, 3_000, 200
+STEPS_BEFORE_LOADING, STEPS_BEFORE_SWITCHING, STEPS_PER_RULE = 1_000_000, 5_000, 200
 # A theory that takes no more steps than these is closed in full for any question.
 STEPS_BEFORE_FOCUSING = 30_000
 
@@ -153,8 +153,11 @@ class Database:
         evaluator.deadline = self.deadline
         if isinstance(evaluator, Interpreter):
             # Which proof is found depends on the evaluator, so a theory alone never looks at what is loaded.
-            is_cheap = self.has_data and f"{__package__}.compiled.machine" in sys.modules
-            steps = self._steps_to_switch() if is_cheap else STEPS_BEFORE_LOADING - self._steps_repeated
+            steps = STEPS_BEFORE_LOADING - self._steps_repeated
+            if self.has_data and f"{__package__}.compiled.machine" in sys.modules:
+                steps = self._steps_to_switch()
+            elif self.has_data and "numba" in sys.modules:
+                steps //= 10
             evaluator.step_limit = evaluator.steps + steps
 
     def _steps_to_switch(self) -> int:
@@ -200,7 +203,7 @@ class Database:
 
         # Compiling happens once per installation, and says nothing about how hard the problem is.
         self.deadline.extend(monotonic() - started)
-        return Compiled(self.symbols, self.program.syntax)
+        return Compiled(self.symbols, self.program.syntax, self._evaluator)
 
     def _note_slips(self) -> None:
         for clause, fault in self.faults.items():

@@ -8,7 +8,7 @@ in turn for its inputs. Values pass through lookups alone, never through arithme
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, inner_bodies
+from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, dependencies_of, inner_bodies
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, names
 from ankyra.logic.strata import components, reachable
 from ankyra.logic.syntax import Variable
@@ -123,10 +123,7 @@ class Demand:
     def _stratify(self) -> list[Relation]:
         """Returns the relations that stand in the way."""
         concluding = by_head(self.sources)
-        needed: dict[Relation, dict[Relation, None]] = {}
-        for clause in self.sources:
-            inputs = needed.setdefault(clause.head.relation, {})
-            inputs.update((lookup.relation, None) for lookup in (*clause.inputs, *clause.sealed))
+        needed = dependencies_of(self.sources)
         self.strata = [Stratum([c for head in group for c in concluding[head]]) for group in components(needed)]
         return [source for stratum in self.strata for source in _absent_from_itself(stratum)]
 

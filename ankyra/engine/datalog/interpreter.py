@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
+from ankyra.engine.data.batch import Batch
 from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, leading_with
 from ankyra.engine.datalog.evaluator import Fact, Outgrown, Rows, StartAfresh, Support, as_values, size_of
 from ankyra.engine.datalog.joins import Join, Table, facts_on
@@ -13,7 +14,8 @@ from ankyra.logic.proof import Pattern
 from ankyra.logic.syntax import Syntax
 from ankyra.logic.values import UndefinedError
 
-_STEPS_PER_ROW = 3
+# A step is about a tenth of a microsecond. Rows in bulk are likely to bring work, and would have to be encoded again.
+_STEPS_PER_FACT, _STEPS_PER_LOADED_ROW, _STEPS_PER_FIRING = 3, 30, 40
 
 
 class _Mark(NamedTuple):
@@ -74,7 +76,7 @@ class Interpreter:
             self.give(relation, [row for row in table.rows if row not in taken])
 
     def give(self, relation: Relation, rows: Rows) -> None:
-        self.spend(_STEPS_PER_ROW * size_of(rows))
+        self.spend((_STEPS_PER_LOADED_ROW if isinstance(rows, Batch) else _STEPS_PER_FACT) * size_of(rows))
         table = self._tables[relation]
         for row in as_values(rows):
             if row not in table.origins:
@@ -127,6 +129,7 @@ class Interpreter:
     def _fire(self, clause: Clause, first: Lookup | None, news: list[Row] | None) -> None:
         """Runs the clause on new rows of one input, or else on everything."""
         self.deadline.check()
+        self.spend(_STEPS_PER_FIRING)
         self._running, join = clause, Join(self)
         if first is None:
             join.run(clause.body)

@@ -17,7 +17,7 @@ Solution: TypeAlias = tuple[Any, ...]
 # Where in a solution each row that it uses starts. With no relation, a branch's own trail and solution stand there.
 Trail: TypeAlias = list[tuple[Relation | None, int]]
 
-_STEPS_PER_JOIN, _STEPS_PER_TEST = 10, 8
+_STEPS_PER_JOIN, _STEPS_PER_SOLUTION, _STEPS_PER_TEST = 20, 3, 12
 
 
 def _picker(places: Sequence[int]) -> Callable[[Solution], Row]:
@@ -151,7 +151,7 @@ class Join:
         table = self._scene.table(lookup.relation, self._sealed)
         rows = table.rows if among is None else among
         if not columns:
-            self._scene.spend(_STEPS_PER_JOIN + len(solutions) * len(rows))
+            self._scene.spend(_STEPS_PER_JOIN + _STEPS_PER_SOLUTION * len(solutions) * len(rows))
             solutions = [solution + row for solution in solutions for row in rows] if start else rows[:]
         elif among is not None:
             self._scene.spend(_STEPS_PER_JOIN + len(rows))
@@ -163,7 +163,9 @@ class Join:
             solutions = [each + row for each, row in zip(solutions, self.picked(keys), strict=True) if row in present]
         else:
             matches = list(map(table.index(tuple(columns)).get, self.picked(keys)))
-            self._scene.spend(_STEPS_PER_JOIN + len(solutions) + sum(map(len, filter(None, matches))))
+            self._scene.spend(
+                _STEPS_PER_JOIN + _STEPS_PER_SOLUTION * sum(map(len, filter(None, matches)), len(solutions))
+            )
             solutions = [each + row for each, found in zip(solutions, matches, strict=True) if found for row in found]
         for one, other in repeats:
             solutions = [solution for solution in solutions if solution[one] == solution[other]]

@@ -29,6 +29,19 @@ def _variables(count: int) -> tuple[Variable, ...]:
     return tuple(Variable(f"x{column}") for column in range(count))
 
 
+def _numbers_its_rows(column: Array, bounds: tuple[int, int]) -> bool:
+    """Whether the values are close together and all different, as ids often are. That is quick to see."""
+    least, greatest = bounds
+    if not len(column) <= greatest - least + 1 <= 8 * len(column):
+        return False
+    seen = np.zeros(greatest - least + 1, bool)
+    for part in (column[:_CHUNK], column):
+        seen[part - least] = True
+        if np.count_nonzero(seen) < len(part):
+            return False
+    return True
+
+
 class Access:
     def __init__(self, runner: Runner, symbols: Symbols) -> None:
         self._runner = runner
@@ -88,12 +101,15 @@ class Access:
     def insert(self, table: Table, batch: Batch) -> None:
         def write(plan: Planner) -> None:
             frame = self._receive(plan, terms := _variables(table.width - 1))
-            plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set())
+            plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set(), L.GIVEN if may_repeat else L.ZERO)
 
-        columns, size = batch.columns, batch.size
+        columns, size, may_repeat = batch.columns, batch.size, True
         if columns and size > max(self._store.size(table) // 2, 2 * L.BATCH):
-            self._store.expect(table, columns := [np.asarray(column, np.int32) for column in columns])
-        self._feed(self._plan((table, "insert"), write)[0], columns, size)
+            columns = [np.asarray(column, np.int32) for column in columns]
+            bounds = [(int(column.min()), int(column.max())) for column in columns]
+            may_repeat = self._store.size(table) > 0 or not any(map(_numbers_its_rows, columns, bounds))
+            self._store.expect(table, self._store.size(table) + size, bounds)
+        self._feed(self._plan((table, "insert", may_repeat), write)[0], columns, size)
         if size > L.BATCH:
             self._runner.check_size()
         if table.plans:

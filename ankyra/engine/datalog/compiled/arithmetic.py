@@ -15,6 +15,15 @@ def is_small(word: int) -> bool:
     return -INTERNED <= word < INTERNED
 
 
+@kernel
+def are_small(left: Words, right: Words, count: int) -> bool:
+    """A loop with no branch, after which the processor can work on many lanes at once."""
+    outside = 0
+    for lane in range(count):
+        outside |= (left[lane] + INTERNED) | (right[lane] + INTERNED)
+    return 0 <= outside < 2 * INTERNED
+
+
 @inlined
 def is_date(word: int) -> bool:
     return NO_VALUE < word <= _LAST_DATE
@@ -89,6 +98,12 @@ def calculate(code: Words, operator: int, left: int, right: int) -> int:
 @kernel
 def compute(code: Words, lanes: Words, op: Words, count: int) -> None:
     operator, left, right, target = op[L.OPERATOR], at(lanes, op[L.LEFT]), at(lanes, op[L.RIGHT]), op[L.TARGET]
+    if operator <= L.MULTIPLY and are_small(left, right, count):
+        for lane in range(count):
+            one, other = left[lane], right[lane]
+            value = one + other if operator == L.ADD else one - other if operator == L.SUBTRACT else one * other
+            lanes[target + lane] = word_of(value)
+        return
     for lane in range(count):
         lanes[target + lane] = calculate(code, operator, left[lane], right[lane])
 
@@ -100,11 +115,13 @@ def test(code: Words, lanes: Words, op: Words, count: int) -> bool:
     verdicts, decided = at(lanes, L.VERDICTS), True
     # One bit for each sign that passes, from -1 up.
     passing = 2 if operator == L.EQUAL else 5 if operator == L.UNEQUAL else 1 if operator == L.LESS else 3
+    if are_small(left, right, count):
+        for lane in range(count):
+            verdicts[lane] = (passing >> (1 + (left[lane] > right[lane]) - (left[lane] < right[lane]))) & 1
+        return True
     for lane in range(count):
         one, other = left[lane], right[lane]
-        if is_small(one) and is_small(other):
-            sign = (one > other) - (one < other)
-        elif operator <= L.UNEQUAL and abs(one) < L.WIDE and abs(other) < L.WIDE:
+        if operator <= L.UNEQUAL and abs(one) < L.WIDE and abs(other) < L.WIDE:
             sign = 0 if one == other else 1
         else:
             sign = order(code, one, other)

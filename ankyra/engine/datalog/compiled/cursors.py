@@ -5,7 +5,9 @@ They list the pairs in PICKED and MATCHED, a batch at a time, and keep their pla
 
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.indexes import catch_up, locate
-from ankyra.engine.datalog.compiled.pointers import Words, at, cells, inlined, kernel
+from ankyra.engine.datalog.compiled.pointers import Words, at, cells, inlined, kernel, prefetch
+
+_ROWS_THAT_STAY_CACHED = 50_000
 
 
 @kernel
@@ -31,6 +33,9 @@ def open_cursors(code: Words, lanes: Words, op: Words, count: int) -> bool:
         cursors[active], walkers[active] = heads[lane], lane
         active += heads[lane] > low
     op[L.ACTIVE] = active
+    if index[L.KIND] == L.DIRECT and high > _ROWS_THAT_STAY_CACHED:
+        for lane in range(active):
+            prefetch(cells(table[L.ROWS]), cursors[lane] * table[L.WIDTH])
     # With an index, AT says that each lane's first row is its answer.
     op[L.AT] = index[L.KIND] == L.BITMAP or (op[L.ONCE] != 0 and table[L.DEAD] == 0 and index[L.COVERED] <= high)
     return True
@@ -70,9 +75,11 @@ def walk_chains(code: Words, lanes: Words, op: Words) -> int:
                 seen, waste = seen & living, waste + (not living)
             picked[out], matched[out] = walker, row
             out += seen
-            following = links[row]
+            following = links[0 if once & seen else row]
+            prefetch(links, following)
+            prefetch(stamps, following * width - 1)
             cursors[active], walkers[active] = following, walker
-            active += (following > low) & (not (once & seen))
+            active += following > low
         table[L.WASTE] += waste
     op[L.ACTIVE] = active
     return out

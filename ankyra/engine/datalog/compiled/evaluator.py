@@ -1,13 +1,14 @@
 """The compiled evaluator: rows in, changes made in place, and facts and their supports out."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from math import inf
 from typing import NamedTuple
 
 import numpy as np
 
 from ankyra.engine.data.batch import Batch
-from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, by_head
+from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, by_head, dependencies_of
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.access import Access
 from ankyra.engine.datalog.compiled.memory import Array
@@ -19,10 +20,13 @@ from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.proof import Pattern
+from ankyra.logic.strata import reachable
 from ankyra.logic.syntax import Syntax
 
 # A repair is given up once it has taken this share of the work of starting afresh, and this much besides.
-REPAIR_SHARE, REPAIR_ALLOWANCE = 0.15, 100_000
+REPAIR_SHARE, REPAIR_ALLOWANCE = 0.08, 100_000
+# A change that may take conclusions back is not tried in place if it is this share of the given facts.
+_LARGE_CHANGE = 0.05
 # A table is compacted when this many of its rows are removed, and they are half of it or have cost as much.
 LEAST_TO_COMPACT = 256
 # Stamps are compared as small integers, and code is never freed.
@@ -46,6 +50,12 @@ class _Book:
         self.has_absences = any(clause.sealed for clause in self.loops)
         self.programs: dict[tuple[Kind, ...] | None, int] = {}
 
+    @cached_property
+    def under_absences(self) -> Container[Relation]:
+        """The relations that some absence or aggregate depends on."""
+        sealed = [lookup.relation for clause in self.loops for lookup in clause.sealed]
+        return reachable(dependencies_of(self.loops), sealed)
+
 
 class _Mark(NamedTuple):
     sizes: Array
@@ -56,7 +66,8 @@ class _Mark(NamedTuple):
 class Compiled:
     """See `Evaluator`."""
 
-    def __init__(self, symbols: Symbols, syntax: Syntax) -> None:
+    def __init__(self, symbols: Symbols, syntax: Syntax, before: object = None) -> None:
+        """If the evaluator `before` it was compiled, it expects to derive about as much as that did."""
         self._symbols = symbols
         self._runner = runner = Runner(symbols, syntax)
         self._store, self._memory = runner.store, runner.memory
@@ -66,6 +77,10 @@ class Compiled:
         self._has_removals = self._was_repaired = False
         # How many rows were ever stored, for the work that a row takes.
         self._stored = 0
+        if isinstance(before, Compiled) and before._book:
+            for relation in before._book.concluding:
+                if size := before._store.count(table := before._store.table(relation)):
+                    self._store.expect(self._store.table(relation), size, before._store.bounds(table))
 
     @property
     def deadline(self) -> Deadline:
@@ -77,13 +92,24 @@ class Compiled:
 
     def take(self, relation: Relation, rows: Rows) -> None:
         batch = as_batch(rows, relation.arity, self._symbols)
+        self._refuse_if_large(batch)
         self._has_removals |= self._access.remove(self._store.table(relation), batch, given=True)
 
     def give(self, relation: Relation, rows: Rows) -> None:
         table, batch = self._store.table(relation), as_batch(rows, relation.arity, self._symbols)
+        if self._book and batch.size > L.BATCH and relation in self._book.under_absences:
+            self._refuse_if_large(batch)
         if self._book and relation in self._book.concluding:
             self._has_removals |= self._access.remove(table, batch, given=False)
         self._access.insert(table, batch)
+
+    def _refuse_if_large(self, batch: Batch) -> None:
+        if self._book and batch.size > L.BATCH:
+            given = (
+                table for relation, table in self._store.relations.items() if relation not in self._book.concluding
+            )
+            if batch.size > _LARGE_CHANGE * sum(map(self._store.count, given)):
+                raise StartAfresh
 
     def close(self, strata: Strata) -> None:
         earlier = self._book

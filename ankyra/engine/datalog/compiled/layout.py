@@ -49,7 +49,8 @@ SOURCE, INDEX, LOW, HIGH, ALSO, PROBES, BINDS, ONCE, OWNER, DONE, CURSORS, WALKE
 
 # INSERT stores the list of vectors VALUES in SOURCE with the stamp in the word STAMP, and puts out the new lanes.
 # KILL removes the rows in VALUES. STORE writes VALUES to the newest rows, with STAMP itself for NO_VALUE.
-VALUES, STAMP = range(7, 9)
+# While the word MAY_REPEAT is 0, the lanes are known to be new and distinct, and no index is asked.
+VALUES, STAMP, MAY_REPEAT = range(7, 10)
 
 # The operands of the rest.
 OPERATOR, LEFT, RIGHT, TARGET = range(6, 10)

@@ -15,7 +15,15 @@ from ankyra.engine.datalog.compiled.arithmetic import accumulate, box_up, comput
 from ankyra.engine.datalog.compiled.cursors import bind_columns, open_cursors, scan, walk_chains
 from ankyra.engine.datalog.compiled.indexes import catch_up, has_room
 from ankyra.engine.datalog.compiled.pointers import OPTIONS, Words, at, cells, inlined, kernel, words
-from ankyra.engine.datalog.compiled.tables import insert_by_bitmap, insert_by_hash, kill, revive, truncate, widen_box
+from ankyra.engine.datalog.compiled.tables import (
+    append,
+    insert_by_bitmap,
+    insert_by_hash,
+    kill,
+    revive,
+    truncate,
+    widen_box,
+)
 from ankyra.engine.datalog.layout import NO_VALUE
 
 # What an instruction costs besides its lanes.
@@ -116,14 +124,21 @@ def _insert(code: Words, lanes: Words, op: Words, count: int) -> int:
         return -L.TABLE_FULL
     widen_box(table, lanes, values, count)
     guard = at(code, table[L.GUARD])
-    if not (catch_up(table, guard, lanes, table[L.SIZE]) and has_room(table, guard, count)):
+    if code[op[L.MAY_REPEAT]] == 0:
+        for lane in range(count):
+            lanes[L.PICKED + lane] = lane
+        append(table, lanes, values, count, stamp)
+        added = count
+    elif catch_up(table, guard, lanes, table[L.SIZE]) and has_room(table, guard, count):
+        if guard[L.KIND] == L.BITMAP:
+            added = insert_by_bitmap(table, guard, lanes, values, count, stamp)
+        else:
+            added = insert_by_hash(table, guard, lanes, values, count, stamp)
+        guard[L.COVERED] += added
+    else:
         code[L.SUBJECT] = table[L.GUARD]
         return -L.INDEX_FULL
-    if guard[L.KIND] == L.BITMAP:
-        added = insert_by_bitmap(table, guard, lanes, values, count, stamp)
-    else:
-        added = insert_by_hash(table, guard, lanes, values, count, stamp)
-    guard[L.COVERED] = table[L.SIZE] = table[L.SIZE] + added
+    table[L.SIZE] += added
     code[L.CLOCK] += added > 0 and op[L.STAMP] == L.CLOCK
     return added
 

@@ -1,8 +1,10 @@
 """The machine's memory: its code, its vectors, and the blocks that descriptors point to."""
 
 import mmap
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import cache
+from struct import Struct
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -31,6 +33,11 @@ def zeroed(cells: int, soon_used: int) -> Array:
     return np.frombuffer(mapping, np.int32, cells)
 
 
+@cache
+def _packer(length: int) -> Callable[..., None]:
+    return Struct(f"{length}q").pack_into
+
+
 def _address(array: Array) -> int:
     return int(array.__array_interface__["data"][0])
 
@@ -55,7 +62,7 @@ class Memory:
             self.words = np.concatenate([self.words, np.zeros(2 * end + 2048, np.int64)])
             self.code: Any = memoryview(self.words)
             self._code_address = _address(self.words)
-        self.words[address:end] = words
+        _packer(len(words))(self.code, 8 * address, *words)
         self.size = end
         return address
 

@@ -75,6 +75,8 @@ class Planner(Assembler):
         self._numbers = count()
         # In a block that only asks whether there is a solution: the variable for the asking lane, and its marks.
         self._asking: tuple[str, int] | None = None
+        # In a plan that runs once over everything: variables whose values tell its solutions apart.
+        self.telling: set[str] | None = None
 
     def temporary(self) -> str:
         return f"\ud800{next(self._numbers)}"
@@ -106,9 +108,11 @@ class Planner(Assembler):
     def terms(self, terms: Iterable[Term], frame: Frame) -> list[int]:
         return [self._calculator.term(self, frame, term) for term in terms]
 
-    def insert(self, table: Table, vectors: list[int], frame: Frame, stamp: int, live: set[str]) -> Frame:
+    def insert(
+        self, table: Table, vectors: list[int], frame: Frame, stamp: int, live: set[str], may_repeat: int = L.GIVEN
+    ) -> Frame:
         """The frame of the lanes that were new."""
-        return self.put_out(L.INSERT, frame, live, table.address, self.memory.emit(vectors), stamp)
+        return self.put_out(L.INSERT, frame, live, table.address, self.memory.emit(vectors), stamp, may_repeat)
 
     def lookup(self, lookup: Lookup, frame: Frame, live: set[str], window: Window | None = None) -> Frame:
         columns, terms = key_columns(lookup, frame.vectors), lookup.terms
@@ -128,6 +132,8 @@ class Planner(Assembler):
                 repeats += [(term.name, name)] * (name != term.name)
         index = self.store.index(table, columns) if columns else 0
         once = not binds or columns == table.key
+        if self.telling is not None and not once:
+            self.telling |= names(terms)
         owner, done = (frame.vectors[self._asking[0]], self._asking[1]) if self._asking else (0, 0)
         walk = (owner, done, self.vector(), self.vector(), 0, 0)
         self.emit(L.OPEN, frame.size)
@@ -166,6 +172,8 @@ class Planner(Assembler):
                 frame = self._compare(Compare("<=", 0, Variable(reach)), None, frame, needed)
         if not target:
             return frame
+        if self.telling is not None:
+            self.telling.add(target.name)
         self.emit(L.OPEN)
         frame = self.put_out(L.RANGE, frame, needed, 0, frame.vectors[reach], 0, offsets := self.vector())
         self.fail = frame.size - L.OUT
@@ -174,14 +182,15 @@ class Planner(Assembler):
 
     def _sealed(self, condition: Absent | Fold, frame: Frame, live: set[str]) -> Frame:
         outer = self.view, self.sealed_views
+        telling, self.telling = self.telling, None
         for view in outer[1]:
             self.view, self.sealed_views = view, (view,)
             needed = live if view is outer[1][-1] else live | variables_of([condition])
             if isinstance(condition, Fold):
-                frame = self._fold(condition, frame, needed)
+                frame = self._fold(condition, frame, needed, telling is not None and telling <= condition.needs)
             else:
                 frame = self.select(frame, needed, self._marks([condition.body], frame), L.NO)
-        self.view, self.sealed_views = outer
+        (self.view, self.sealed_views), self.telling = outer, telling
         return frame
 
     def _marks(self, bodies: Iterable[Sequence[Condition]], frame: Frame) -> int:
@@ -199,6 +208,7 @@ class Planner(Assembler):
     def _either(self, either: Either, frame: Frame, live: set[str]) -> Frame:
         """Each branch copies its solutions to one frame, and leaves in `resume` where to backtrack to."""
         outputs = [name for name in sorted(either.shared) if name not in frame.vectors and name in live]
+        self.telling = None
         if not outputs:
             return self.select(frame, live, self._marks(either.branches, frame))
         kept = [*(name for name in frame.vectors if name in live), *outputs]
@@ -214,28 +224,36 @@ class Planner(Assembler):
         self.fail, self.loose_ends = self.emit(L.RESUME, L.ZERO, 0, resume), ends
         return merged
 
-    def _fold(self, fold: Fold, frame: Frame, live: set[str]) -> Frame:
-        """Computes the aggregate once for each combination of its inputs, and keeps it in a table."""
-        inputs, total = [Variable(name) for name in sorted(fold.needs)], Variable(self.temporary())
-        known = self.scratch((fold, self.view), len(inputs) + 2, len(inputs))
-        outer = self.fail, self._asking
-        self.fail, self._asking = (computed := self.label()), None
-        groups = self.insert(known, [*self.terms(inputs, frame), L.COUNTING], frame, L.GIVEN, set(fold.needs))
-        groups = _with(groups, total.name, self._totals(fold, groups))
-        self.fail, empty = computed, empty_aggregate(fold.function, self._calculator.syntax)
-        codes = self._calculator.encoded(self, groups, total, self.clause)
+    def _fold(self, fold: Fold, frame: Frame, live: set[str], inputs_differ: bool) -> Frame:
+        total, empty = Variable(self.temporary()), empty_aggregate(fold.function, self._calculator.syntax)
+        needed, outer = live | {total.name, fold.target.name}, (self.fail, self._asking)
         empty_code = NO_VALUE if empty is None else self._calculator.symbols.encode(empty)
-        self.emit(L.STORE, groups.size, known.address, codes, empty_code)
-        self.exhaust(computed)
-        self.fail, self._asking = outer
-        needed = live | {total.name, fold.target.name}
-        frame = self.lookup(Lookup(WORKING, (*inputs, total)), frame, needed, NOW.of(known))
+        self._asking = None
+        if inputs_differ and empty_code in (0, NO_VALUE):
+            frame = self._with_totals(fold, frame, total)
+            self.fail, self._asking = outer
+        else:
+            # It is computed once for each combination of its inputs, and kept in a table.
+            inputs = [Variable(name) for name in sorted(fold.needs)]
+            known = self.scratch((fold, self.view), len(inputs) + 2, len(inputs))
+            self.fail = computed = self.label()
+            groups = self.insert(known, [*self.terms(inputs, frame), L.COUNTING], frame, L.GIVEN, set(fold.needs))
+            groups = self._with_totals(fold, groups, total)
+            self.fail = computed
+            self.emit(L.STORE, groups.size, known.address, groups.vectors[total.name], empty_code)
+            self.exhaust(computed)
+            self.fail, self._asking = outer
+            frame = self.lookup(Lookup(WORKING, (*inputs, total)), frame, needed, NOW.of(known))
         if empty is None:
-            frame = self.put_out(
-                L.SAME, frame, needed, L.UNEQUAL, frame.vectors[total.name], self.filled(frame, NO_VALUE)
-            )
+            nothing = self.filled(frame, NO_VALUE)
+            frame = self.put_out(L.SAME, frame, needed, L.UNEQUAL, frame.vectors[total.name], nothing)
         target = None if fold.target.name in frame.vectors else fold.target
         return self._compare(Compare("=", fold.target, total), target, frame, live)
+
+    def _with_totals(self, fold: Fold, groups: Frame, total: Variable) -> Frame:
+        groups = _with(groups, total.name, self._totals(fold, groups))
+        self._calculator.encoded(self, groups, total, self.clause)
+        return groups
 
     def _totals(self, fold: Fold, groups: Frame) -> int:
         adds, owner, seen = fold.function in ("count", "sum"), self.temporary(), None

@@ -39,7 +39,14 @@ def _test(symbol: str, left: Variable | int, right: Variable | int) -> Test:
 
 
 def derive(plan: Planner, clause: Clause, change: Change | None) -> None:
-    _conclude(plan, clause, _solutions(plan, clause, change, set()))
+    size_before = L.GIVEN
+    if change is None:
+        table, size_before, plan.telling = plan.store.table(clause.head.relation), plan.word(), set()
+        plan.emit(L.MOVE, L.ZERO, 0, table.address + L.SIZE, 0, size_before)
+    frame = _solutions(plan, clause, change, set())
+    # Distinct facts that go into an empty table need no check for duplicates.
+    are_distinct = plan.telling is not None and plan.telling <= names(clause.head.terms)
+    _conclude(plan, clause, frame, size_before if are_distinct else L.GIVEN)
 
 
 def rederive(plan: Planner, clause: Clause, gone: Window) -> None:
@@ -47,8 +54,9 @@ def rederive(plan: Planner, clause: Clause, gone: Window) -> None:
     _conclude(plan, clause, plan.body(clause.body, plan.lookup(clause.head, START, kept, gone), kept))
 
 
-def _conclude(plan: Planner, clause: Clause, frame: Frame) -> None:
-    plan.insert(plan.store.table(clause.head.relation), plan.terms(clause.head.terms, frame), frame, L.CLOCK, set())
+def _conclude(plan: Planner, clause: Clause, frame: Frame, may_repeat: int = L.GIVEN) -> None:
+    table = plan.store.table(clause.head.relation)
+    plan.insert(table, plan.terms(clause.head.terms, frame), frame, L.CLOCK, set(), may_repeat)
 
 
 def suspect(plan: Planner, clause: Clause, change: Change | None, loops: Collection[Relation], suspects: Table) -> None:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass, field
+from itertools import count
 from math import prod
 
 import numpy as np
@@ -37,6 +38,7 @@ class Table:
     key: Columns | None
     indexes: dict[Columns, int] = field(default_factory=dict)
     bitmap: int = 0
+    expected: int = 0
     gone: "Table | None" = None
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
@@ -142,11 +144,12 @@ class Store:
             return
         if size + more > L.MAX_ROWS:
             raise LimitError(f"{table.relation or 'a working table'} has more than {L.MAX_ROWS:,} rows")
-        capacity = min(max(GROWTH * size, 2 * (size + more)), L.MAX_ROWS)
+        capacity = min(max(GROWTH * size, 2 * max(size + more, table.expected)), L.MAX_ROWS)
+        coming = max(more, table.expected - size)
         for index in table.indexes.values():
             has_links = not memory.code[index + L.IS_KEY] or memory.code[table.address + L.DEAD]
             self._move(index + L.LINKS, capacity + 1, size + 1 if has_links else 0, 0)
-        self._move(table.address + L.ROWS, (capacity + 1) * table.width, (size + 1) * table.width, more * table.width)
+        self._move(table.address + L.ROWS, (capacity + 1) * table.width, (size + 1) * table.width, coming * table.width)
         memory.code[table.address + L.CAPACITY] = capacity
 
     def _move(self, word: int, length: int, used: int, coming: int) -> None:
@@ -162,19 +165,25 @@ class Store:
                 self.memory.code[word] = 0
         table.plans = [watch for watch in table.plans if size < watch[0]]
 
-    def expect(self, table: Table, columns: list[Array]) -> None:
-        """Lays the table out for all of a bulk of rows at once."""
-        self.make_room(table, len(columns[0]))
-        code = self.memory.code
-        for word, column in zip(range(table.address + L.BOX, self.memory.size, 2), columns, strict=False):
-            code[word], code[word + 1] = min(code[word], int(column.min())), max(code[word + 1], int(column.max()))
-        self.refit(code[table.address + L.GUARD], len(columns[0]) + L.BATCH)
+    def bounds(self, table: Table) -> list[tuple[int, int]]:
+        code, box = self.memory.code, table.address + L.BOX
+        return [(code[word], code[word + 1]) for word in range(box, box + 2 * (table.width - 1), 2)]
+
+    def expect(self, table: Table, size: int, bounds: list[tuple[int, int]]) -> None:
+        """Says how large the table is about to grow, and each column's least and greatest value, to spare it steps."""
+        code, table.expected = self.memory.code, size
+        for word, (least, greatest) in zip(count(table.address + L.BOX, 2), bounds):
+            code[word], code[word + 1] = min(code[word], least), max(code[word + 1], greatest)
 
     def refit(self, index: int, more: int) -> None:
         """Gives an index empty slots that suit its table, with `more` rows to come. The machine fills them."""
         code, columns = self.memory.code, self._columns[index]
         table = self.by_address[code[index + L.TABLE]]
-        rows, used, covered = self.size(table) + more, code[index + L.USED], code[index + L.COVERED]
+        rows, used, covered = (
+            max(self.size(table) + more, table.expected),
+            code[index + L.USED],
+            code[index + L.COVERED],
+        )
         box = self._box(table, index) if table.relation else None
         volume = prod(span for _, span in box) if box is not None else L.UNKNOWN
         is_guard = index == code[table.address + L.GUARD]
@@ -247,6 +256,7 @@ class Store:
             code[table.address + word] = 0
         if table.key is not None:
             code[table.address + L.GUARD] = table.indexes[table.key]
+        table.expected = 0
         self.make_room(table, 1 if rows is None else len(rows) + 1)
         if rows is None:
             self.memory.words[table.address + L.BOX :][: 2 * table.width] = _EMPTY_BOUNDS * table.width

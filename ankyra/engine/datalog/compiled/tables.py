@@ -26,15 +26,21 @@ def insert_by_bitmap(table: Words, guard: Words, lanes: Words, values: Words, co
         bits[place >> 5] = word | 1 << (place & 31)
         picked[added] = lane
         added += ~(word >> (place & 31)) & 1
-    width = table[L.WIDTH]
+    append(table, lanes, values, added, stamp)
+    return added
+
+
+@kernel
+def append(table: Words, lanes: Words, values: Words, count: int, stamp: int) -> None:
+    """Writes the PICKED lanes past the table's end."""
+    width, picked = table[L.WIDTH], at(lanes, L.PICKED)
     rows = at(cells(table[L.ROWS]), (table[L.SIZE] + 1) * width)
     for column in range(width - 1):
         vector = at(lanes, values[column])
-        for row in range(added):
+        for row in range(count):
             rows[row * width + column] = vector[picked[row]]
-    for row in range(added):
+    for row in range(count):
         rows[row * width + width - 1] = stamp
-    return added
 
 
 @kernel
