@@ -2,26 +2,36 @@
 
 import warnings
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from typing import TypeAlias
 
 from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.prover import open_database, prove
+from ankyra.engine.search.prover import prove_by_cases
 from ankyra.logic.collector import collector_paused
+from ankyra.logic.core import read_core
+from ankyra.logic.core.closed import split_closed
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
-from ankyra.logic.syntax import Question
+from ankyra.logic.proof import Proof
+from ankyra.logic.questions import as_meant
+from ankyra.logic.syntax import TRUE, Define, Named, Question, Sort, Unknown
 from ankyra.result import Result
 
 DEFAULT_TIMEOUT = 30
-
-Opener = Callable[[Program, Question, Deadline], Database]
+Opener: TypeAlias = Callable[[Program, Question, Deadline], Database]
 
 
 def validate(premises: Sequence[Premise]) -> None:
     """Raises TheoryError if the statements, in the notation, do not make a well-formed theory. It solves nothing."""
-    Program(premises, "ank", "classical").check_definitions()
+    if not _needs_cases(premises):
+        Program(premises, "ank", "classical").check_definitions()
+    with suppress(UnsupportedError, LimitError):
+        if (core := read_core(Problem(tuple(premises), TRUE))).usage.closes:
+            split_closed(core)
 
 
 def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT, opener: Opener = open_database) -> Result:
@@ -54,10 +64,30 @@ def warn(messages: list[str]) -> None:
 
 
 def _decide(problem: Problem, baseline: Result | None, deadline: Deadline, opener: Opener) -> Result:
-    program = Program(problem.premises, problem.syntax, problem.meaning)
-    warn(program.check_definitions() + program.check_question(problem.question))
-    program.require_support(problem.question)
-    proof = prove(problem, opener(program, problem.question, deadline), deadline)
+    proof = _prove(as_meant(problem), deadline, opener)
     if baseline is not None and baseline.proof:
         proof = replace(proof, baseline=baseline.proof.argument)
     return Result.from_proof(proof, deadline)
+
+
+def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> Proof:
+    """Rules are cheaper, so they go first, unless the theory's form says that they cannot do."""
+    allows_cases = problem.syntax == "ank" and problem.meaning == "classical"
+    if not (allows_cases and _needs_cases(problem.premises)):
+        try:
+            return _by_rules(problem, deadline, opener)
+        except UnsupportedError:
+            if not allows_cases:
+                raise
+    return prove_by_cases(read_core(problem), lambda strata: _by_rules(strata, deadline, open_database), deadline)
+
+
+def _needs_cases(premises: Sequence[Premise]) -> bool:
+    return any(type(premise.statement) in (Sort, Unknown, Define, Named) for premise in premises)
+
+
+def _by_rules(problem: Problem, deadline: Deadline, opener: Opener) -> Proof:
+    program = Program(problem.premises, problem.syntax, problem.meaning)
+    warn(program.check_definitions() + program.check_question(problem.question))
+    program.require_support(problem.question)
+    return prove(problem, opener(program, problem.question, deadline), deadline)

@@ -6,8 +6,8 @@ from typing import Any
 
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import InputError, TheoryError, UnsupportedError
-from ankyra.logic.problem import Premise
-from ankyra.logic.program import Program, describe
+from ankyra.logic.problem import Premise, describe
+from ankyra.logic.program import Program
 from ankyra.logic.syntax import TRUE, Closed, Complete, Statement, Variable
 from ankyra.logic.walk import atoms, rebuild
 

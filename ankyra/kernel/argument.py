@@ -52,7 +52,7 @@ def check_step(theory: Theory, steps: Sequence[Step], step: Step, derived: bool)
     if step.inference == "suppose":
         require(not step.uses and not free_variables(step.formula), "a supposition is a closed formula")
     else:
-        require(step.inference == "discharge", f"this kernel cannot check `{step.inference}`")
+        require(step.inference == "discharge", f"`{step.inference}` is no inference of rules")
         require(len(step.uses) == 2, "a discharge uses a supposition and a contradiction")
         supposed, absurd = (steps[used] for used in step.uses)
         require(supposed.inference == "suppose" and absurd.formula == FALSE, "no supposition led to a contradiction")
@@ -71,7 +71,8 @@ class Findings:
 
 def check_argument(theory: Theory, argument: Argument) -> Findings:
     steps = argument.steps
-    require(not argument.parts and not any(model.values for model in argument.models), "this kernel checks only rules")
+    extras = argument.closed or argument.remarks or any(model.values or model.things for model in argument.models)
+    require(not extras, "an argument by rules has a part that only one by cases can have")
     theory.admit(argument.models)
     theory.check_names(steps)
     derived = derived_steps(steps)
@@ -124,7 +125,7 @@ def check_outcome(theory: Theory, argument: Argument) -> list[Bindings]:
         return solution or {}
 
     if isinstance(question, ValueOf | Choose):
-        require(isinstance(question, ValueOf) and not free_variables(question), "this kernel checks only rules")
+        require(isinstance(question, ValueOf) and not free_variables(question), "rules answer no such question")
         require(outcome == "value" and [len(row) for row in argument.rows] == [1], "a term has one value")
         equation = Compare("=", question.term, argument.rows[0][0])  # type: ignore[union-attr]
         return [follows(equation, goals_of(rename_apart(equation), True), {})]

@@ -222,15 +222,15 @@ class View:
                 number = self.value(term, bindings)
                 return (isinstance(number, int) and number in self._interval(between, bindings)) == goal.positive
             case Unless():
-                return self._derived().holds(goal.inner, bindings) != goal.positive
+                return self.only_derived().holds(goal.inner, bindings) != goal.positive
             case Atom() | Forall() | Exists() if self._total:
                 return not self.holds(goal.inner, bindings)
             case Atom() | Forall() | Exists():
                 closed = all(map(self._world.is_closed, atoms(goal.formula)))
-                return closed and not self._derived().holds(goal.inner, bindings)
+                return closed and not self.only_derived().holds(goal.inner, bindings)
         raise UnsupportedError(f"the kernel cannot evaluate {type(goal.formula).__name__}")
 
-    def _derived(self) -> View:
+    def only_derived(self) -> View:
         """It has no things to range over: that nothing named fits would not show that nothing does."""
         return View(self._world, self._world.derived)
 
@@ -270,7 +270,7 @@ class View:
                     named, equations = name_arguments(Atom("", part.terms))
                     self._world.comprehensions[part] = named.arguments, goals_of(part.condition, True) + equations
                 terms, goals = self._world.comprehensions[part]
-                for solution in self._derived().solutions(goals, inputs):
+                for solution in self.only_derived().solutions(goals, inputs):
                     tuples[tuple(self.value(each, solution) for each in terms)] = solution
             values = (first for first, *_ in tuples if first is not None)
             value = aggregate(term.function, values, self._world.syntax)

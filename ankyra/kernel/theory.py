@@ -14,8 +14,8 @@ from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, UnsupportedError
 from ankyra.logic.printer import show
-from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe
+from ankyra.logic.problem import Problem, describe
+from ankyra.logic.program import Program
 from ankyra.logic.proof import Model, Pattern, Step
 from ankyra.logic.syntax import (
     FALSE,

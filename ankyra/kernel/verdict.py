@@ -4,10 +4,13 @@ from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ankyra.kernel.argument import Findings, check_argument, require
+from ankyra.kernel.cases import Cases, check_cases, logic_of
 from ankyra.kernel.evaluation import side_conditions
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
 from ankyra.logic.conditions import Relation, ground_literal
+from ankyra.logic.core import read_core
+from ankyra.logic.core.closed import split_closed
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, TheoryError, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
@@ -15,7 +18,7 @@ from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Logic, Proof
 from ankyra.logic.rules import closed_over
 from ankyra.logic.strata import reachable
-from ankyra.logic.syntax import Closed, Complete, Value
+from ankyra.logic.syntax import Closed, Complete, Formula, Value
 from ankyra.logic.universals import named_things
 from ankyra.logic.values import UndefinedError
 from ankyra.logic.walk import atoms, constants, free_variables
@@ -28,11 +31,13 @@ class Verdict:
     """What a proof establishes."""
 
     answer: Answer
-    reason: Literal["independent", "inconsistent"] | None
+    reason: Literal["independent", "inconsistent", "ambiguous"] | None
     logic: Logic
     hypotheses: tuple[Premise, ...]
-    findings: Findings = field(repr=False)
+    findings: Findings | Cases = field(repr=False)
     baseline: "Verdict | None" = None
+    # In an argument by cases, the problem of the closed strata.
+    strata: Problem | None = field(default=None, repr=False)
 
 
 def check_proof(proof: Proof, deadline: Deadline) -> Verdict:
@@ -69,21 +74,60 @@ def _check_origins(problem: Problem) -> None:
 
 
 def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline) -> Verdict:
-    program = Program(problem.premises, problem.syntax, problem.meaning)
-    program.require_support(problem.question)
-    theory = Theory(problem, program, Tables(), deadline)
-    findings = check_argument(theory, argument)
-
+    verdict = (check_rules if argument.method == "rules" else _check_cases)(problem, argument, deadline)
     answer: Answer = None
     if argument.outcome == "bindings":
         names = [variable.name.removeprefix("?") for variable in free_variables(problem.question)]
         require(len(set(names)) == len(names), "two variables of the question have one name")
         answer = [dict(zip(names, row, strict=True)) for row in argument.rows]
-    elif argument.outcome in ("yes", "no", "value"):
+    elif argument.outcome == "table":
+        answer = [{"unknown": unknown, "value": value} for unknown, value in argument.rows]
+    elif argument.outcome in ("yes", "no", "value", "option"):
         answer = argument.rows[0][0] if argument.rows else argument.outcome
-    reason = argument.outcome if argument.outcome in ("independent", "inconsistent") else None
-    hypotheses = _used_hypotheses(theory, program, argument, findings)
-    return Verdict(answer, reason, _logic(program), hypotheses, findings, baseline)
+    reason = argument.outcome if argument.outcome in ("independent", "inconsistent", "ambiguous") else None
+    return Verdict(answer, reason, verdict.logic, verdict.hypotheses, verdict.findings, baseline, verdict.strata)
+
+
+def check_rules(problem: Problem, argument: Argument, deadline: Deadline) -> Verdict:
+    require(argument.method == "rules", "the closed strata need an argument by rules")
+    program = Program(problem.premises, problem.syntax, problem.meaning)
+    program.require_support(problem.question)
+    theory = Theory(problem, program, Tables(), deadline)
+    findings = check_argument(theory, argument)
+    return Verdict(None, None, _logic(program), _used_hypotheses(theory, program, argument, findings), findings)
+
+
+def _check_cases(problem: Problem, argument: Argument, deadline: Deadline) -> Verdict:
+    require(problem.syntax == "ank" and problem.meaning == "classical", "only classical meaning allows cases")
+    core, derived, strata, labels = read_core(problem), None, None, set()
+    require(core.usage.closes == (argument.closed is not None), "the closed strata, if any, need an argument")
+    if argument.closed:
+        core, strata = split_closed(core)
+        closed = check_rules(strata, argument.closed, deadline)
+        labels = {premise.label for premise in closed.hypotheses}
+        if argument.closed.outcome == "inconsistent":
+            require(argument == Argument("inconsistent", method="cases", closed=argument.closed), "the rules clash")
+            hypotheses = tuple(premise for premise in problem.premises if premise.label in labels)
+            return Verdict(None, None, logic_of(core), hypotheses, closed.findings)
+        assert isinstance(closed.findings, Findings)
+        derived = closed.findings.derived.only_derived()
+    cases = check_cases(core, argument, derived, deadline)
+    hypotheses = tuple(
+        p
+        for i, p in enumerate(problem.premises)
+        if p.origin == "hypothesis" and (p.label in labels or _shapes(problem, i, cases))
+    )
+    return Verdict(None, None, logic_of(core), hypotheses, cases, None, strata)
+
+
+def _shapes(problem: Problem, index: int, cases: Cases) -> bool:
+    """Whether a refutation rests on the premise, or it gives a meaning to a name, or says that a thing exists."""
+    statement = problem.premises[index].statement
+    if cases.premises >> index & 1 or not isinstance(statement, Formula):
+        return True
+    return bool(
+        cases.named.intersection(constants(statement)).difference(*map(constants, problem.without_hypotheses().trees()))
+    )
 
 
 def _used_hypotheses(theory: Theory, program: Program, argument: Argument, findings: Findings) -> tuple[Premise, ...]:

@@ -46,6 +46,7 @@ from ankyra.logic.syntax import (
     Within,
     Without,
     Xor,
+    unscoped,
 )
 from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
 from ankyra.logic.values import decimal_places
@@ -131,13 +132,6 @@ def as_call(tree: object) -> Function | None:
     return None
 
 
-def scoped(tree: object) -> object:
-    """What stands under any `given` and `without`."""
-    while isinstance(tree, Given | Without):
-        tree = tree.body
-    return tree
-
-
 class ExpressionParser(Tokens):
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file, _TOKEN, "#")
@@ -191,7 +185,7 @@ class ExpressionParser(Tokens):
     def _as_term(self, tree: Formula | Term, start: int) -> Term:
         if type(tree) is Function and not tree.arguments:
             return tree.name
-        if type(tree) not in _COMMON_TERMS and isinstance(scoped(tree), Formula):
+        if type(tree) not in _COMMON_TERMS and isinstance(unscoped(tree), Formula):
             quotable = self.tokens[start] in RESERVED
             hint = f'as a name, write "{self.tokens[start]}"' if quotable else "join comparisons with &"
             raise self.error("expected a value, found a formula", hint, start)
@@ -280,7 +274,7 @@ class ExpressionParser(Tokens):
             return self.number()
         if self.take("("):
             start, tree = self.at, self._whole()
-            if not isinstance(tree, Formula) and self.tokens[self.at + 1] != ")" and self.take(","):
+            if not isinstance(unscoped(tree), Formula) and self.tokens[self.at + 1] != ")" and self.take(","):
                 return Tuple((self._as_term(tree, start), *self._arguments()))
             self.expect(")", _HINTS_AFTER_STATEMENT.get(self.tokens[self.at]))
             return tree
@@ -319,7 +313,7 @@ class ExpressionParser(Tokens):
 
     def _set(self) -> SetOf | Selection:
         """After its `{`."""
-        if self.tokens[self.at + 1] != "in":
+        if self.tokens[self.at] == "}" or self.tokens[self.at + 1] != "in":
             items = [] if self.tokens[self.at] == "}" else [self.term()]
             while self.take(","):
                 items.append(self.term())

@@ -3,7 +3,7 @@
 from dataclasses import replace
 from typing import cast
 
-from ankyra.logic.expressions import IFF, SCOPE, ExpressionParser, as_call, is_name, scoped
+from ankyra.logic.expressions import IFF, SCOPE, ExpressionParser, as_call, is_name
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
     TRUE,
@@ -21,6 +21,7 @@ from ankyra.logic.syntax import (
     Term,
     Unknown,
     ValueOf,
+    unscoped,
 )
 from ankyra.logic.tokens import END, is_string, is_word
 
@@ -96,7 +97,7 @@ class _Parser(ExpressionParser):
             start = self.at
             tree = self._whole()
             # A name, bare or applied, is an atom here. `as_meant` knows the theory, and may read it as a term.
-            is_formula = isinstance(scoped(tree), Formula | str | Function) or as_call(scoped(tree))
+            is_formula = isinstance(unscoped(tree), Formula | str | Function) or as_call(unscoped(tree))
             question = self._as_formula(tree, start) if is_formula else ValueOf(cast(Term, tree))
         self._check_scopes()
         return question

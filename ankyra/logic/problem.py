@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
-from ankyra.logic.errors import InputError, Place
+from ankyra.logic.errors import InputError, Place, TheoryError
 from ankyra.logic.syntax import Complete, Question, Statement, Syntax, node
 
 # "given" is a statement of the user's own theory, and "data" a row of the user's own table. "units" is a standard
@@ -80,6 +80,17 @@ class Theory:
 
     premises: tuple[Premise, ...]
     questions: tuple[Question, ...]
+
+
+def describe(premise: Premise) -> str:
+    """Names a premise in a message."""
+    if premise.quote:
+        return f"“{' '.join(premise.quote.text.split())}”"
+    return premise.label or (f"the statement at {premise.place}" if premise.place else "a statement")
+
+
+def located(premise: Premise, message: str, hint: str | None = None) -> TheoryError:
+    return TheoryError(message if premise.place else f"in {describe(premise)}: {message}", premise.place, hint)
 
 
 def meaning_of(logic: str) -> Meaning:

@@ -5,7 +5,7 @@ from difflib import get_close_matches
 
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import TheoryError, UnsupportedError
-from ankyra.logic.problem import Meaning, Premise
+from ankyra.logic.problem import Meaning, Premise, describe, located
 from ankyra.logic.rules import Rule, beyond_rules, closed_over, read_rules
 from ankyra.logic.safety import bind_variables
 from ankyra.logic.strata import components, reachable, shortest_path
@@ -32,13 +32,6 @@ from ankyra.logic.syntax import (
 )
 from ankyra.logic.universals import is_order, require_no_new_values, tells_things_apart, universal_columns
 from ankyra.logic.walk import atoms, free_variables, subtrees
-
-
-def describe(premise: Premise) -> str:
-    """Names a premise in a message."""
-    if premise.quote:
-        return f"“{' '.join(premise.quote.text.split())}”"
-    return premise.label or (f"the statement at {premise.place}" if premise.place else "a statement")
 
 
 class Program:
@@ -90,8 +83,7 @@ class Program:
             self._defined.update((atom.predicate, len(atom.arguments)) for atom in atoms(statement))
 
     def error(self, index: int, message: str, hint: str | None) -> TheoryError:
-        premise = self.premises[index]
-        return TheoryError(message if premise.place else f"in {describe(premise)}: {message}", premise.place, hint)
+        return located(self.premises[index], message, hint)
 
     def _stratify(self) -> list[list[Rule]]:
         """The rules in groups to be run in turn. Those that forbid something come last."""

@@ -7,14 +7,18 @@ from typing import Literal, TypeAlias
 
 from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.problem import Problem
-from ankyra.logic.syntax import Atom, Formula, Term, Value, node
+from ankyra.logic.syntax import TRUE, Atom, Formula, Term, Value, node
 
 Logic: TypeAlias = Literal["L0", "L1", "L2", "csp", "arithmetic"]
-Outcome: TypeAlias = Literal["yes", "no", "bindings", "value", "option", "independent", "inconsistent", "ambiguous"]
-
-# The first four serve rules. The rest are the format's room for reasoning by cases and for arithmetic; the kernel
-# accepts no step of a kind that it cannot check.
-Inference: TypeAlias = Literal["apply", "suppose", "conflict", "discharge", "instance", "witness", "combine"]
+Outcome: TypeAlias = Literal[
+    "yes", "no", "bindings", "value", "table", "option", "independent", "inconsistent", "ambiguous"
+]
+Method: TypeAlias = Literal["rules", "cases"]
+Inference: TypeAlias = (
+    Literal["suppose"]
+    | Literal["apply", "conflict", "discharge"]  # By rules.
+    | Literal["instance", "witness", "equality", "definition", "follows", "combine"]  # By cases.
+)
 
 # A row with None for "any value".
 Pattern: TypeAlias = tuple[Value | None, ...]
@@ -22,23 +26,25 @@ Pattern: TypeAlias = tuple[Value | None, ...]
 
 @node
 class Step:
-    """One inference from earlier steps, and for `apply` from one premise. Both are named by position."""
+    """One inference from earlier steps, or from a premise. Both are named by position."""
 
     inference: Inference
-    formula: Formula
+    formula: Formula = TRUE
     uses: tuple[int, ...] = ()
     premise: int | None = None
-    # The terms of an `instance` or a `witness`; the multipliers of a `combine`.
+    # The terms of an `instance`, a `witness` or a `definition`; the multipliers of a `combine`.
     terms: tuple[Term, ...] = ()
 
 
 @node
 class Model:
-    """A world in which the theory holds: what its rules derive, and `atoms` besides. All else is false."""
+    """A world in which the theory holds: `atoms` are true, as is what rules derive in an argument by rules."""
 
     atoms: tuple[Atom, ...] = ()
     # The value of each function term and unknown.
     values: tuple[tuple[Term, Value], ...] = ()
+    # The things that there are besides the problem's constants.
+    things: tuple[Value, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)
@@ -47,13 +53,16 @@ class Argument:
     steps: tuple[Step, ...] = ()
     # The steps that the outcome rests on.
     grounds: tuple[int, ...] = ()
-    # The bindings, in the order of the question's variables; or one row with the value or the option's label.
+    # The bindings, in the order of the question's variables; or one row with the value; or the options that hold.
     rows: tuple[Row, ...] = ()
     # Every derivable fact that fits one of these patterns is among the steps.
     complete: tuple[tuple[Relation, Pattern], ...] = ()
     models: tuple[Model, ...] = ()
-    # An argument for each `could`, `must` or option of the question.
-    parts: tuple[Argument, ...] = ()
+    method: Method = "rules"
+    # In an argument by cases, the argument by rules that completes the tables of the closed strata.
+    closed: Argument | None = None
+    # Formulas that follow, and say how far an open value is settled.
+    remarks: tuple[Formula, ...] = ()
 
 
 @dataclass(frozen=True, slots=True)

@@ -12,9 +12,10 @@ from ankyra.logic.datalog_parser import DatalogReader
 from ankyra.logic.errors import ProofError, TheoryError
 from ankyra.logic.parser import parse_question, parse_statement, parse_term
 from ankyra.logic.problem import Meaning, MeaningCheck, Origin, Premise, Problem, Quote, SetAside, Source
-from ankyra.logic.proof import Argument, Inference, Model, Outcome, Pattern, Proof, Step
+from ankyra.logic.proof import Argument, Inference, Method, Model, Outcome, Pattern, Proof, Step
 from ankyra.logic.proof_writer import ANY
-from ankyra.logic.syntax import Atom, Formula, Not, Syntax, Value
+from ankyra.logic.questions import as_meant
+from ankyra.logic.syntax import Atom, Formula, Function, Not, Syntax, Value
 
 
 class _Strict(BaseModel):
@@ -61,25 +62,27 @@ class _Premise(_Strict):
 
 class _Step(_Strict):
     inference: Inference
-    formula: str
+    formula: str = "true"
     uses: tuple[StrictInt, ...] = ()
     premise: StrictInt | None = None
     terms: tuple[str, ...] = ()
 
     def build(self) -> Step:
-        formula = parse_statement(self.formula)
-        if not isinstance(formula, Formula):
-            raise ProofError(f"a step concludes {self.formula}, which is no formula")
-        return Step(self.inference, formula, self.uses, self.premise, tuple(map(parse_term, self.terms)))
+        return Step(self.inference, _formula(self.formula), self.uses, self.premise, tuple(map(parse_term, self.terms)))
 
 
 class _Model(_Strict):
     atoms: tuple[str, ...] = ()
     values: tuple[tuple[str, str], ...] = ()
+    things: tuple[str, ...] = ()
 
     def build(self) -> Model:
         values = tuple((parse_term(term), _value(value)) for term, value in self.values)
-        return Model(tuple(_atom(parse_statement(atom)) for atom in self.atoms), values)
+        if not all(isinstance(term, str | Function) for term, _ in values):
+            raise ProofError("a model gives a value to something other than an unknown or a function")
+        return Model(
+            tuple(_atom(parse_statement(atom)) for atom in self.atoms), values, tuple(map(_value, self.things))
+        )
 
 
 class _Argument(_Strict):
@@ -89,7 +92,9 @@ class _Argument(_Strict):
     grounds: tuple[StrictInt, ...] = ()
     complete: tuple[str, ...] = ()
     models: tuple[_Model, ...] = ()
-    parts: tuple[_Argument, ...] = ()
+    method: Method = "rules"
+    closed: _Argument | None = None
+    remarks: tuple[str, ...] = ()
 
     def build(self) -> Argument:
         return Argument(
@@ -99,7 +104,9 @@ class _Argument(_Strict):
             tuple(tuple(map(_value, row)) for row in self.rows),
             tuple(map(_pattern, self.complete)),
             tuple(model.build() for model in self.models),
-            tuple(part.build() for part in self.parts),
+            self.method,
+            self.closed.build() if self.closed else None,
+            tuple(map(_formula, self.remarks)),
         )
 
 
@@ -117,7 +124,13 @@ class _Proof(_Strict):
         question = (DatalogReader().question if self.syntax == "datalog" else parse_question)(self.question)
         premises = tuple(premise.build(self.syntax) for premise in self.premises)
         problem = Problem(premises, question, self.syntax, self.meaning, self.source.build() if self.source else None)
-        return Proof(problem, self.argument.build(), self.baseline.build() if self.baseline else None)
+        return Proof(as_meant(problem), self.argument.build(), self.baseline.build() if self.baseline else None)
+
+
+def _formula(text: str) -> Formula:
+    if not isinstance(formula := parse_statement(text), Formula):
+        raise ProofError(f"{text} is no formula")
+    return formula
 
 
 def _value(text: str) -> Value:

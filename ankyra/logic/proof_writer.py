@@ -6,8 +6,8 @@ from typing import Any
 from ankyra.logic.datalog_printer import show_datalog
 from ankyra.logic.printer import show, show_value
 from ankyra.logic.problem import Premise
-from ankyra.logic.proof import Argument, Proof, Step
-from ankyra.logic.syntax import Question, Statement, Syntax, Variable
+from ankyra.logic.proof import Argument, Model, Proof, Step
+from ankyra.logic.syntax import TRUE, Question, Statement, Syntax, Variable
 
 FORMAT = 1
 ANY = Variable("?_")
@@ -53,7 +53,7 @@ def _premise(premise: Premise, syntax: Syntax) -> dict[str, Any]:
 def _step(step: Step) -> dict[str, Any]:
     return _filled(
         inference=step.inference,
-        formula=show(step.formula),
+        formula=None if step.formula == TRUE else show(step.formula),
         uses=list(step.uses),
         premise=step.premise,
         terms=[show(term) for term in step.terms],
@@ -67,13 +67,20 @@ def _argument(argument: Argument) -> dict[str, Any]:
     )
     return _filled(
         outcome=argument.outcome,
+        method=None if argument.method == "rules" else argument.method,
         rows=[[show_value(value) for value in row] for row in argument.rows],
         steps=[_step(step) for step in argument.steps],
         grounds=list(argument.grounds),
         complete=[show(pattern) for pattern in patterns],
-        models=[
-            _filled(atoms=[show(atom) for atom in model.atoms], values=[list(map(show, pair)) for pair in model.values])
-            for model in argument.models
-        ],
-        parts=[_argument(part) for part in argument.parts],
+        models=[_model(model) for model in argument.models],
+        closed=argument.closed and _argument(argument.closed),
+        remarks=[show(remark) for remark in argument.remarks],
+    )
+
+
+def _model(model: Model) -> dict[str, Any]:
+    return _filled(
+        atoms=[show(atom) for atom in model.atoms],
+        values=[[show(term), show_value(value)] for term, value in model.values],
+        things=[show_value(thing) for thing in model.things],
     )

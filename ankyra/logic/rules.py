@@ -54,7 +54,7 @@ IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
 _SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
-_ASKED = (Determined, Given, Solution, Solutions, Without)
+_ASKED = (Determined, Given, Modal, Solution, Solutions, Without)
 
 
 @dataclass(slots=True)
@@ -81,15 +81,17 @@ def _over_sorts(aggregate: Aggregate) -> bool:
     return any(binder.sort is not None for part in aggregate.parts for binder in part.binders)
 
 
+def is_about_solutions(tree: object) -> bool:
+    return type(tree) in _ASKED or (type(tree) is Unary and tree.operator in EXTREMES)
+
+
 def beyond_rules(tree: Formula | Question) -> str | None:
     """What the tree holds that only a search or arithmetic engine could decide."""
     for part in subtrees(tree):
         if type(part) is Function:
             return f"the function term {part.name}(...)"
-        if type(part) in _SEARCHED + _ASKED or (type(part) is Unary and part.operator in EXTREMES):
-            return f"`{show(part)}`"
-        if type(part) is Modal:
-            return f"`{part.mode}`"
+        if type(part) in _SEARCHED or is_about_solutions(part):
+            return f"`{show(part):.80}`"
         if any(binder.sort is not None for binder in getattr(part, "binders", ())):
             return "a variable that ranges over a sort"
         if type(part) is Distinct and not isinstance(part.members, tuple):

@@ -399,3 +399,10 @@ def disjoin(*parts: Formula) -> Formula:
 
 def negate(formula: Formula) -> Formula:
     return formula.body if isinstance(formula, Not) else Not(formula)
+
+
+def unscoped(tree: object) -> object:
+    """What stands under any `given` and `without`."""
+    while isinstance(tree, Given | Without):
+        tree = tree.body
+    return tree

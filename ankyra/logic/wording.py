@@ -111,11 +111,11 @@ def in_english(tree: Statement | Question) -> str:
             return f"rule {name}: {in_english(body)}"
         case Unknown(name, sorts, sort):
             kind = _KINDS.get(sort, sort)
-            return f"{name} is an unknown {kind}" + (f" for each {_listed(sorts)}" if sorts else "")
+            return f"{name} is an unknown {kind}" + (f" for each {listed(sorts)}" if sorts else "")
         case ValueOf() | Choose():
             return question_in_english(tree)
     variables = free_variables(tree)
-    return (f"for every {_listed(map(term_in_english, variables))}, " if variables else "") + clause(tree)
+    return (f"for every {listed(map(term_in_english, variables))}, " if variables else "") + clause(tree)
 
 
 def question_in_english(question: Question) -> str:
@@ -125,7 +125,7 @@ def question_in_english(question: Question) -> str:
         case Choose(options):
             return "which one holds? " + "; ".join(f"{label}: {clause(option)}" for label, option in options)
     variables = free_variables(question)
-    opening = f"for which {_listed(map(term_in_english, variables))} " if variables else ""
+    opening = f"for which {listed(map(term_in_english, variables))} " if variables else ""
     return f"{opening}is it true that {clause(question)}?"
 
 
@@ -151,14 +151,14 @@ def clause(formula: Formula) -> str:
         case Member(term, collection):
             return f"{term_in_english(term)} is in {term_in_english(collection)}"
         case Determined(terms):
-            return f"all solutions agree on {_listed(map(term_in_english, terms))}"
+            return f"all solutions agree on {listed(map(term_in_english, terms))}"
         case Given() | Without():
             return _scope(formula)
         case Counted(operator, number, binders, body):
             return f"for {COUNT_WORDS[operator]} {number} {_binders(binders)}, {_part(body, And)}"
         case Distinct(members):
             things = (
-                _listed(map(term_in_english, members))
+                listed(map(term_in_english, members))
                 if isinstance(members, tuple)
                 else f"the values of {_over(members)}"
             )
@@ -194,7 +194,7 @@ def _either(tree: Formula | Term) -> str:
 def _scope(tree: Given | Without) -> str:
     if isinstance(tree, Given):
         return f"given that {_part(tree.condition)}, ({_either(tree.body)})"
-    return f"without the rule {_listed(tree.rules)}, ({_either(tree.body)})"
+    return f"without the rule {listed(tree.rules)}, ({_either(tree.body)})"
 
 
 def _one_of(domain: Domain) -> str:
@@ -202,7 +202,7 @@ def _one_of(domain: Domain) -> str:
         return f"a whole number from {domain.start} to {domain.stop - 1}"
     if isinstance(domain, str):
         return "a " + _KINDS.get(domain, domain)
-    return f"one of {_listed(map(show_value, domain))}"
+    return f"one of {listed(map(show_value, domain))}"
 
 
 def _part(formula: Formula, *unbracketed: type) -> str:
@@ -248,7 +248,7 @@ def term_in_english(term: Term) -> str:
         case Arithmetic(("round",), (number, places)):
             return f"{_inner(number)} rounded to {_inner(places)} places"
         case Arithmetic(("min" | "max" as name, *_), operands):
-            return f"{_AGGREGATES[name]} of {_listed(map(_inner, operands))}"
+            return f"{_AGGREGATES[name]} of {listed(map(_inner, operands))}"
         case Conditional(condition, then, otherwise):
             return f"{_inner(then)} if {_part(condition)}, else {_inner(otherwise)}"
         case Tuple(items):
@@ -258,9 +258,9 @@ def term_in_english(term: Term) -> str:
         case Selection(binders, condition):
             return f"the set of each {_binders(binders)} such that ({clause(condition)})"
         case Solution(terms):
-            return f"the one solution for {_listed(map(_inner, terms))}"
+            return f"the one solution for {listed(map(_inner, terms))}"
         case Solutions(terms):
-            return f"the number of solutions for {_listed(map(_inner, terms))}"
+            return f"the number of solutions for {listed(map(_inner, terms))}"
         case Given() | Without():
             return _scope(term)
         case Arithmetic(symbols, (first, *rest)):
@@ -295,11 +295,11 @@ def _over(part: Comprehension, counted: bool = False) -> str:
 
 
 def _binders(binders: tuple[Binder, ...]) -> str:
-    return _listed(
+    return listed(
         term_in_english(b.variable) + ("" if b.sort is None else f" in {show_domain(b.sort)}") for b in binders
     )
 
 
-def _listed(words: Iterable[str]) -> str:
+def listed(words: Iterable[str], joint: str = "and") -> str:
     *others, last = words
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"{', '.join(others)} {joint} {last}" if others else last

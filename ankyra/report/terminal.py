@@ -18,10 +18,10 @@ _COLOURS = {"proven": "green", "proven_under": "yellow", "not_proven": "red"}
 _REASONS = {
     "independent": "no answer follows from the premises",
     "inconsistent": "the premises contradict each other",
-    "ambiguous": "more than one answer fits",
+    "ambiguous": "there is no one answer",
     "incomplete": "something that is needed is missing",
     "unreadable": "the text could not be read with certainty",
-    "unsupported": "this needs more than rules",
+    "unsupported": "no solver here decides this",
     "limit": "a limit was reached",
 }
 _CHECKS = {
@@ -63,6 +63,8 @@ def _outcome(result: Result) -> Iterator[str]:
     elif result.hypotheses:
         status += " " + ", ".join(_line(hypothesis.label) for hypothesis in result.hypotheses)
     yield f"Status:   {status}"
+    if result.reason == "ambiguous" and result.proof:
+        yield f"          {_line(result.steps[-1].wording)}"
     if result.detail:
         yield from (f"          {_line(line)}" for line in result.detail.splitlines())
     for hypothesis in result.hypotheses:
@@ -77,6 +79,8 @@ def _answers(result: Result) -> list[str]:
     answer = result.answer
     if isinstance(answer, list):
         rows = (", ".join(f"{name} = {show_value(value)}" for name, value in row.items()) for row in answer)
+        if result.proof and result.proof.argument.outcome == "table":
+            rows = (f"{row['unknown']} = {show_value(row['value'])}" for row in answer)
         return list(map(_line, rows)) or ["nothing fits"]
     if answer is None:
         return ["none"]
@@ -108,6 +112,15 @@ def _steps(steps: tuple[Step, ...]) -> Iterator[str]:
         yield f"{step.number:>{width}}. {style(_line(step.wording), fg=colour)}"
         quote = f": {style(f'“{_line(step.quote)}”', fg='cyan')}" if step.quote else ""
         yield f"{' ' * width}     {style(_line(step.because), fg=colour, dim=not colour)}{quote}"
+        yield from (f"{' ' * width}       {row}" for row in _aligned(step.table or ()))
+
+
+def _aligned(table: tuple[tuple[str, ...], ...]) -> Iterator[str]:
+    """The last cell of a row sets no width, so that a long one does not push the others apart."""
+    rows = [list(map(_line, row)) for row in table]
+    widths = [max(len(row[at]) for row in rows if row[at + 1 :]) for at in range(max(map(len, rows), default=1) - 1)]
+    for row in rows:
+        yield "  ".join(cell.ljust(width) for cell, width in zip(row, [*widths, 0], strict=False)).rstrip()
 
 
 def _narration(narration: str | None) -> Iterator[str]:

@@ -99,4 +99,4 @@ class FactFiles:
 def _within(*arguments: Argument) -> Iterator[Argument]:
     for argument in arguments:
         yield argument
-        yield from _within(*argument.parts)
+        yield from _within(argument.closed) if argument.closed else ()

@@ -17,8 +17,8 @@ from ankyra.kernel.theory import Theory
 from ankyra.logic.conditions import THING, Relation, Row, lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import TheoryError, UnsupportedError
-from ankyra.logic.problem import Problem
-from ankyra.logic.program import Program, describe
+from ankyra.logic.problem import Problem, describe
+from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Model, Outcome, Proof
 from ankyra.logic.syntax import TRUE, Choose, Forall, Formula, Question, ValueOf, negate
 from ankyra.logic.universals import named_things

@@ -1,69 +1,34 @@
-"""Turns a checked proof into numbered steps that a person can follow."""
+"""Turns an argument by rules into numbered steps that a person can follow."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import Any, TypeAlias
 
-from ankyra.kernel.argument import derived_steps
+from ankyra.explanation.lines import Lines, Step, numbered
+from ankyra.kernel.argument import Findings, derived_steps
 from ankyra.kernel.evaluation import Bindings, Total, facts_used, side_conditions
 from ankyra.kernel.goals import Goal
-from ankyra.kernel.verdict import Verdict
-from ankyra.logic.collector import collector_paused
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.printer import show
-from ankyra.logic.problem import MeaningCheck
-from ankyra.logic.proof import Model, Pattern, Proof
-from ankyra.logic.proof_writer import show_premise
+from ankyra.logic.problem import Premise, Problem
+from ankyra.logic.proof import Argument, Model, Pattern
 from ankyra.logic.syntax import Aggregate, Atom, Compare, Formula, Not, Truth, Unless, Value, ValueOf, negate
 from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import children, free_variables, rebuild, substitute
-from ankyra.logic.wording import clause, in_english, term_in_english
+from ankyra.logic.wording import clause, term_in_english
 
 _ATOMS_SHOWN = 12
-_ORIGINS = {
-    "given": "given",
-    "data": "a row of the data",
-    "cited": "from the text",
-    "units": "a standard conversion, from the units library",
-}
 
 # What a line can stand for: a step of the proof, by its position, or an aggregate.
 _Subject: TypeAlias = int | Total
 
 
-@dataclass(frozen=True, slots=True)
-class Step:
-    """One line of an explanation. `uses` are the numbers of earlier lines."""
-
-    number: int
-    kind: Literal["premise", "hypothesis", "supposition", "inference", "aggregate", "conclusion"]
-    wording: str
-    because: str
-    formula: str | None = None
-    uses: tuple[int, ...] = ()
-    quote: str | None = None
-    check: MeaningCheck | None = None
-
-    def __str__(self) -> str:
-        return f"{self.number}. {self.wording} ({self.because}{f': “{self.quote}”' if self.quote else ''})"
-
-
-@collector_paused()
-def explain(proof: Proof, verdict: Verdict) -> tuple[Step, ...]:
-    return _Explainer(proof, verdict).explain()
-
-
-def _numbers(numbers: tuple[int, ...]) -> str:
-    return ", ".join(map(str, numbers))
-
-
-class _Explainer:
-    def __init__(self, proof: Proof, verdict: Verdict) -> None:
-        self._problem, self._argument = proof.problem, proof.argument
-        self._hypotheses, self._findings = verdict.hypotheses, verdict.findings
-        self._lines: list[Step] = []
-        self._line_of_premise: dict[int, int] = {}
+class RulesExplainer(Lines):
+    def __init__(
+        self, problem: Problem, argument: Argument, findings: Findings, hypotheses: tuple[Premise, ...]
+    ) -> None:
+        super().__init__(problem)
+        self._argument, self._findings, self._hypotheses = argument, findings, hypotheses
         self._line_of: dict[_Subject, int] = {}
 
     def explain(self) -> tuple[Step, ...]:
@@ -81,11 +46,11 @@ class _Explainer:
             else:
                 self._line_of[subject] = self._step(subject, self._lines_of(supports))
         relied_on = set(map(id, self._hypotheses))
-        for index, premise in enumerate(self._problem.premises if relied_on else ()):
+        for index, premise in enumerate(self.problem.premises if relied_on else ()):
             if id(premise) in relied_on:
-                self._premise(index)
+                self.premise(index)
         self._conclude(self._lines_of(grounds))
-        return tuple(self._lines)
+        return tuple(self.lines)
 
     def _lines_of(self, subjects: list[_Subject]) -> tuple[int, ...]:
         return tuple(sorted({self._line_of[subject] for subject in subjects}))
@@ -108,71 +73,54 @@ class _Explainer:
                 for term in _aggregates(goal.formula) if isinstance(goal.formula, Compare) else ():
                     yield self._findings.derived.total(term, solution)
 
-    def _add(self, *fields: Any, **named: Any) -> int:
-        self._lines.append(Step(len(self._lines) + 1, *fields, **named))
-        return len(self._lines)
-
-    def _premise(self, index: int) -> int:
-        if index not in self._line_of_premise:
-            premise = self._problem.premises[index]
-            self._line_of_premise[index] = self._add(
-                "hypothesis" if premise.origin == "hypothesis" else "premise",
-                in_english(premise.statement),
-                _ORIGINS.get(premise.origin, f"hypothesis {premise.label}"),
-                show_premise(premise, self._problem.syntax),
-                quote=premise.quote and premise.quote.text,
-                check=premise.check,
-            )
-        return self._line_of_premise[index]
-
     def _step(self, index: int, uses: tuple[int, ...]) -> int:
         step = self._argument.steps[index]
         if step.inference == "suppose":
-            return self._add("supposition", f"suppose that {clause(step.formula)}", "supposed", show(step.formula))
+            return self.add("supposition", f"suppose that {clause(step.formula)}", "supposed", show(step.formula))
         if step.premise is not None:
-            rule = self._premise(step.premise)
-            if self._problem.premises[step.premise].statement == step.formula:
+            rule = self.premise(step.premise)
+            if self.problem.premises[step.premise].statement == step.formula:
                 return rule
-            because, uses = f"by {rule}" + (f", from {_numbers(uses)}" if uses else ""), (rule, *uses)
+            because, uses = f"by {rule}" + (f", from {numbered(uses)}" if uses else ""), (rule, *uses)
         elif step.inference == "conflict":
-            because = f"{_numbers(uses)} cannot {'hold' if len(uses) == 1 else 'hold together'}"
+            because = f"{numbered(uses)} cannot {'hold' if len(uses) == 1 else 'hold together'}"
         else:
             supposition, contradiction = (self._line_of[used] for used in step.uses)
             because = f"supposing {supposition} led to the contradiction at {contradiction}"
         because += self._since([self._findings.steps[index]])
-        return self._add("inference", clause(step.formula), because, show(step.formula), uses)
+        return self.add("inference", clause(step.formula), because, show(step.formula), uses)
 
     def _total(self, total: Total, uses: tuple[int, ...]) -> int:
         value = "has no value" if total.value is None else f"is {show(total.value)}"
-        because = f"from {_numbers(uses)}, and nothing else that is derived fits" if uses else "nothing derived fits"
+        because = f"from {numbered(uses)}, and nothing else that is derived fits" if uses else "nothing derived fits"
         wording = f"{term_in_english(substitute(total.term, total.inputs))} {value}"
-        return self._add("aggregate", wording, because + self._since(total.solutions), uses=uses)
+        return self.add("aggregate", wording, because + self._since(total.solutions), uses=uses)
 
     def _conclude(self, uses: tuple[int, ...]) -> None:
-        argument, question = self._argument, self._problem.question
-        because = f"from {_numbers(uses)}" if uses else "by the theory as it stands"
+        argument, question = self._argument, self.problem.question
+        because = f"from {numbered(uses)}" if uses else "by the theory as it stands"
         because += self._since(self._findings.question)
         if argument.outcome == "independent":
             self._leave_open()
         elif isinstance(question, ValueOf):
-            self._add("conclusion", f"the value is {show(argument.rows[0][0])}", because, uses=uses)
+            self.add("conclusion", f"the value is {show(argument.rows[0][0])}", because, uses=uses)
         elif argument.outcome == "bindings":
             wording = "these are all the answers that follow" if argument.rows else "nothing fits"
-            self._add("conclusion", wording, because, uses=uses)
+            self.add("conclusion", wording, because, uses=uses)
         elif argument.outcome != "inconsistent" and isinstance(question, Formula):
             shown = question if argument.outcome == "yes" else negate(question)
             if [argument.steps[index].formula for index in argument.grounds] != [shown]:
-                self._add("conclusion", clause(shown), because, uses=uses)
+                self.add("conclusion", clause(shown), because, uses=uses)
 
     def _leave_open(self) -> None:
-        question = self._problem.question
+        question = self.problem.question
         if free_variables(question):
-            self._add("conclusion", "no answer follows", "the premises give none")
-        elif self._problem.meaning == "one_way":
-            self._add("conclusion", "neither it nor its denial is derived", "with the rules read one way only")
+            self.add("conclusion", "no answer follows", "the premises give none")
+        elif self.problem.meaning == "one_way":
+            self.add("conclusion", "neither it nor its denial is derived", "with the rules read one way only")
         elif isinstance(question, Formula):
             for formula, model in zip((question, negate(question)), self._argument.models, strict=True):
-                self._add("conclusion", f"it may be that {clause(formula)}", _world(model))
+                self.add("conclusion", f"it may be that {clause(formula)}", _world(model))
 
     def _since(self, solutions: list[Bindings]) -> str:
         """What else the solutions relied on: comparisons, absences, and that different names are different things."""

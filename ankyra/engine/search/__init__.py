@@ -1,0 +1,1 @@
+"""The search engine: first-order formulas, puzzles and arithmetic, by cases."""

@@ -1,0 +1,305 @@
+"""Works out the answer to a question from models and refutations.
+
+Every question comes down to asking whether some formulas can hold together. The kernel looks each answer up in the
+proof. The engine runs the same code, and searches for each answer that is missing.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+from ankyra.kernel.cases.ground import Bindings, Grounder
+from ankyra.kernel.cases.nodes import FORMULA, Ground, Node, Truth
+from ankyra.kernel.cases.world import World
+from ankyra.logic import syntax as s
+from ankyra.logic.conditions import Row
+from ankyra.logic.core import Wanted
+from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
+from ankyra.logic.printer import show
+from ankyra.logic.proof import Model, Outcome
+from ankyra.logic.rules import is_about_solutions
+from ankyra.logic.values import UndefinedError, order_key
+from ankyra.logic.vocabulary import size
+from ankyra.logic.walk import subtrees
+
+_MAX_NAMED = 100_000
+
+
+@dataclass(frozen=True, slots=True)
+class Refutation:
+    """These suppositions and premises, one bit each, cannot all hold. `step` is where that is shown."""
+
+    step: Any
+    premises: int
+    suppositions: frozenset[Truth]
+
+
+@dataclass(frozen=True, slots=True)
+class Finding:
+    """Whether the claims can hold, with the premises in `dropped` left out."""
+
+    claims: tuple[Truth, ...]
+    dropped: int
+    witness: World | Refutation
+    option: str | None
+
+
+class Evidence:
+    def __init__(self, ground: Grounder, models: Sequence[Model] = (), refutations: Sequence[Refutation] = ()) -> None:
+        self.ground, self.core = ground, ground.core
+        self.plans: dict[int, Any] = {}
+        self.worlds = [World(ground, model, self.plans) for model in models]
+        self._refutations: dict[Truth, list[Refutation]] = {}
+        for refutation in refutations:
+            self.add_refutation(refutation)
+        self.findings: list[Finding] = []
+        self.options: dict[str, bool] = {}
+        self._option: str | None = None
+        self._given: tuple[Truth, ...] = ()
+        self.dropped = 0
+        self._known: dict[tuple[World, Any], Any] = {}
+        ground.ask = self._ask
+
+    # What the engine supplies.
+
+    def find(self, claims: tuple[Truth, ...]) -> World | Refutation:
+        stated = " and ".join(show(self.ground.written(claim)) for claim in claims) or "the premises"
+        raise ProofError(f"the proof has neither a model nor a refutation of {stated:.300}")
+
+    def find_extreme(self, term: Ground, least: bool) -> None:
+        """Adds a model in which the term is at its least, or its greatest."""
+
+    def find_all(self, terms: Sequence[Any]) -> None:
+        """Adds a model for each way that the terms can be, and a refutation of there being another."""
+
+    # Looking up.
+
+    def add_refutation(self, refutation: Refutation) -> None:
+        latest = max(refutation.suppositions, key=lambda claim: getattr(claim, "number", -1), default=True)
+        self._refutations.setdefault(latest, []).append(refutation)
+
+    def value(self, world: World, node: Any) -> Any:
+        if type(node) is not Node:
+            return node
+        if (world, node) not in self._known:
+            self._known[world, node] = (world.formula if node.kind is FORMULA else world.term)(
+                self.ground.written(node), {}
+            )
+        return self._known[world, node]
+
+    def fits(self, world: World, claims: Sequence[Truth] = ()) -> bool:
+        if not all(self.value(world, claim) for claim in (*claims, *self._given)):
+            return False
+        if (key := (world, self.dropped)) not in self._known:
+            kept = (index for index in range(len(self.core.formulas)) if not self.dropped >> index & 1)
+            self._known[key] = all(map(world.satisfies, kept))
+        return self._known[key]  # type: ignore[no-any-return]
+
+    def note(self, world: World, claims: Sequence[Truth]) -> None:
+        """For the engine, which knows what its own models satisfy."""
+        self.worlds.append(world)
+        self._known.update(dict.fromkeys(((world, each) for each in (self.dropped, *claims)), True))
+
+    def in_scope(self, claims: Sequence[Truth]) -> tuple[Truth, ...]:
+        return tuple(claim for claim in (*self._given, *claims) if claim is not True)
+
+    def possible(self, *claims: Truth) -> World | None:
+        everything = self.in_scope(claims)
+        if False in everything:
+            return None
+        allowed = set(everything)
+        shown = (refutation for claim in (True, *everything) for refutation in self._refutations.get(claim, ()))
+        witness: World | Refutation | None = next(
+            (each for each in shown if each.suppositions <= allowed and not each.premises & self.dropped), None
+        )
+        witness = witness or next((w for w in self.worlds if self.fits(w, claims)), None) or self.find(everything)
+        self.findings.append(Finding(everything, self.dropped, witness, self._option))
+        return witness if isinstance(witness, World) else None
+
+    def must(self, claim: Truth) -> bool:
+        return self.possible(self.ground.negation(claim)) is None
+
+    @contextmanager
+    def _under(self, tree: s.Given | s.Without, bindings: Bindings) -> Iterator[None]:
+        outer = self._given, self.dropped
+        if isinstance(tree, s.Given):
+            self._given = (*self._given, self.ground.formula(tree.condition, bindings))
+        else:
+            self.dropped |= sum({1 << self.core.vocabulary.rules[name] for name in tree.rules})
+        yield
+        self._given, self.dropped = outer
+
+    # Questions within questions.
+
+    def _ask(self, tree: Any, bindings: Bindings) -> Any:
+        ground = self.ground
+        if isinstance(tree, s.Modal):
+            body = ground.formula(tree.body, bindings)
+            return self.possible(body) is not None if tree.mode == "could" else self.must(body)
+        if isinstance(tree, s.Given | s.Without):
+            with self._under(tree, bindings):
+                if isinstance(s.unscoped(tree), s.Formula):
+                    return self.possible() is not None and self.must(ground.formula(tree.body, bindings))
+                if (value := self._only_value(ground.term(tree.body, bindings), True)) is None:
+                    raise UnsupportedError("a term under `given` or `without` has more than one value")
+                return value
+        if isinstance(tree, s.Unary):
+            return self._extreme(ground.term(tree.operand, bindings), tree.operator == "least")
+        if isinstance(tree, s.Determined):
+            terms = self._surveyed(tree.terms, bindings)
+            return self.must(self.agreement(terms, self._some_solution()))
+        if isinstance(tree, s.Solutions):
+            return self._count(self._surveyed(tree.terms, bindings))
+        raise UnsupportedError(f"`{show(tree)}` must be the whole question")
+
+    def _some_solution(self, *claims: Truth) -> World:
+        if (world := self.possible(*claims)) is None:
+            raise UnsupportedError("the term that is asked about has a value in no solution")
+        return world
+
+    def _only_value(self, term: Ground, defined: Truth) -> s.Value | None:
+        value: s.Value = self.value(world := self._some_solution(defined), term)
+        is_same = self.ground.junction("and", (defined, self.ground.equal(term, value)))
+        return value if not world.is_anonymous(value) and self.must(is_same) else None
+
+    def better(self, term: Ground, value: Ground, least: bool) -> Truth:
+        return self.ground.less(term, value) if least else self.ground.less(value, term)
+
+    def best(self, term: Ground, least: bool) -> Any:
+        """The term's least or greatest value in the models so far."""
+        first, *values = (self.value(world, term) for world in self.worlds if self.fits(world))
+        for value in values:
+            first = value if self.better(value, first, least) else first
+        return first
+
+    def _extreme(self, term: Ground, least: bool) -> Any:
+        self._some_solution()
+        self.find_extreme(term, least)
+        value = self.best(term, least)
+        if self.possible(self.ground.equal(term, value)) is None or self.possible(self.better(term, value, least)):
+            raise ProofError("the models and refutations disagree")
+        return value
+
+    def _surveyed(self, terms: Sequence[Any], bindings: Bindings) -> list[Any]:
+        found: list[Any] = []
+        for term in terms:
+            if type(term) is s.Atom and s.Variable("?_") in term.arguments:
+                found += (self.ground.atom(term.predicate, row) for row in self._rows_spoken_of(term))
+            else:
+                found.append((self.ground.formula if isinstance(term, s.Formula) else self.ground.term)(term, bindings))
+        return list(dict.fromkeys(found))
+
+    def _rows_spoken_of(self, atom: s.Atom) -> list[Row]:
+        fresh = Grounder(self.core, self.ground.derived, self.ground.deadline)
+        rows: set[Row] = set()
+        for formula in self.core.formulas:
+            fresh.formula(formula, {})
+        for node in fresh.table.values():
+            if (node.op, node.name, len(node.args)) == ("atom", atom.predicate, len(atom.arguments)):
+                columns = [arg.members if type(arg) is Node else (arg,) for arg in node.args]
+                if not all(column and size(column) <= _MAX_NAMED for column in columns):
+                    raise UnsupportedError(f"{atom.predicate} is spoken of beyond finite sorts, so it has no table")
+                rows.update(product(*columns))  # type: ignore[arg-type]
+        return sorted(rows, key=_in_order)
+
+    def agreement(self, terms: Sequence[Any], world: World) -> Truth:
+        """That the terms and atoms are as they are in the world."""
+        ground, values = self.ground, [self.value(world, term) for term in terms]
+        if any(map(world.is_anonymous, values)):
+            raise UnsupportedError("solutions cannot be told apart by things that have no name")
+        same = (ground.equivalence if type(value) is bool else ground.equal for value in values)
+        return ground.junction("and", (alike(*pair) for alike, *pair in zip(same, terms, values, strict=True)))
+
+    def _count(self, terms: Sequence[Any]) -> int:
+        self.find_all(terms)
+        ways = {self.agreement(terms, world): world for world in self.worlds if self.fits(world)}
+        self.findings += (Finding(self.in_scope([way]), self.dropped, w, self._option) for way, w in ways.items())
+        if self.possible(*map(self.ground.negation, ways)):
+            raise ProofError("the models and refutations disagree")
+        return len(ways)
+
+    # Whole questions.
+
+    def answer(self) -> tuple[Outcome, tuple[Row, ...]]:
+        question = self.core.question
+        if self.possible() is None:
+            return "inconsistent", ()
+        if isinstance(question, Wanted):
+            return self._value(question.term, self.ground.formula(question.defined, {}))
+        if isinstance(question, s.Choose):
+            for self._option, option in question.options:
+                self.options[self._option] = self.must(self.ground.formula(option, {}))
+            self._option = None
+            holding = tuple((label,) for label, holds in self.options.items() if holds)
+            return "option" if len(holding) == 1 else "ambiguous", holding
+        return self._bindings(question) if self.core.variables else (self._yes_or_no(question), ())
+
+    def _yes_or_no(self, question: Any) -> Outcome:
+        if isinstance(question, s.Given | s.Without):
+            with self._under(question, {}):
+                return self._yes_or_no(question.body) if self.possible() else "no"
+        claim = self.ground.formula(question, {})
+        return "yes" if self.must(claim) else "no" if self.possible(claim) is None else "independent"
+
+    def _value(self, tree: Any, defined: Truth) -> tuple[Outcome, tuple[Row, ...]]:
+        if defined is False:
+            raise UnsupportedError("the term that is asked about has a value in no solution, or not in all")
+        if isinstance(tree, s.Given | s.Without):
+            with self._under(tree, {}):
+                return self._value(tree.body, defined)
+        if isinstance(tree, s.Solution):
+            terms, world = self._surveyed(tree.terms, {}), self._some_solution()
+            if not self.must(self.agreement(terms, world)):
+                return "independent", ()
+            cells = ((show(self.ground.written(term)), self.value(world, term)) for term in terms)
+            return "table", tuple((name, ("no", "yes")[v] if type(v) is bool else v) for name, v in cells)
+        value = self._only_value(self.ground.term(tree, {}), defined)
+        return ("independent", ()) if value is None else ("value", ((value,),))
+
+    def _bindings(self, question: s.Formula) -> tuple[Outcome, tuple[Row, ...]]:
+        names = [binder.variable.name for binder in self.core.variables]
+        some, is_modal = s.Exists(self.core.variables, question), any(map(is_about_solutions, subtrees(question)))
+        candidates: Any
+        if is_modal:
+            candidates = product(self._named(question), repeat=len(names))
+        else:
+            world = self._some_solution()
+            found = (tuple(each[name] for name in names) for each in world.deciding(some, {}))
+            candidates = dict.fromkeys(row for row in found if not any(map(world.is_anonymous, row)))
+        rows = []
+        for row in candidates:
+            self.ground.deadline.check()
+            try:
+                rows += [row] if self.must(self.ground.formula(question, dict(zip(names, row, strict=True)))) else []
+            except UndefinedError:
+                if not is_modal:
+                    raise
+        is_settled = rows or is_modal or self.possible(self.ground.formula(some, {})) is None
+        return "bindings" if is_settled else "independent", tuple(sorted(rows, key=_in_order))
+
+    def _named(self, question: s.Formula) -> list[s.Value]:
+        """What the variables of a question about solutions range over: the constants and the members of sorts."""
+        vocabulary = self.core.vocabulary
+        asked = [binder.variable for binder in self.core.variables]
+        for part in subtrees(question):
+            if (
+                type(part) is s.Compare
+                and (sides := [side for side in (part.left, part.right) if side not in asked])[1:] == []
+            ):
+                key: Any = [(t.name, len(t.arguments)) if type(t) is s.Function else (t, 0) for t in sides]
+                unknown = vocabulary.unknowns.get(key[0]) if key else None
+                is_constant = not unknown and all(isinstance(side, s.Value) for side in sides)
+                if not (is_constant or (unknown and unknown.sort in vocabulary.sorts)):
+                    raise UnsupportedError("a variable in a question about solutions may equal any number; use a sort")
+        ranges = [members for members in vocabulary.sorts.values() if type(members) is range]
+        if sum(map(size, ranges)) > _MAX_NAMED:
+            raise LimitError(f"a variable in a question about solutions ranges over more than {_MAX_NAMED:,} values")
+        return list(dict.fromkeys((*self.core.usage.constants, *(member for each in ranges for member in each))))
+
+
+def _in_order(row: Row) -> list[Any]:
+    return list(map(order_key, row))

@@ -1,0 +1,361 @@
+"""The meaning of a core formula or term, given values for its variables: a node, or else a value.
+
+This one reading serves proofs and models. A model gives every atom and unknown a value, so that no node is left.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator, Sequence
+from itertools import combinations, product
+from typing import Any, TypeAlias
+
+from ankyra.kernel.cases.nodes import (
+    FORMULA,
+    LISTED,
+    REAL,
+    THING,
+    WHOLE,
+    Ground,
+    Node,
+    Nodes,
+    Truth,
+    is_numeric,
+    kind_of,
+)
+from ankyra.kernel.evaluation import View
+from ankyra.kernel.goals import Goals, goals_of, needing
+from ankyra.logic import syntax as s
+from ankyra.logic.core import Core
+from ankyra.logic.core.terms import WITNESS
+from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
+from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.vocabulary import QUANTITY, holds, size
+from ankyra.logic.walk import free_names, rename_apart, substitute, subtrees
+
+Bindings: TypeAlias = dict[str, Ground]
+WITNESS_KINDS = {"some": THING, "number": REAL, "whole": WHOLE}
+_MAX_BINDINGS = 20_000_000
+_MAX_LISTED = 10_000
+
+
+def kind_in(sort: s.Domain | None) -> str:
+    """The kind of a variable or unknown in an endless sort."""
+    return WHOLE if sort == "int" else REAL if sort in ("real", QUANTITY) else THING
+
+
+class Grounder(Nodes):
+    def __init__(self, core: Core, derived: View | None, deadline: Deadline) -> None:
+        super().__init__(core.vocabulary)
+        self.core, self.derived, self.deadline = core, derived, deadline
+        self._unknowns = core.vocabulary.unknowns
+        # Answers `could`, `must` and their kind, while a question is read.
+        self.ask: Callable[[Any, Bindings], Any] | None = None
+        self._asked = 0
+        # How many unopened quantifiers stand around what is being read.
+        self._depth = 0
+        self._goals: dict[int, tuple[s.Unless, Goals, list[str]]] = {}
+
+    def formula(self, tree: Any, bindings: Bindings) -> Truth:
+        kind = type(tree)
+        if kind is s.Compare:
+            symbol, left, right = tree.operator, self.term(tree.left, bindings), self.term(tree.right, bindings)
+            if symbol in ("=", "!="):
+                return self.equal(left, right) if symbol == "=" else self.negation(self.equal(left, right))
+            found = self.at_most(left, right) if symbol in ("<=", ">") else self.at_most(right, left)
+            return found if len(symbol) == 2 else self.negation(found)
+        if kind is s.Atom:
+            return self.atom(tree.predicate, tuple([self.term(term, bindings) for term in tree.arguments]))
+        if kind is s.Implies:
+            condition = self.formula(tree.condition, bindings)
+            return condition is False or self.implication(condition, self.formula(tree.conclusion, bindings))
+        if kind is s.And or kind is s.Or:
+            return self.junction("and" if kind is s.And else "or", (self.formula(p, bindings) for p in tree.parts))
+        if kind is s.Not:
+            return self.negation(self.formula(tree.body, bindings))
+        if kind is s.Forall or kind is s.Exists:
+            if self.is_endless(tree):
+                return self.endless(tree, bindings)
+            mark, instances = self._mark(), self.each(tree.binders, bindings)
+            found = self.junction("and" if kind is s.Forall else "or", (self.formula(tree.body, b) for b in instances))
+            return self._from(found, tree, bindings, mark)  # type: ignore[no-any-return]
+        return self._rarer(tree, bindings)
+
+    def _rarer(self, tree: Any, bindings: Bindings) -> Truth:
+        match tree:
+            case s.Truth(value):
+                return value
+            case s.Iff(left, right) | s.Xor(left, right):
+                alike = self.equivalence(self.formula(left, bindings), self.formula(right, bindings))
+                return alike if type(tree) is s.Iff else self.negation(alike)
+            case s.Distinct(tuple() as members):
+                return self.distinct(tuple([self.term(member, bindings) for member in members]))
+            case s.Distinct(s.Comprehension() as part):
+                mark, found = self._mark(), self._members(part, bindings)
+                if all(condition is True for condition, _ in found):
+                    return self._from(self.distinct(tuple(term for _, term in found)), tree, bindings, mark)  # type: ignore[no-any-return]
+                pairs = combinations(found, 2)
+                return self.negation(
+                    self.junction("or", (self._both(c, d, self.equal(t, u)) for (c, t), (d, u) in pairs))
+                )
+            case s.Within(term, sort):
+                return self.within(self.term(term, bindings), sort)
+            case s.Member(term, s.SetOf(items)):
+                member = self.term(term, bindings)
+                return self.junction("or", (self.equal(member, self.term(item, bindings)) for item in items))
+            case s.Unless():
+                return self._absence(tree, bindings)
+        return self._question(tree, bindings)  # type: ignore[no-any-return]
+
+    def term(self, tree: Any, bindings: Bindings) -> Ground:
+        kind = type(tree)
+        if kind is s.Variable:
+            return bindings[tree.name] if tree.name in bindings else self.witness(tree.name)
+        if kind is str:
+            return self.call(tree, ()) if (tree, 0) in self._unknowns else tree
+        if kind is s.Function:
+            return self.call(tree.name, tuple([self.term(term, bindings) for term in tree.arguments]))
+        if kind is int or isinstance(tree, s.Value):
+            return tree  # type: ignore[no-any-return]
+        if kind is s.Arithmetic:
+            return self._arithmetic(tree.operators, [self.term(operand, bindings) for operand in tree.operands])
+        if kind is s.Unary and tree.operator not in EXTREMES:
+            return self.operation(tree.operator, (self.term(tree.operand, bindings),))
+        if kind is s.Conditional:
+            condition = self.formula(tree.condition, bindings)
+            if type(condition) is not Node:
+                return self.term(tree.then if condition else tree.otherwise, bindings)
+            return self.choice(condition, self.term(tree.then, bindings), self.term(tree.otherwise, bindings))
+        if kind is s.Aggregate:
+            return self._aggregate(tree, bindings)
+        return self._question(tree, bindings)  # type: ignore[no-any-return]
+
+    def _arithmetic(self, symbols: Sequence[str], operands: list[Ground]) -> Ground:
+        if symbols[0] in ("+", "-") and all(map(is_numeric, operands)):
+            return self.total(zip(operands, [1, *(1 if symbol == "+" else -1 for symbol in symbols)], strict=True))
+        if symbols[0] in ("min", "max"):
+            return self.operation(symbols[0], tuple(operands))
+        result = operands[0]
+        for symbol, operand in zip(symbols, operands[1:], strict=True):
+            result = self.operation(symbol, (result, operand))
+        return result
+
+    def atom(self, name: str, args: tuple[Ground, ...]) -> Truth:
+        return self.node("atom", name, args, FORMULA)
+
+    def call(self, name: str, args: tuple[Ground, ...]) -> Ground:
+        if found := self.table.get(("call", name, args)):
+            return found
+        members, kind = self.range_of(name, len(args))
+        found = self.node("call", name, args, kind)
+        found.members = members
+        return found
+
+    def range_of(self, name: str, arity: int) -> tuple[Any, str]:
+        """The members of an unknown's sort, if it is finite, and the kind of its values or a function's."""
+        if (unknown := self._unknowns.get((name, arity))) is None:
+            return None, REAL if (name, arity) in self.core.usage.numeric_functions else THING
+        if (members := self.vocabulary.sorts.get(unknown.sort)) is None:
+            return None, kind_in(unknown.sort)
+        kinds = {WHOLE} if type(members) is range else set(map(kind_of, members))
+        return members, kinds.pop() if len(kinds) == 1 else REAL
+
+    def witness(self, name: str) -> Node:
+        if not (spelt := WITNESS.fullmatch(name)):
+            raise UnsupportedError(f"nothing gives {name} a value")
+        return self.node("witness", name, (), WITNESS_KINDS[spelt[1]])
+
+    def rebuilt(self, node: Node, args: tuple[Ground, ...]) -> Ground | bool:
+        """An atom, a call or an operation, with other arguments."""
+        if node.op in ("atom", "call"):
+            return (self.atom if node.op == "atom" else self.call)(node.name, args)
+        return (
+            node if node.name is not None or node.kind is FORMULA or node.op == "if" else self.operation(node.op, args)
+        )
+
+    def within(self, term: Ground, sort: s.Domain) -> Truth:
+        members, kind = self.vocabulary.finite(sort), kind_of(term)
+        if members is not None and type(term) is not Node:
+            return holds(members, term)
+        if members is not None and (type(members) is tuple or (kind is THING and size(members) <= _MAX_LISTED)):
+            return self.junction("or", (self.equal(term, member) for member in members))
+        self._require_known_kind(term)
+        if kind is LISTED or sort in ("real", QUANTITY):
+            return kind is not LISTED
+        is_whole = kind is WHOLE or self.equal(term, self.operation("floor", (term,)))
+        if members is None:
+            return is_whole
+        return (
+            self._both(is_whole, self.at_most(members[0], term), self.at_most(term, members[-1])) if members else False
+        )
+
+    def is_endless(self, tree: s.Forall | s.Exists) -> bool:
+        return self.vocabulary.finite(tree.binders[0].sort) is None
+
+    def each(self, binders: Sequence[s.Binder], bindings: Bindings) -> Iterator[Bindings]:
+        names, sorts, count = [], [], 1
+        for binder in binders:
+            if (members := self.vocabulary.finite(binder.sort)) is None:
+                raise UnsupportedError("one quantifier has both finite and endless sorts")
+            names.append(binder.variable.name)
+            sorts.append(members)
+            count *= size(members)
+        if count > _MAX_BINDINGS:
+            raise LimitError(f"a quantifier or an aggregate has more than {_MAX_BINDINGS:,} cases")
+        for number, values in enumerate(product(*sorts) if count else ()):
+            if not number & 255:
+                self.deadline.check()
+            inner = bindings.copy()
+            inner.update(zip(names, values, strict=True))
+            yield inner
+
+    def endless(self, tree: s.Forall | s.Exists, bindings: Bindings) -> Truth:
+        """It stays unopened. Two are one node if their bodies are, with a placeholder for each variable."""
+        if self.core.usage.has_dates:
+            # A placeholder would not know whether it is a number or a date.
+            written = self._substituted(tree, bindings)
+            node = self.node(type(tree).__name__.lower(), written, (), FORMULA)
+            node.origin = node.origin or (tree, bindings)
+            return node
+        self._depth += 1
+        placeholders = {
+            b.variable.name: self.node("bound", (self._depth, n, b.sort), (), kind_in(b.sort))
+            for n, b in enumerate(tree.binders)
+        }
+        try:
+            body = self.formula(tree.body, bindings | placeholders)
+        finally:
+            self._depth -= 1
+        if type(body) is not Node:
+            return body
+        node = self.node(type(tree).__name__.lower(), tuple(b.sort for b in tree.binders), (body,), FORMULA)
+        if node.origin is None and not self._depth:
+            node.origin = tree, bindings
+        return node
+
+    def _mark(self) -> tuple[int, int]:
+        return len(self.table), self._asked
+
+    def _from(self, found: Any, tree: Any, bindings: Bindings, mark: tuple[int, int]) -> Any:
+        """Remembers the short way of writing a new node."""
+        is_long = type(found) is Node and found.op in ("and", "or", "sum", "distinct", "min", "max")
+        if is_long and found.origin is None and found.number >= mark[0] and self._asked == mark[1] and not self._depth:
+            found.origin = tree, bindings
+        return found
+
+    def _members(self, part: s.Comprehension, bindings: Bindings, term: Any = None) -> list[tuple[Truth, Ground]]:
+        term = part.terms[0] if term is None else term
+        conditions = ((self.formula(part.condition, inner), inner) for inner in self.each(part.binders, bindings))
+        return [(condition, self.term(term, inner)) for condition, inner in conditions if condition is not False]
+
+    def _aggregate(self, tree: s.Aggregate, bindings: Bindings) -> Ground:
+        if tree.parts[0].binders[0].sort is None:
+            return self._derived_total(tree, bindings)
+        mark, members = self._mark(), self._members(tree.parts[0], bindings, 1 if tree.function == "count" else None)
+        if tree.function in ("count", "sum"):
+            if not all(is_numeric(term) for _, term in members):
+                raise UnsupportedError("something that need not be a number is summed")
+            found = self.total((self.choice(condition, term, 0), 1) for condition, term in members)
+        elif members:
+            # A member that is left out counts as the one that loses to all.
+            loser = self.operation("max" if tree.function == "min" else "min", tuple(term for _, term in members))
+            found = self.operation(tree.function, tuple(self.choice(c, term, loser) for c, term in members))
+            found = self.choice(self.junction("or", (condition for condition, _ in members)), found, 0)
+        else:
+            found = 0
+        return self._from(found, tree, bindings, mark)  # type: ignore[no-any-return]
+
+    def _question(self, tree: Any, bindings: Bindings) -> Any:
+        if self.ask is None or self._depth:
+            raise UnsupportedError("`could`, `must` and their kind stand only under quantifiers over finite sorts")
+        self._asked += 1
+        return self.ask(tree, bindings)
+
+    # The closed strata.
+
+    def derivations(self, tree: s.Unless, known: Bindings) -> Iterator[Bindings]:
+        """The ways in which what stands under `unless` is derived, as values for its variables."""
+        if id(tree) not in self._goals:
+            names = sorted(free_names(tree))
+            self._goals[id(tree)] = tree, goals_of(rename_apart(tree.body), True) + needing(names), names
+        _, goals, names = self._goals[id(tree)]
+        for solution in self._tables().solutions(goals, {name: known[name] for name in names if name in known}):
+            yield {name: solution[name] for name in names}
+
+    def _tables(self) -> View:
+        if self.derived is None:
+            raise UnsupportedError("nothing is derived for `unless` or a total to look at")
+        return self.derived
+
+    def _inputs(self, tree: Any, bindings: Bindings) -> Bindings:
+        return {name: self.term(s.Variable(name), bindings) for name in sorted(free_names(tree))}
+
+    def _absence(self, tree: s.Unless, bindings: Bindings) -> Truth:
+        inputs = self._inputs(tree, bindings)
+        unknown = [name for name, value in inputs.items() if type(value) is Node]
+        rows = self.derivations(tree, {name: value for name, value in inputs.items() if name not in unknown})
+        matches = (self.junction("and", (self.equal(inputs[name], row[name]) for name in unknown)) for row in rows)
+        return self.negation(self.junction("or", matches))
+
+    def _derived_total(self, tree: s.Aggregate, bindings: Bindings) -> Ground:
+        inputs = self._inputs(tree, bindings)
+        if Node not in map(type, inputs.values()):
+            value = self._tables().value(rename_apart(tree), inputs)
+            return 0 if value is None else value
+        if not self._depth:
+            raise UnsupportedError("a total over what is derived is asked of something that has no name")
+        return self.node("total", tree, tuple(inputs.values()), REAL)
+
+    # Back to syntax.
+
+    def written(self, node: Ground | bool) -> Any:
+        """A tree with no variables but witnesses, which gives the node."""
+        if type(node) is not Node:
+            return s.Truth(node) if type(node) is bool else node
+        if node.written is None:
+            node.written = self._written(node)
+        return node.written
+
+    def _substituted(self, tree: Any, bindings: Bindings) -> Any:
+        if Node in map(type, bindings.values()):
+            bound = (binder.variable.name for part in subtrees(tree) for binder in getattr(part, "binders", ()))
+            if any(map(WITNESS.fullmatch, bound)):
+                raise ProofError("a quantifier binds the name of a witness")
+        return substitute(tree, {name: self.written(value) for name, value in bindings.items()})
+
+    def _written(self, node: Node) -> Any:
+        if node.origin:
+            return self._substituted(*node.origin)
+        if node.op == "not" and node.args[0].op in ("=", "<="):
+            left, right = map(self.written, node.args[0].args)
+            return s.Compare("!=", left, right) if node.args[0].op == "=" else s.Compare("<", right, left)
+        args = tuple(map(self.written, node.args))
+        match node.op:
+            case "atom":
+                return s.Atom(node.name, args)
+            case "call":
+                return s.Function(node.name, args) if args else node.name
+            case "witness":
+                return s.Variable(node.name)
+            case "=" | "<=":
+                return s.Compare(node.op, *args)
+            case "and" | "or" | "distinct":
+                return {"and": s.And, "or": s.Or, "distinct": s.Distinct}[node.op](args)
+            case "not" | "iff" | "if":
+                return {"not": s.Not, "iff": s.Iff, "if": s.Conditional}[node.op](*args)
+            case "sum":
+                return _written_sum(args, *node.name)
+        return s.Arithmetic((node.op,) * (len(args) - 1), args) if args[1:] else s.Unary(node.op, args[0])
+
+
+def _written_sum(parts: Sequence[Any], constant: Any, factors: Sequence[Any]) -> s.Term:
+    signed = [
+        (k > 0, part if abs(k) == 1 else s.Arithmetic(("*",), (abs(k), part)))
+        for part, k in zip(parts, factors, strict=True)
+    ]
+    signed += [(constant > 0, abs(constant))] if constant else []
+    (positive, first), *rest = sorted(signed, key=lambda each: not each[0])
+    first = first if positive else s.Unary("-", first)
+    return (
+        s.Arithmetic(tuple("+" if sign else "-" for sign, _ in rest), (first, *(t for _, t in rest))) if rest else first
+    )

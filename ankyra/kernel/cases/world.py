@@ -1,0 +1,150 @@
+"""A model, and the truth of formulas in it.
+
+Its things are the problem's constants and the model's own. Where the problem computes, every number is a thing too;
+each that the model does not list is a copy of a spare thing, which no formula can tell from the original.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Sequence
+from typing import Any
+
+from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
+from ankyra.kernel.cases.joins import Join, plan
+from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, is_numeric, kind_of
+from ankyra.kernel.tables import Facts
+from ankyra.logic import syntax as s
+from ankyra.logic.conditions import Relation
+from ankyra.logic.errors import ProofError, UnsupportedError
+from ankyra.logic.printer import show
+from ankyra.logic.proof import Model
+from ankyra.logic.values import UndefinedError
+from ankyra.logic.vocabulary import QUANTITY, holds
+
+OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with a condition or a sort"
+
+
+class World(Grounder):
+    """An atom that the model does not list is false. A term that it does not list has the first value that it can."""
+
+    def __init__(self, ground: Grounder, model: Model, plans: dict[int, tuple[Any, Join]]) -> None:
+        super().__init__(ground.core, ground.derived, ground.deadline)
+        self.model, self._plans, self._goals = model, plans, ground._goals
+        usage = ground.core.usage
+        self._atoms = dict.fromkeys((atom.predicate, atom.arguments) for atom in model.atoms)
+        self._values = {(t, ()) if type(t) is str else (t.name, t.arguments): v for t, v in model.values}  # type: ignore[union-attr]
+        self._facts: Facts | None = None
+        mentioned: list[Any] = [value for _, row in (*self._atoms, *self._values) for value in row]
+        self.things = dict.fromkeys((*usage.constants, *model.things, *mentioned, *self._values.values()))
+        if not self.things or not all(isinstance(thing, s.Value) for thing in self.things):
+            raise ProofError("a model needs at least one thing, and a value for each argument")
+        for (name, row), value in self._values.items():
+            members, kind = self.range_of(name, len(row))
+            if not (holds(members, value) if members else kind is THING or kind_of(value) in (kind, WHOLE)):
+                raise ProofError(f"a model gives {name} the value {show(value)}, which is outside its sort")
+        self._first = next(iter(self.things))
+        spare = model.things[-1] if model.things and usage.computes and not usage.identifies else None
+        is_spare = self.is_anonymous(spare) and spare != self._first and spare not in self._values.values()
+        self._spare = spare if is_spare else None
+        self._premises: dict[int, bool] = {}
+
+    def is_anonymous(self, value: object) -> bool:
+        return type(value) is str and value not in self.core.usage.constants
+
+    def satisfies(self, premise: int) -> bool:
+        if premise not in self._premises:
+            self._premises[premise] = self.formula(self.core.formulas[premise], {}) is True
+        return self._premises[premise]
+
+    def _originals(self, row: tuple[Any, ...]) -> tuple[Any, ...]:
+        return tuple([value if value is None or value in self.things else self._spare for value in row])
+
+    def atom(self, name: str, args: tuple[Ground, ...]) -> bool:
+        return (name, self._originals(args) if self._spare else args) in self._atoms
+
+    def call(self, name: str, args: tuple[Ground, ...]) -> s.Value:
+        found = self._values.get((name, self._originals(args) if self._spare else args))
+        if found is not None:
+            return found
+        members, kind = self.range_of(name, len(args))
+        return members[0] if members else self._first if kind is THING else 0
+
+    def witness(self, name: str) -> Any:
+        raise UnsupportedError(f"nothing gives {name} a value")
+
+    def endless(self, tree: s.Forall | s.Exists, bindings: Bindings) -> bool:
+        return (next(self.deciding(tree, bindings), None) is None) == (type(tree) is s.Forall)
+
+    def deciding(self, tree: s.Forall | s.Exists, bindings: Bindings) -> Iterator[Bindings]:
+        """The counterexamples of a `forall`, or the examples of an `exists`."""
+        if id(tree) not in self._plans:
+            self._plans[id(tree)] = tree, plan(tree)
+        if any(binder.variable.name in bindings for binder in tree.binders):
+            hidden = {binder.variable.name for binder in tree.binders}
+            bindings = {name: value for name, value in bindings.items() if name not in hidden}
+        return self._join(self._plans[id(tree)][1], bindings, None)
+
+    def _join(self, step: Join, bindings: Bindings, fault: UndefinedError | None) -> Iterator[Bindings]:
+        """An undefined operation counts only where every other condition holds."""
+        while step.kind == "test":
+            try:
+                if self.formula(step.tree, bindings) is not step.sign:
+                    return
+            except UndefinedError as error:
+                fault = error
+            step = step.then[0]
+        if step.kind == "done":
+            if self._fits(step.tree, bindings, fault):
+                yield bindings
+        elif step.kind == "branch":
+            for branch in step.then:
+                yield from self._join(branch, bindings, fault)
+        else:
+            self.deadline.check()
+            for found in self._candidates(step, bindings):
+                yield from self._join(step.then[0], bindings | found, fault)
+
+    def _fits(self, binders: Sequence[s.Binder], bindings: Bindings, fault: UndefinedError | None) -> bool:
+        for binder in binders:
+            value = bindings[binder.variable.name]
+            if binder.sort is not None and value == self._spare:
+                raise UnsupportedError(OVER_NUMBERS)
+            if binder.sort == QUANTITY and type(value) is str and not self.is_anonymous(value):
+                fault = fault or UndefinedError(f"the name {value} stands where a number is ordered or computed with")
+            elif binder.sort is not None:
+                kind = kind_in(binder.sort)
+                if kind_of(value) not in (WHOLE, kind) and (binder.sort != QUANTITY or type(value) is str):
+                    return False
+        if fault:
+            raise fault
+        return True
+
+    def _candidates(self, step: Join, bindings: Bindings) -> Iterator[dict[str, Any]]:
+        tree = step.tree
+        if step.kind == "lookup":
+            yield from self._matches(tree, bindings)
+        elif step.kind == "derived":
+            yield from self.derivations(tree, bindings)
+        elif step.kind == "define":
+            yield {step.name: self.term(tree, bindings)}
+        elif step.kind == "any":
+            yield {step.name: self._first if tree is None else 0}
+        elif (members := self.vocabulary.finite(tree)) is not None:
+            yield from ({step.name: member} for member in members)
+        else:
+            yield from ({step.name: thing} for thing in self.things if tree is None or is_numeric(thing))
+            if tree is not None or (self.core.usage.computes and self._spare is None):
+                raise UnsupportedError(OVER_NUMBERS)
+
+    def _matches(self, atom: s.Atom, bindings: Bindings) -> Iterator[Bindings]:
+        if self._facts is None:
+            self._facts = Facts((Relation(name, len(row)), row) for name, row in self._atoms)  # type: ignore[misc]
+        terms = atom.arguments
+        wanted = {at: t.name for at, t in enumerate(terms) if type(t) is s.Variable and t.name not in bindings}
+        pattern: Any = tuple([None if at in wanted else self.term(term, bindings) for at, term in enumerate(terms)])
+        for row in self._facts.matching(
+            Relation(atom.predicate, len(terms)), self._originals(pattern) if self._spare else pattern
+        ):
+            found: Bindings = {}
+            if all(found.setdefault(name, row[at]) == row[at] for at, name in wanted.items()):
+                yield found
