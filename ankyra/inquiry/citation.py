@@ -13,13 +13,14 @@ from ankyra.inquiry.cues import CONTENT_KINDS, DENIALS, find_cues
 from ankyra.inquiry.document import Document
 from ankyra.inquiry.numbers import Amount, amounts
 from ankyra.inquiry.passages import Passage, overlap
-from ankyra.inquiry.words import is_english, is_latin, name_keys, opposite, split_name
+from ankyra.inquiry.words import base_form, is_cyrillic, is_english, is_latin, name_keys, opposite, split_name
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Atom, Compare, Formula, Function
 from ankyra.logic.walk import constants, subtrees
 
 _LONGEST_COMPOUND = 4
 _SHORTEST_MISSPELT = 7
+_SHORTEST_STEM = 5
 
 
 class Name(NamedTuple):
@@ -139,7 +140,13 @@ class Citation:
             places = self.document.find(word, self.scope)
             if not places and (places := self._find_opposite(word)):
                 link.flipped = True
-            places = places or self._find_compound(word) or self._find_whole(name, word) or self._find_misspelt(word)
+            places = (
+                places
+                or self._find_compound(word)
+                or self._find_whole(name, word)
+                or self._find_misspelt(word)
+                or self._find_aspect(word)
+            )
             link.matches += places
             # Of `makes_tea` beside `makes_soup`, only "tea" tells where it stands.
             telling += places if self._sharing[word] == 1 else []
@@ -175,7 +182,7 @@ class Citation:
 
     def _find_misspelt(self, word: str) -> list[int]:
         """A word of the quote that is in no dictionary, and is a slip away from the name's."""
-        if len(word) < _SHORTEST_MISSPELT or not is_english(word):
+        if len(word) < _SHORTEST_MISSPELT:
             return []
         strange = {self.words[place].text: place for place in self.span[:100] if not is_english(self.words[place].text)}
         return [
@@ -183,6 +190,12 @@ class Citation:
             for text in get_close_matches(word, strange, 1, 0.88)
             if text[:2] == word[:2] and text.isascii()
         ]
+
+    def _find_aspect(self, word: str) -> list[int]:
+        """The Russian verb whose stem differs from the name's by a last vowel: «включился» for `включается`."""
+        if not is_cyrillic(word) or len(stem := base_form(word).rstrip("ая")) < _SHORTEST_STEM:
+            return []
+        return [place for place in self.span[:100] if base_form(self.words[place].text).rstrip("ая") == stem]
 
     def _best_places(self, link: Link, matches: list[int]) -> list[int]:
         quoted = [place for place in matches if place in self.span] or matches

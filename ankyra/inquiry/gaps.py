@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, replace
 from itertools import islice
 
-from ankyra.engine import decide
+from ankyra.engine import Decider
 from ankyra.inquiry.claims import claims_of
 from ankyra.inquiry.lint import bare_unknowns, notions
 from ankyra.logic.errors import LimitError, TheoryError
@@ -96,6 +96,7 @@ class _Trial:
     def __init__(self, problem: Problem, timeout: float | None) -> None:
         self._premises = tuple(Premise(premise.statement) for premise in problem.premises)
         self._problem, self._timeout = replace(problem, source=None), timeout
+        self._decider = Decider()
 
     def settling(self, atom: Atom) -> Iterator[Formula]:
         if atom.predicate not in bare_unknowns(self._problem):
@@ -126,7 +127,7 @@ class _Trial:
 
     def _decide(self, question: Question, *added: Formula) -> Result:
         problem = replace(self._problem, premises=(*self._premises, *map(Premise, added)), question=question)
-        result = decide(problem, self._timeout)
+        result = self._decider.decide(problem, self._timeout)
         if result.reason == "limit":
             raise LimitError(str(result.detail))
         return result

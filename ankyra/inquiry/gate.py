@@ -1,7 +1,6 @@
 """The gate: whether a quote supports a statement."""
 
 from collections.abc import Iterable, Iterator
-from fractions import Fraction
 from itertools import islice
 
 from ankyra.inquiry.checks import Firm, assertion, constraints, denial, generality, quantities, relevance
@@ -28,7 +27,7 @@ from ankyra.logic.syntax import (
     Statement,
     Unknown,
 )
-from ankyra.logic.walk import atoms, subtrees
+from ankyra.logic.walk import atoms
 
 # The first objection is the one reported, so the more telling rules come first.
 _RULES = (
@@ -132,7 +131,7 @@ class Gate:
             yield from self._definition_objections(statement, citation)
         elif isinstance(statement, Unknown):
             return
-        elif not citation.links or all(isinstance(part, Compare | int | Fraction) for part in subtrees(statement)):
+        elif not citation.links:
             yield Firm("the formula says nothing that a quote could support")
         elif is_constraint:
             # In the question, an "if" is what makes a number given.

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ankyra.engine import decide
+from ankyra.engine import Decider
 from ankyra.inquiry.cited import CitedTheory, Signature, definitions
 from ankyra.inquiry.guesses import Individuals, guesses
 from ankyra.logic.errors import TheoryError
@@ -31,6 +31,7 @@ class Ledger:
 
     def __init__(self, cited: CitedTheory, individuals: Individuals, meaning: Meaning, timeout: float | None) -> None:
         self._cited, self._individuals, self._meaning, self._timeout = cited, individuals, meaning, timeout
+        self._decider = Decider()
         self._goal: Question | None = None
         self._labels: dict[Statement, str] = {}
         self._proposed: dict[Statement, None] = {}
@@ -142,7 +143,7 @@ class Ledger:
         if self._limit is not None:
             return self._limit
         premises = (*map(Premise, statements), *definitions([*statements, question]))
-        result = decide(Problem(premises, question, meaning=self._meaning), self._timeout)
+        result = self._decider.decide(Problem(premises, question, meaning=self._meaning), self._timeout)
         if result.reason == "limit":
             self._limit = result
         return result

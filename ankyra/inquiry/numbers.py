@@ -21,6 +21,7 @@ _MAX_DIGITS = 100
 _COMMA_GROUPS = re.compile(r"[1-9]\d{0,2}(,\d{2,3})*,\d{3}(\.\d+)?")
 _POINT_GROUPS = re.compile(r"[1-9]\d{0,2}(\.\d{3})+(,\d+)?")
 _DECIMAL = re.compile(r"\d+([.,]\d+)?")
+_VULGAR = re.compile(r"\d+⁄[1-9]\d*")  # "¾", once it is folded
 _DOTTED_DATE = re.compile(r"(\d+)\.(\d+)\.(\d+)")
 _SIGN = re.compile(r"(?:^|[\s(:=$€£])[-−–][$€£]?\Z")
 _DATE_FILLERS = frozenset({"st", "nd", "rd", "th", "of", "го", "年", "月"})
@@ -86,6 +87,8 @@ def _other_readings(words: list[Word], span: range, value: Fraction) -> list[Fra
     first, last = words[span.start], words[span.stop - 1]
     if first.text.isdecimal() and re.search(r"(?:\A|[\s$€£(])\.\Z", first.gap):
         return [value / 10 ** len(first.text)]
+    if first.text.isdecimal() and span.stop < len(words) and _is(_VULGAR, words[span.stop].text):
+        return [value + part for part in _in_digits(words[span.stop].text, english=True)]
     if not last.text.isalpha():
         return []
     is_ordinal = re.search(_PATTERNS["ordinal"], last.text) is not None
@@ -134,6 +137,8 @@ def _in_any_style(text: str) -> list[Fraction]:
 
 def _in_digits(text: str, english: bool) -> list[Fraction]:
     """The comma of "1,500" parts thousands in English, and is a decimal comma in Russian."""
+    if _is(_VULGAR, text):
+        return [Fraction(text.replace("⁄", "/"))]
     if _is(_COMMA_GROUPS, text) and (english or not _is(_DECIMAL, text)):
         return [Fraction(text.replace(",", ""))]
     if _is(_DECIMAL, text):

@@ -49,6 +49,8 @@ def overlap(first: range, second: range) -> range:
 
 def mark_cues(words: Sequence[Word], sentence: range) -> None:
     own = words[sentence.start : sentence.stop]
+    if len(own) > 1 and "[" in own[0].gap and "]" in own[1].gap:
+        own[0].content = False  # A label, as in "[Draft] Members pay".
     for places, kinds in find_cues([word.text for word in own]):
         first = own[places.start]
         following = own[places.stop] if places.stop < len(own) else None

@@ -104,11 +104,17 @@ class Attempt:
         cited = [(n, s) for n, statements in self.statements.items() if self.entries[n].quote for s in statements]
         for number, statement in sorted(cited, key=lambda pair: _DECLARED_FIRST.get(type(pair[1]), 3)):
             entry = self.entries[number]
-            try:
-                quote = self.inquiry.cite(statement, entry.quote, overrule=entry.overruled is not None)
-                self.quotes.setdefault(number, []).append(quote)
-            except Refusal as refusal:
-                self._reject(number, refusal, statement)
+            # A statement in doubt is entered too, lest those that need it be faulted. Its own fault bars any outcome.
+            for overrule in (entry.overruled is not None, True):
+                try:
+                    quote = self.inquiry.cite(statement, entry.quote, overrule=overrule)
+                except Refusal as refusal:
+                    self._reject(number, refusal, statement)
+                    if refusal.disputable:
+                        continue
+                else:
+                    self.quotes.setdefault(number, []).append(quote)
+                break
         if not self.quotes and not self.faults:
             self.faults.append(Finding(None, "the model read no statement from the text"))
 

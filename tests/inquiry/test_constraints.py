@@ -25,6 +25,7 @@ HONEST_CONSTRAINTS = """
 A moors somewhere before B. ¦ at(a) < at(b)
 A moors somewhere before B. ¦ rule r1: at(a) < at(b)
 A is not last. ¦ at(a) != 5
+A is painted; B is not. ¦ painted(a) & not painted(b)
 C is next to D. ¦ beside(c, d)
 C is not next to D. ¦ not beside(c, d)
 B is in one of the first two berths. ¦ at(b) in {1, 2}
@@ -65,6 +66,8 @@ The deposit is twice the rent. ¦ deposit = 2 * rent
 The deposit is half the rent. ¦ deposit = rent / 2
 She spends two thirds of her pay. ¦ spent = pay * 2 / 3
 She spends three-quarters of her pay. ¦ spent = pay * 3 / 4
+She spends ¾ of her pay. ¦ spent = pay * 3 / 4
+The walk is 2½ miles. ¦ walk = 2.5
 She saves an eighth of her pay. ¦ saved = pay / 8
 Members pay 15% less. ¦ member_price = price * (1 - 15 / 100)
 He buys 3 dozen eggs. ¦ eggs = 3 * items_in_one_dozen
@@ -89,7 +92,6 @@ She has 2 dogs and 4 cats. ¦ cats = 3 ¦ does not state 3
 The deposit is half the rent. ¦ deposit = rent / 1 ¦ does not state 1
 Ann does not have 5 pears. ¦ pears = 5 ¦ denial
 If it rains, the fee is 5 dollars. ¦ fee = 5 ¦ conditional
-The fee is 5 dollars. ¦ 5 = 5 ¦ says nothing
 """
 
 

@@ -52,6 +52,12 @@ Members may visit without a ticket. ¦ member(?x) => may_visit_without_ticket(?x
 All PhD students are adults. ¦ PhDStudent(?x) => Adult(?x)
 Leiden students are adults. They live in Leiden. ¦ leiden_student(?x) => adult(?x)
 Ann has two cats. ¦ exists exactly 2 x (cat(x) & has(ann, x))
+Elm is a town in Kent or Essex. ¦ town(elm)
+Elm is on the coast of Kent, in England. Oak is located in Essex. ¦ located_in(elm, england)
+[Draft] Members pay. ¦ member(?x) => pays(?x)
+The fund is worth $4.5 billion. ¦ worth_in_billions(fund, 4.5)
+Books that sell more than one million copies are listed. ¦ sells_more_than_one_million_copies(?x) => listed(?x)
+If people tidy and clean their homes, they are calm. ¦ tidies_and_cleans_home(?x) => calm(?x)
 Ann wrote the novel. ¦ written_by(novel, ann)
 All comercial flights are listed. ¦ commercial_flight(?x) => listed(?x)
 Bob is big or red. ¦ not big(bob) => red(bob)
@@ -199,6 +205,7 @@ If Ann is a student, is under 26, and lives here, she gets a pass. ¦ student(an
 Договор ещё не подписан. ¦ not signed(contract) ¦ договор еще не подписан
 Собака является животным. ¦ dog(?x) => animal(?x)
 Водитель без прав платит штраф. ¦ driver(?x) & not has_licence(?x) => pays_fine(?x)
+Сигнал не включился. Сигнал включается часто. ¦ not включается(сигнал)
 Небо голубое. ¦ blue(sky)
 Иван — сотрудник, а Пётр — нет. ¦ employee(ivan) ¦ Иван — сотрудник
 Том — кот. ¦ is_a(tom, cat)
@@ -261,6 +268,7 @@ If a nurse is ill, the nurse rests. ¦ rests(?x) => nurse(?x) & ill(?x)
 # alternatives
 Bob is big or red. ¦ big(bob) => red(bob)
 Either Ann or Bob is guilty. ¦ guilty(ann)
+Elm is a town in Kent or Essex. ¦ town_in(elm, kent)
 Bob is big or Ann is red. ¦ big(bob) ¦ Bob is big
 Bob is big or Ann is red. ¦ red(ann) ¦ Ann is red
 Bob is big, red, or kind. ¦ big(bob) ¦ Bob is big

@@ -125,8 +125,22 @@ def alternatives(citation: Citation) -> Iterator[str]:
                 continue
             if _offers_conditions(citation, passage, place):
                 continue
-        if any(_may_stand_in(citation, link, reach) for link in asserted):
+        if any(
+            _may_stand_in(citation, link, reach) and not _is_beside_names(citation, link, place) for link in asserted
+        ):
             yield f"{citation.show(reach)} offers alternatives and asserts none of them; join them with `|`"
+
+
+def _is_beside_names(citation: Citation, link: Link, place: int) -> bool:
+    """Whether the claim is one such as `town(elm)`, from "Elm is a town in Kent or Essex"."""
+    words, passage = citation.words, citation.passage(place)
+    names = range(place + 1, passage.span.stop)
+    if not (names and words[place - 1].capital and all(words[other].capital for other in names)):
+        return False
+    prepositions = passage.find({"place"}, range(passage.span.start, place))
+    own = [*link.anchors, *(other for places in link.constants.values() for other in places)]
+    is_found = bool(link.anchors) and all(link.constants.values()) and not passage.find({"either"})
+    return is_found and bool(prepositions) and max(own) < prepositions[-1] and passage.find({"or"}) == [place]
 
 
 def _may_stand_in(citation: Citation, link: Link, span: range) -> bool:

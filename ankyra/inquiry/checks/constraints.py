@@ -80,7 +80,8 @@ def sort_objections(citation: Citation, sort: Sort) -> Iterator[str]:
     if isinstance(sort.members, range):
         ends = {sort.members.start, sort.members.stop - 1, len(sort.members)} - {0, 1}
         stated = {amount.value for amount in citation.amounts} - {1}
-        if stated and ends and not ends & stated and len(sort.members) not in _counts(citation):
+        is_counted = len(sort.members) in _counts(citation) or document.matches("span", citation.span)
+        if stated and ends and not ends & stated and not is_counted:
             yield f"the quote gives other numbers than those of `{show(sort)}`; quote the sentence that says how many"
         return
     names = [member for member in sort.members if isinstance(member, str)]
@@ -127,11 +128,13 @@ def _puzzle_numbers(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]
 
 
 def _telling_amounts(citation: Citation) -> list[Amount]:
-    """Words such as "one" and "both" are often no part of a constraint's numbers."""
+    """The 3 of "Z3", and words such as "one" and "both", are often no part of a constraint's numbers."""
     return [
         amount
         for amount in citation.amounts
-        if citation.document.passages_at(amount.span[:1]) and not citation.document.matches("idle_number", amount.span)
+        if citation.words[amount.span.start].gap
+        and citation.document.passages_at(amount.span[:1])
+        and not citation.document.matches("idle_number", amount.span)
     ]
 
 
@@ -205,7 +208,8 @@ def _changed_denial(citation: Citation, passage: Passage, vocabulary: Vocabulary
             if _is_about(citation, passage.clause(place), is_puzzle=_is_flat(citation.formula)):
                 yield f"the formula drops the denial {citation.show(place)} of {citation.show(passage.span)}"
     is_ground = not any(hasattr(part, "binders") for part in parts)
-    is_founded = passage.find(DENIALS | {"may_deny", "or", "only_if", "iff", "otherwise"})
+    kinds = DENIALS | {"may_deny", "or", "only_if", "iff", "otherwise"}
+    is_founded = any(quoted.find(kinds) for quoted in citation.document.passages_at(citation.span))
     if denies and is_ground and citation.document.has_cues and not is_founded:
         yield f"the formula denies something, and {citation.show(passage.span)} does not"
 

@@ -78,12 +78,8 @@ def dropped_conditions(citation: Citation) -> Iterator[str]:
         # The noun that a clause hangs on may go unsaid: "a patient who is allergic".
         head = clause.stop < zone.stop and citation.words[clause.stop].cues & {"relative", "that"}
         used = any(place in citation.anchors for place in clause) or _holds_number(citation, clause)
-        used = used or (
-            not spare
-            and any(
-                "inner_denial" in link.name.cues and not set(link.matches).isdisjoint(clause) for link in conditions
-            )
-        )
+        # A long name may run through several clauses.
+        used = used or any(link.name.words[1:] and not set(link.matches).isdisjoint(clause) for link in conditions)
         # The "Ann is" of "Ann is neither tall nor rich" is no condition of its own.
         used = used or (not spare and clause.stop < zone.stop and "not" in citation.words[clause.stop].cues)
         if not used and (spare or passage.find({"copula"}, clause)) and not (head and len(spare) <= 1):

@@ -36,7 +36,7 @@ def unstated_quantities(citation: Citation) -> list[Quantity]:
         stated.add(0)
     if not citation.amounts and (citation.find({"a"}) or not citation.same_script("a")):
         stated.add(1)
-    names = [word for name in constants(citation.formula) if isinstance(name, str) for word in split_name(name)]
+    names = _words_of_names(citation)
     for amount in citation.amounts:
         # `budget_in_millions = 32` keeps the scale in its name.
         scale = forms(citation.words[amount.span[-1]].text)
@@ -108,7 +108,7 @@ def changed_numbers(citation: Citation) -> Iterator[str]:
     in_names = _numbers_in_names(citation)
     if stated - {*quantities(citation.formula), *in_names}:
         for value in in_names:
-            if value > 9 and value not in stated:
+            if value > 9 and value not in stated and not citation.document.mentions(str(value)):
                 yield f"a name in the formula holds the number {value}, which the quote does not state"
 
 
@@ -121,7 +121,8 @@ def misplaced_numbers(citation: Citation) -> Iterator[str]:
             clauses = {citation.clause(place) for place in places if place in citation.span}
             near = [amount for amount in citation.amounts if any(overlap(amount.span, clause) for clause in clauses)]
             rivals = any(citation.document.is_name(place) for place in citation.spare(citation.span))
-            if near and (link.anchors or rivals) and all(amount.value != values[0] for amount in near):
+            own = {value for amount in near for value in (amount.value, *factors(citation.document, amount))}
+            if near and (link.anchors or rivals) and values[0] not in own:
                 yield f"{link} takes its number from another part of the quote than {citation.show(near[0].span)}"
 
 
@@ -135,7 +136,7 @@ def changed_bounds(citation: Citation) -> Iterator[str]:
         if (cue := _bound_before(citation, amount)) is None:
             continue
         phrase = citation.show(range(cue, amount.span.stop))
-        if amount.span.start in citation.matched:
+        if not citation.matched.isdisjoint(amount.span):
             continue  # It is a word of a name, as in `visits_at_least_three_times`.
         if not any(other.value in kept for other in citation.amounts if overlap(other.span, amount.span)):
             if amount.value != 1 and not citation.find({"or"}):
@@ -162,6 +163,10 @@ def _bound_before(citation: Citation, amount: Amount) -> int | None:
 
 
 def _numbers_in_names(citation: Citation) -> list[int]:
+    return [int(word) for word in _words_of_names(citation) if word.isdecimal() and len(word) < 100]
+
+
+def _words_of_names(citation: Citation) -> list[str]:
     names = [atom.predicate for atom in atoms(citation.formula)]
     names += [value for value in constants(citation.formula) if isinstance(value, str)]
-    return [int(word) for name in names for word in split_name(name) if word.isdecimal() and len(word) < 100]
+    return [word for name in names for word in split_name(name)]

@@ -92,6 +92,9 @@ def _needs_words(citation: Citation, link: Link) -> bool:
         return any(citation.spare(range(place, place + 1)) and not citation.words[place].capital for place in subjects)
     if not isinstance(atom, Atom) or len(atom.arguments) < 2:
         return True
+    is_locating = "locating" in link.name.cues and len(link.name.words) == 1
+    if is_locating and all(link.constants.values()) and citation.find({"place", "locating"}, citation.span):
+        return False
     subject, *_, last = (link.constants.get(value, []) if isinstance(value, str) else [] for value in atom.arguments)
     for place in last:
         before = [other for other in range(citation.clause(place).start, place) if other not in last][-4:]
