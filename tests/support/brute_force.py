@@ -36,7 +36,7 @@ def by_brute_force(theory, query):
     statements = [premise.statement for premise in parse_theory(theory).premises]
     puzzle = _Puzzle(statements)
     return (
-        puzzle.answer(as_asked(parse_question(query), statements)) if puzzle.solutions(_Setting()) else "inconsistent"
+        puzzle.answer(as_asked(parse_question(query), statements), _Setting()) if puzzle.solutions(_Setting()) else "inconsistent"
     )
 
 
@@ -80,8 +80,7 @@ class _Puzzle:
         found = [at.but(way=way) for way, broken in self.broken if broken <= set(at.without)]
         return [each for each in found if all(self.holds(g, each.but(scope=scope)) for g, scope in at.given)]
 
-    def answer(self, question):
-        at = _Setting()
+    def answer(self, question, at):
         match question:
             case s.Choose(options):
                 holding = [label for label, option in options if self.verdict(option, at)]
@@ -96,6 +95,9 @@ class _Puzzle:
                     return None
             case s.ValueOf(term):
                 return _the_one({self.value(term, each) for each in self.solutions(at)})
+            case s.Given(body) | s.Without(body) if not free_variables(question):
+                inner = self.changed(question, at)
+                return self.answer(body, inner) if self.solutions(inner) else "no"
         if asked := [variable.name for variable in free_variables(question)]:
             values = [*self.sorts["child"], *self.sorts["slot"]]
             scopes = [dict(zip(asked, row, strict=True)) for row in product(values, repeat=len(asked))]

@@ -41,6 +41,13 @@ def ask_peer(theory, query, make_backend):
     return "independent" if translation.possible(built) else "no"
 
 
+def comparable(outcome):
+    """Bindings have no order, and it is only a closed world that makes their list empty rather than open."""
+    if not isinstance(outcome, list):
+        return outcome
+    return {frozenset((name.lstrip("?"), value) for name, value in row.items()) for row in outcome} or "independent"
+
+
 def as_asked(question, statements):
     """The parser reads any name with arguments as an atom or a function term. Some of them mean more."""
     unknowns = {statement.name for statement in statements if type(statement) is s.Unknown}
