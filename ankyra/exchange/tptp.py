@@ -25,6 +25,8 @@ class TptpReader(Reader):
         """The one question is the conjectures, or the denial of the negated ones, or else `true`."""
         sources = [(require_string("theory", text), file) for text, file in sources]
         formulas = self._read(sources)
+        if not formulas:
+            raise TheoryError(f"{' and '.join(file or 'the text' for _, file in sources)} holds no formula")
         if clashing := self._symbols.constants.keys() & self._symbols.others:
             taken = self._symbols.constants.keys() | self._symbols.others
             self._symbols = Symbols(renamed={name: _unused(f"{name}_0", taken) for name in clashing})

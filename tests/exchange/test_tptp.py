@@ -64,7 +64,6 @@ def test_comments_and_annotations_are_passed_over():
         ("cnf(a, negated_conjecture, p). fof(b, conjecture, p).", "yes"),
         ("cnf(a, axiom, p(X)). cnf(b, axiom, ~ p(f(Y))).", "inconsistent"),
         ("cnf(a, axiom, p(X) | q(X)).", "yes"),
-        ("", "yes"),
     ],
 )
 def test_a_problem_keeps_its_meaning(text, outcome):
@@ -99,6 +98,11 @@ def test_a_fault_is_located(text, column, message):
         read(f"% a comment\r\n{text}", "bad.p")
     assert (caught.value.file, caught.value.line, caught.value.column) == ("bad.p", 2, column)
     assert message in str(caught.value)
+
+
+def test_an_empty_file_proves_nothing():
+    with pytest.raises(ankyra.TheoryError, match=r"empty\.p holds no formula"):
+        read("% only a header", "empty.p")
 
 
 @pytest.fixture
