@@ -119,9 +119,12 @@ class _Parser(TermParser):
 
     def premises(self) -> list[Premise]:
         premises: list[Premise] = []
-        self.at, self.questions, self.shown = 0, [], []
+        self.at, self.questions, self.shown, self._simple_terms = 0, [], [], {}
         while (token := self.tokens[self.at]) != END:
             place = self.place(self.at)
+            if (plain := self._plain_statement()) is not None:
+                premises.append(Premise(plain, "given", place))
+                continue
             self._begin()
             if self.take("?-"):
                 self.questions.append(self.question())
@@ -130,6 +133,38 @@ class _Parser(TermParser):
                 premises += [Premise(statement, place=place) for statement in statements]
             self.end_statement()
         return premises
+
+    def _plain_statement(self) -> Statement | None:
+        """A short cut for most facts and rules: atoms, absences and comparisons of simple terms."""
+        tokens, at, mentioned = self.tokens, self.at, []
+        parts: list[Formula] = []
+        while True:
+            is_absent = tokens[at] == "not" and bool(parts)
+            at += is_absent
+            if parts and not is_absent and tokens[at] != END and tokens[at + 1] in OPPOSITE:
+                sides, end = self._simple(tokens[at : at + 3 : 2]), at + 2
+                if sides is None:
+                    return None
+                parts.append(Compare(tokens[at + 1], *sides))
+            else:
+                if not is_symbol(tokens[at]) or tokens[at + 1] != "(":
+                    return None
+                end = at + 3
+                while tokens[end - 1] != END and tokens[end] == ",":
+                    end += 2
+                if tokens[end] != ")" or (terms := self._simple(tokens[at + 2 : end : 2])) is None:
+                    return None
+                parts.append(Unless(Atom(tokens[at], terms)) if is_absent else Atom(tokens[at], terms))
+                mentioned.append(((tokens[at], len(terms)), (self, at)))
+            at = end + 2
+            if tokens[end + 1] == ".":
+                break
+            if tokens[end + 1] != ("," if parts[1:] else ":-"):
+                return None
+        self.at = at
+        for signature, where in mentioned:
+            self._names.mentions.setdefault(signature, where)
+        return Implies(conjoin(*parts[1:]), parts[0]) if parts[1:] else parts[0]
 
     def question(self) -> Question:
         start = self.at

@@ -4,7 +4,9 @@ import re
 from contextlib import suppress
 from copy import copy
 from dataclasses import dataclass, field
+from functools import lru_cache
 from itertools import count
+from typing import Any
 
 from ankyra.logic.errors import LimitError
 from ankyra.logic.syntax import (
@@ -20,13 +22,18 @@ from ankyra.logic.syntax import (
     disjoin,
 )
 from ankyra.logic.tokens import NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
-from ankyra.logic.values import INFIMUM, SUPREMUM, UndefinedError, calculate, calculate_unary
+from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
 
 _TOKEN = re.compile(
     rf"([(),]|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
     rf"|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|:-|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
+_SIMPLE = re.compile(
+    r'(?P<symbol>(?!not$)[a-z]\w*)|(?P<variable>[A-Z]\w*)|(?P<number>0|[1-9]\d{0,17})|(?P<string>"[^\\\ud800-\udfff]*")',
+    re.ASCII,
+)
 _SPELLINGS = {"==": "=", "<>": "!=", "\\+": "not"}
+_AFTER_TERM = frozenset([",", ")", ".", ":", *OPPOSITE])
 _OPERATOR_LEVELS = (("+", "-"), ("*", "/", "\\"))
 OUTSIDE_DATALOG = {
     "{": "choice rules and set aggregates are not stratified Datalog; use #count",
@@ -39,10 +46,12 @@ OUTSIDE_DATALOG = {
 }
 
 
+@lru_cache(maxsize=1024)
 def is_variable(token: str) -> bool:
     return token == "_" or (token.lstrip("_")[:1].isupper() and is_word(token.rstrip("'")))
 
 
+@lru_cache(maxsize=1024)
 def is_symbol(token: str) -> bool:
     word = token.rstrip("'")
     return token != "not" and word.isidentifier() and word.lstrip("_")[:1].isalpha() and not is_variable(token)
@@ -83,9 +92,12 @@ def _computed(term: Term) -> Value:
 class TermParser(Tokens):
     def __init__(self, text: str, file: str | None, names: Names) -> None:
         super().__init__(text, file, _TOKEN, "%")
-        self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
         self._names = names
         self._written = set(self.tokens)
+        if not self._written.isdisjoint(_SPELLINGS):
+            self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
+        # The term that each token stands for, if it is one by itself and means the same wherever it stands.
+        self._simple_terms: dict[str, Value | Variable] = {}
         self._begin()
 
     def hint_after_statement(self, token: str) -> str | None:
@@ -99,6 +111,8 @@ class TermParser(Tokens):
 
     def find_constants(self) -> None:
         """A `#const` holds throughout, even before it."""
+        if "#const" not in self._written:
+            return
         for at in (at + 1 for at, token in enumerate(self.tokens) if token == "#const"):
             name = self.tokens[at]
             if name in self._names.values and self._repeats_definition(at):
@@ -128,6 +142,26 @@ class TermParser(Tokens):
             raise parser.error(f"{name} has no value", "define it by numbers, names and other constants", start)
         return value
 
+    def _simple(self, written: list[str]) -> tuple[Any, ...] | None:
+        """The terms, if each token is a variable, a name or a whole number."""
+        known = self._simple_terms
+        for token in written:
+            if token in known:
+                continue
+            if (kind := _SIMPLE.fullmatch(token)) is None:
+                return None
+            if kind.lastgroup == "string":
+                known[token] = self._text(token[1:-1])
+            elif kind.lastgroup == "symbol":
+                known[token] = self._constant(token)
+            else:
+                known[token] = int(token) if kind.lastgroup == "number" else Variable(token)
+        return tuple(map(known.__getitem__, written))
+
+    def _text(self, text: str) -> str:
+        self._names.strings.add(text)
+        return f'"{text}"' if text in self._names.spelled_both_ways else text
+
     def _take_hoisted(self) -> tuple[Formula, ...]:
         hoisted, self._hoisted = self._hoisted, []
         return tuple(hoisted)
@@ -145,6 +179,10 @@ class TermParser(Tokens):
         return tuple(terms)
 
     def _term(self) -> Term:
+        if self.tokens[self.at + 1] in _AFTER_TERM and (simple := self._simple([self.tokens[self.at]])):
+            self.at += 1
+            term: Term = simple[0]
+            return term
         low = self._sum()
         if not self.take(".."):
             return low
@@ -177,8 +215,7 @@ class TermParser(Tokens):
                 raise self.error("a number cannot start with 0", "Datalog has no dates; put a date or a code in quotes")
             return self.number()
         if is_string(token):
-            self._names.strings.add(text := self.string())
-            return f'"{text}"' if text in self._names.spelled_both_ways else text
+            return self._text(self.string())
         if is_symbol(token):
             self.at += 1
             if not self.take("("):

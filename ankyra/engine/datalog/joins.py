@@ -10,7 +10,7 @@ from typing import Any, Protocol, TypeAlias
 from ankyra.engine.datalog.evaluator import Fact
 from ankyra.engine.datalog.exact import accumulate, evaluate, span
 from ankyra.logic.conditions import Absent, Condition, Either, Fold, Lookup, Relation, Row, Test, assignment, binds
-from ankyra.logic.syntax import Between, Syntax, Term, Value, Variable
+from ankyra.logic.syntax import Arithmetic, Between, Compare, Syntax, Term, Unary, Value, Variable
 from ankyra.logic.values import UndefinedError, compare, empty_aggregate
 
 Solution: TypeAlias = tuple[Any, ...]
@@ -95,9 +95,7 @@ class Join:
     def run(self, body: Sequence[Condition]) -> None:
         waiting = list(body)
         while waiting and self.solutions:
-            condition = waiting.pop(
-                min(range(len(waiting)), key=lambda at: self._turn(waiting[at])) if waiting[1:] else 0
-            )
+            condition = waiting.pop(self._next(waiting) if len(waiting) > 1 else 0)
             if type(condition) is Lookup:
                 self.look_up(condition)
             elif type(condition) is Test:
@@ -109,18 +107,25 @@ class Join:
             elif type(condition) is Fold:
                 self._fold(condition)
 
-    def _turn(self, condition: Condition) -> float:
+    def _next(self, waiting: list[Condition]) -> int:
         """Filters come first, then lookups by how much of them is unknown, and intervals last."""
-        if type(condition) is Lookup:
-            unknown = 0
-            for term in condition.terms:
-                unknown += type(term) is Variable and term.name not in self.places
-            return unknown and 2 + unknown / len(condition.terms)
-        if (found := binds(condition, set(self.places))) is None:
-            return 6
-        if type(condition) is Test:
-            return 5 if found and type(condition.formula) is Between else -1
-        return 4 if type(condition) is Either and not found <= self.places.keys() else 1
+        places, best, least = self.places, 0, 6.0
+        for position, condition in enumerate(waiting):
+            if type(condition) is Lookup:
+                unknown = 0
+                for term in condition.terms:
+                    if type(term) is Variable and term.name not in places:
+                        unknown += 1
+                turn = unknown and 2 + unknown / len(condition.terms)
+            elif (found := binds(condition, set(places))) is None:
+                continue
+            elif type(condition) is Test:
+                turn = 5 if found and type(condition.formula) is Between else -1
+            else:
+                turn = 4 if type(condition) is Either and not found <= places.keys() else 1
+            if turn < least:
+                best, least = position, turn
+        return best
 
     def picked(self, terms: Sequence[Value | Variable]) -> list[Row]:
         """The terms' values in each solution."""
@@ -181,6 +186,13 @@ class Join:
     def _test(self, test: Test) -> None:
         formula, target = test.formula, assignment(test, set(self.places))
         scene, places, kept = self._scene, self.places, []
+        if not target and type(formula) is Compare and formula.operator in ("=", "!="):
+            sides: Any = formula.left, formula.right
+            if not any(isinstance(side, Arithmetic | Unary) for side in sides):
+                scene.spend(len(self.solutions))
+                pairs, wanted = zip(self.solutions, self.picked(sides), strict=True), formula.operator == "="
+                self.solutions = [solution for solution, (left, right) in pairs if (left == right) is wanted]
+                return
 
         def value(term: Term) -> Any:
             return evaluate(term, solution, places, scene.syntax)
