@@ -3,7 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator
-from typing import NamedTuple, TypeAlias, cast
+from functools import lru_cache
+from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.logic.syntax import Atom, Between, Compare, Not, Statement, Term, Value, Variable, node
 
@@ -28,6 +29,9 @@ class Relation(NamedTuple):
         return atom if self.positive else Not(atom)
 
 
+# Making a named tuple takes several times as long as finding it again.
+relation_of = lru_cache(maxsize=4096)(Relation)
+
 _VALUE_TYPES = frozenset(Value.__args__)
 
 
@@ -35,7 +39,8 @@ def ground_literal(statement: Statement) -> tuple[Relation, Row] | None:
     atom = statement.body if type(statement) is Not else statement
     if type(atom) is not Atom or not _VALUE_TYPES.issuperset(map(type, atom.arguments)):
         return None
-    return Relation(atom.predicate, len(atom.arguments), atom is statement), cast(Row, atom.arguments)
+    row: Any = atom.arguments
+    return relation_of(atom.predicate, len(row), atom is statement), row
 
 
 # The named things, which a variable ranges over when no condition binds it. No predicate can have this name,
@@ -164,4 +169,10 @@ def nested(body: Body, sealed: bool = False) -> Iterator[tuple[Condition, bool]]
 
 
 def lookups(body: Body) -> list[tuple[Lookup, bool]]:
-    return [(condition, sealed) for condition, sealed in nested(body) if type(condition) is Lookup]
+    found = []
+    for condition in body:
+        if type(condition) is Lookup:
+            found.append((condition, False))
+        elif type(condition) is not Test:
+            found += [(part, sealed) for part, sealed in nested((condition,)) if type(part) is Lookup]
+    return found

@@ -9,6 +9,7 @@ from itertools import product
 from typing import Literal, cast
 
 from ankyra.logic.datalog_terms import OUTSIDE_DATALOG, Names, TermParser, is_symbol, is_variable
+from ankyra.logic.errors import Place
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
     FALSE,
@@ -81,8 +82,8 @@ def _every(predicate: str, arity: int) -> Atom:
 def _strong_negation_constraints(names: Names) -> list[Premise]:
     """To clingo, `-p` is another predicate, which never holds together with `p`."""
     return [
-        Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=parser.place(at))
-        for (name, arity), (parser, at) in names.mentions.items()
+        Premise(Implies(conjoin(_every(name, arity), _every(f"-{name}", arity)), FALSE), place=place)
+        for (name, arity), place in names.mentions.items()
         if (f"-{name}", arity) in names.mentions
     ]
 
@@ -112,6 +113,7 @@ class _Parser(TermParser):
         super().__init__(text, file, names)
         self.questions: list[Question] = []
         self.shown: list[Atom] = []
+        self._place: Place | None = None
 
     def _begin(self) -> None:
         super()._begin()
@@ -121,7 +123,7 @@ class _Parser(TermParser):
         premises: list[Premise] = []
         self.at, self.questions, self.shown, self._simple_terms = 0, [], [], {}
         while (token := self.tokens[self.at]) != END:
-            place = self.place(self.at)
+            self._place = place = self.place(self.at)
             if (plain := self._plain_statement()) is not None:
                 premises.append(Premise(plain, "given", place))
                 continue
@@ -136,7 +138,7 @@ class _Parser(TermParser):
 
     def _plain_statement(self) -> Statement | None:
         """A short cut for most facts and rules: atoms, absences and comparisons of simple terms."""
-        tokens, at, mentioned = self.tokens, self.at, []
+        tokens, at, mentions = self.tokens, self.at, self._names.mentions
         parts: list[Formula] = []
         while True:
             is_absent = tokens[at] == "not" and bool(parts)
@@ -154,17 +156,16 @@ class _Parser(TermParser):
                     end += 2
                 if tokens[end] != ")" or (terms := self._simple(tokens[at + 2 : end : 2])) is None:
                     return None
-                parts.append(Unless(Atom(tokens[at], terms)) if is_absent else Atom(tokens[at], terms))
-                mentioned.append(((tokens[at], len(terms)), (self, at)))
+                atom = Atom(tokens[at], terms)
+                parts.append(Unless(atom) if is_absent else atom)
+                mentions.setdefault((atom.predicate, len(terms)), self._place)
             at = end + 2
             if tokens[end + 1] == ".":
                 break
-            if tokens[end + 1] != ("," if parts[1:] else ":-"):
+            if tokens[end + 1] != ("," if len(parts) > 1 else ":-"):
                 return None
         self.at = at
-        for signature, where in mentioned:
-            self._names.mentions.setdefault(signature, where)
-        return Implies(conjoin(*parts[1:]), parts[0]) if parts[1:] else parts[0]
+        return Implies(conjoin(*parts[1:]), parts[0]) if len(parts) > 1 else parts[0]
 
     def question(self) -> Question:
         start = self.at
@@ -280,7 +281,7 @@ class _Parser(TermParser):
 
     def _atoms(self) -> list[tuple[Atom, _Conditions]]:
         """An atom, or one for each alternative of `p(1, 2; 3, 4)`, with the conditions on its fresh variables."""
-        start, predicate = self.at, self._predicate()
+        predicate = self._predicate()
         atoms: list[tuple[Atom, _Conditions]] = []
         if self.take("(") and not self.take(")"):
             while not atoms or self.take(";"):
@@ -288,7 +289,7 @@ class _Parser(TermParser):
             self.expect(")")
         atoms = atoms or [(Atom(predicate), ())]
         for atom, _ in atoms:
-            self._names.mentions.setdefault((predicate, len(atom.arguments)), (self, start))
+            self._names.mentions.setdefault((predicate, len(atom.arguments)), self._place)
         return atoms
 
     def _comparisons(self, denied: bool) -> tuple[Formula, ...]:

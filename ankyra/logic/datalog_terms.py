@@ -8,7 +8,7 @@ from functools import lru_cache
 from itertools import count
 from typing import Any
 
-from ankyra.logic.errors import LimitError
+from ankyra.logic.errors import LimitError, Place
 from ankyra.logic.syntax import (
     Arithmetic,
     Between,
@@ -68,8 +68,8 @@ class Names:
     strings: set[str] = field(default_factory=set)
     # To clingo `a` and `"a"` differ. Where a program has both, the string keeps its quotes.
     spelled_both_ways: set[str] = field(default_factory=set)
-    # Where each predicate, with its arity, first stands.
-    mentions: dict[tuple[str, int], tuple["TermParser", int]] = field(default_factory=dict)
+    # For each predicate, with its arity, the statement in which it first stands.
+    mentions: dict[tuple[str, int], Place | None] = field(default_factory=dict)
 
     def __deepcopy__(self, _: object) -> "Names":
         """The parsers have done their work, and can be shared."""

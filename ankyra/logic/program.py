@@ -49,17 +49,21 @@ class Program:
         self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
         self._defined = set(self.closed)
         for index, premise in enumerate(premises):
-            if fact := ground_literal(premise.statement):
+            if type(premise.statement) is not Implies and (fact := ground_literal(premise.statement)):
                 self.facts.setdefault(fact[0], {}).setdefault(fact[1], index)
             else:
                 self._read(index, premise)
         self.dependencies: dict[Relation, dict[Relation, None]] = {}
+        absences: list[tuple[Relation, Relation, int]] = []
         for rule in self.rules:
             if rule.head:
                 needed = self.dependencies.setdefault(rule.head.relation, {})
-                needed.update((lookup.relation, None) for lookup, _ in lookups(rule.body))
-        self._defined.update(relation[:2] for relation in (*self.facts, *self.dependencies))
-        self.strata = self._stratify()
+                for lookup, sealed in lookups(rule.body):
+                    needed[lookup.relation] = None
+                    if sealed:
+                        absences.append((rule.head.relation, lookup.relation, rule.premise))
+        self._defined.update([relation[:2] for relation in (*self.facts, *self.dependencies)])
+        self.strata = self._stratify(absences)
 
     def is_closed(self, atom: Atom) -> bool:
         return self.syntax == "datalog" or (atom.predicate, len(atom.arguments)) in self.closed
@@ -67,9 +71,9 @@ class Program:
     def _read(self, index: int, premise: Premise) -> None:
         statement = premise.statement
         try:
-            if isinstance(statement, Closed | Complete):
+            if isinstance(statement, (Closed, Complete)):
                 self._defined.add((statement.predicate, statement.arity))
-            elif isinstance(statement, Sort | Unknown | Define | Named):
+            elif isinstance(statement, (Sort, Unknown, Define, Named)):
                 raise UnsupportedError("sorts and unknowns need a constraint solver")
             else:
                 for rule in read_rules(statement, self.is_closed):
@@ -85,20 +89,22 @@ class Program:
     def error(self, index: int, message: str, hint: str | None) -> TheoryError:
         return located(self.premises[index], message, hint)
 
-    def _stratify(self) -> list[list[Rule]]:
-        """The rules in groups to be run in turn. Those that forbid something come last."""
+    def _stratify(self, absences: list[tuple[Relation, Relation, int]]) -> list[list[Rule]]:
+        """The rules in groups to be run in turn. Those that forbid something come last.
+
+        Takes each head with a relation that it needs to be complete, and the premise that says so.
+        """
         groups = components(self.dependencies)
         stratum_of = {relation: number for number, group in enumerate(groups) for relation in group}
+        for head, absent, premise in absences:
+            if stratum_of.get(absent) == stratum_of[head]:
+                cycle = " → ".join(map(str, [head, *shortest_path(self.dependencies, absent, head)]))
+                message = f"the theory is not stratified: {head} depends on its own absence or total: {cycle}"
+                hint = "each needs the next, and the first needs it to be complete; break the cycle"
+                raise self.error(premise, message, hint)
         concluding: dict[Relation | None, list[Rule]] = {None: []}
         for rule in self.rules:
-            head = rule.head.relation if rule.head else None
-            concluding.setdefault(head, []).append(rule)
-            for lookup, sealed in lookups(rule.body) if head else ():
-                if head and sealed and stratum_of.get(lookup.relation) == stratum_of[head]:
-                    cycle = " → ".join(map(str, [head, *shortest_path(self.dependencies, lookup.relation, head)]))
-                    message = f"the theory is not stratified: {head} depends on its own absence or total: {cycle}"
-                    hint = "each needs the next, and the first needs it to be complete; break the cycle"
-                    raise self.error(rule.premise, message, hint)
+            concluding.setdefault(rule.head.relation if rule.head else None, []).append(rule)
         strata = [[rule for relation in group for rule in concluding[relation]] for group in groups]
         return [*strata, concluding[None]]
 

@@ -6,13 +6,14 @@ from dataclasses import dataclass
 from itertools import combinations, count
 from typing import Any
 
-from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test
+from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names, relation_of
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.expressions import EXTREMES
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (
     Aggregate,
     And,
+    Arithmetic,
     Atom,
     Between,
     Compare,
@@ -53,7 +54,9 @@ from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
+_PLAIN_TERMS = frozenset([Variable, str, int])
 _SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
+_ALWAYS_RULES = _PLAIN_TERMS | {And, Atom, Compare, Implies}
 _ASKED = (Determined, Given, Modal, Solution, Solutions, Without)
 
 
@@ -88,6 +91,8 @@ def is_about_solutions(tree: object) -> bool:
 def beyond_rules(tree: Formula | Question) -> str | None:
     """What the tree holds that only a search or arithmetic engine could decide."""
     for part in subtrees(tree):
+        if type(part) in _ALWAYS_RULES:
+            continue
         if type(part) is Function:
             return f"the function term {part.name}(...)"
         if type(part) in _SEARCHED or is_about_solutions(part):
@@ -124,20 +129,40 @@ def _without_distinct(tree: Any) -> Any:
 
 
 def _plain_rule(statement: Formula, is_closed: IsClosed) -> Rule | None:
-    """Most rules are `atom & ... => atom` over variables and constants, which needs no rewriting."""
-    if type(statement) is not Implies:
+    """Most rules are literals, absent atoms and comparisons over variables and constants, which need no rewriting."""
+    if type(statement) is not Implies or (head := _plain_lookup(statement.conclusion, is_closed)) is None:
         return None
-    parts = statement.condition.parts if type(statement.condition) is And else (statement.condition,)
-    found = []
-    for part in (*parts, statement.conclusion):
-        atom = part.body if type(part) is Not else part
-        if type(atom) is not Atom or (atom is not part and is_closed(atom)):
+    body: list[Condition] = []
+    one_way = False
+    for part in statement.condition.parts if type(statement.condition) is And else (statement.condition,):
+        if type(part) is Compare:
+            if (left := _plain_names(part.left)) is None or (right := _plain_names(part.right)) is None:
+                return None
+            body.append(Test(part, left, right))
+        elif (lookup := _plain_lookup(part.body if type(part) is Unless else part, is_closed)) is None:
             return None
-        terms: tuple[Any, ...] = atom.arguments
-        if not all(type(term) in (Variable, str, int) for term in terms):
+        elif type(part) is Unless:
+            body.append(Absent((lookup,), frozenset(names(lookup.terms))))
+            one_way = True
+        else:
+            body.append(lookup)
+    return Rule(tuple(body), head, one_way)
+
+
+def _plain_lookup(literal: Formula, is_closed: IsClosed) -> Lookup | None:
+    atom = literal.body if type(literal) is Not else literal
+    if type(atom) is not Atom or (atom is not literal and is_closed(atom)):
+        return None
+    terms: tuple[Any, ...] = atom.arguments
+    for term in terms:
+        if type(term) not in _PLAIN_TERMS:
             return None
-        found.append(Lookup(Relation(atom.predicate, len(terms), atom is part), terms))
-    return Rule(tuple(found[:-1]), found[-1])
+    return Lookup(relation_of(atom.predicate, len(terms), atom is literal), terms)
+
+
+def _plain_names(term: Term) -> frozenset[str] | None:
+    operands = term.operands if type(term) is Arithmetic else (term,)
+    return frozenset(names(operands)) if _PLAIN_TERMS.issuperset(map(type, operands)) else None
 
 
 def _implications(

@@ -24,12 +24,32 @@ def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     """Lets each variable that no condition binds range over the named things. Returns whether there was one."""
     if syntax == "ank" and rule.one_way and any(sealed and "_" in each.terms for each, sealed in lookups(rule.body)):
         raise TheoryError("`_` is a name here, and no wildcard", hint="for any value, write `exists y p(?x, y)`")
+    if _is_plainly_safe(rule):
+        return False
     loose, bound = loose_variables(rule)
     for name in loose:
         _refuse_slip(rule, name, syntax)
     _check_inner_variables(rule.body, bound, syntax)
     rule.body += ranging_over_things(loose)
     return bool(loose)
+
+
+def _is_plainly_safe(rule: Rule) -> bool:
+    """Whether the lookups alone bind every variable, and no absence holds more than a lookup."""
+    bound: set[str] = set()
+    wanted = names(rule.head.terms) if rule.head else set()
+    for condition in rule.body:
+        if type(condition) is Lookup:
+            for term in condition.terms:
+                if type(term) is Variable:
+                    bound.add(term.name)
+        elif type(condition) is Test:
+            wanted.update(condition.left_needs, condition.right_needs)
+        elif type(condition) is Absent and all(type(part) is Lookup for part in condition.body):
+            wanted |= condition.needs
+        else:
+            return False
+    return wanted <= bound
 
 
 def loose_variables(rule: Rule) -> tuple[list[str], set[str]]:

@@ -17,6 +17,11 @@ def components(dependencies: Dependencies) -> list[list[Relation]]:
     for root in dependencies:
         if root in lowest:
             continue
+        if dependencies[root].keys() & dependencies.keys() <= lowest.keys():
+            # Most rules are written after those that they need.
+            lowest[root] = finished
+            groups.append([root])
+            continue
         path = [(root, 0, iter(dependencies[root]))]
         lowest[root] = 0
         unfinished.append(root)
