@@ -5,7 +5,7 @@ from random import Random
 
 import pytest
 
-from ankyra.engine.arithmetic import rational
+from ankyra.engine.arithmetic import modular, rational
 from ankyra.engine.arithmetic.equations import Equations
 from ankyra.engine.arithmetic.factored import Factored
 from ankyra.engine.arithmetic.modular import SMALL_PRIME
@@ -144,6 +144,13 @@ def test_the_same_calls_give_the_same_values():
 def test_a_solution_close_to_a_simple_one_is_not_mistaken_for_it():
     (first, second), denominator = Equations([{0: 10**90, 1: 1}, {1: 1}], Deadline()).solve([10**90 + 2, 1])
     assert (Fraction(first, denominator), second) == (1 + Fraction(1, 10**90), denominator)
+
+
+def test_too_large_a_dense_core_is_refused(monkeypatch):
+    monkeypatch.setattr(modular, "LARGEST_CORE", 10)
+    random = Random(7)
+    with pytest.raises(LimitError, match="depend on one another"):
+        equations(random, sparse_rows(random, 200, 200), 200).check()
 
 
 def test_the_time_limit_ends_a_check():

@@ -61,6 +61,14 @@ def test_values_are_easy_to_read(statements, expected):
     assert checked.values()[: len(expected)] == expected
 
 
+def test_a_very_narrow_cone_is_entered_quickly():
+    huge = 10**3000
+    checked = system(
+        [True] * 3, ([huge, -huge - 1, 3], ">=", 1), ([-huge - 1, huge + 2, -3], ">=", 1), ([1, 1, -7], "=", 3)
+    )
+    assert checked.search()
+
+
 def test_a_conflict_leaves_out_what_is_not_needed():
     checked = system([False] * 3, ([1, 1], "<=", 1), ([0, 1, 1], "=", 5), ([1], ">", 1), ([0, 1], ">=", 0))
     assert {reason[2] for reason, _ in checked.system.check(True)} == {0, 1}

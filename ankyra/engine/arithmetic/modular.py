@@ -47,7 +47,8 @@ class Elimination:
                 continue
             self._deadline.check()
             column = min(row, key=lambda v: len(columns[v]))
-            if until_dense and 150 * length * len(columns[column]) > 10_000 + len(rows) * len(columns):
+            updates, cells = length * len(columns[column]), len(rows) * len(columns)
+            if until_dense and (150 * updates > 10_000 + cells or (updates > 2500 and cells > LARGEST_CORE**2)):
                 return
             del rows[index]
             for variable in row:

@@ -5,6 +5,7 @@ split, so there are finitely many cases. Once all those are whole, the region is
 left, and rounding a point that lies deep enough inside it gives a solution.
 """
 
+from math import isqrt
 from typing import NamedTuple
 
 from ankyra.engine.arithmetic.lattice import Axis, Strip, axes_of, without_reals
@@ -125,7 +126,7 @@ class Splitter:
                     else:
                         constraints.fix(variable, evaluate(terms, point))
                 self._relaxation.check()
-                inside, depth = self._relaxation.point(), depth * 2
+                inside, depth = self._relaxation.point(), depth * max(2, isqrt(depth))
 
     def _round(self, shape: Shape, axes: list[Axis], near: Point, point: Point) -> bool:
         values = {v: 0 if v in shape.unknowns else point[v] for v in self._constraints.whole}
