@@ -39,7 +39,7 @@ def main(sections: list[str], plot: str, **settings: Any) -> None:
     """Times Ankyra beside its peers, on Linux. Exits 1 if their facts differ or a target is missed."""
     with TemporaryDirectory() as folder:
         bench = Bench(Path(folder), **settings)
-        runnable = [name for name in sections if bench.workloads or name == "small"]
+        runnable = [name for name in sections if bench.workloads or name in ("small", "loading")]
         verdicts = [verdict for name in runnable for verdict in SECTIONS[name](bench)]
         if "one-core" in runnable and bench.peers:
             from benchmarks.datalog.plot import draw

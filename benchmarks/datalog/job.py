@@ -35,8 +35,21 @@ class Job:
 
         return feather.read_table(self.file(relation, "arrow"), memory_map=False).combine_chunks()
 
-    def tuples(self, relation: str) -> list[tuple[Any, ...]]:
-        return list(zip(*(column.to_pylist() for column in self.table(relation).columns), strict=True))
+    def given(self, form: str) -> dict[str, Any]:
+        """Each input relation as the name of a file, a table or tuples."""
+        make = {"files": self.file, "tables": self.table, "tuples": lambda relation: as_tuples(self.table(relation))}
+        return {relation: make[form](relation) for relation in self.inputs}
+
+
+def as_tuples(table: Any) -> list[tuple[Any, ...]]:
+    return list(zip(*(column.to_pylist() for column in table.columns), strict=True))
+
+
+def as_table(rows: list[tuple[Any, ...]]) -> Any:
+    """DuckDB's quickest way to take tuples."""
+    import pyarrow as pa
+
+    return pa.table([[row[at] for row in rows] for at in range(len(rows[0]))], column_names(len(rows[0])))
 
 
 def column_names(arity: int) -> list[str]:

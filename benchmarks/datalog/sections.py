@@ -13,7 +13,7 @@ _GROWTH = 10
 
 
 def _table(title: str, *headings: str) -> Callable[..., None]:
-    widths = [15, *(max(len(heading), 7) for heading in headings[1:])]
+    widths = [17, *(max(len(heading), 7) for heading in headings[1:])]
 
     def row(first: str, *cells: object) -> None:
         rest = (f"{cell:>{width}}" for cell, width in zip(cells, widths[1:], strict=True))
@@ -139,12 +139,22 @@ def small(bench: Bench) -> Verdicts:
     yield f"2x clingo on small theories: {geometric_mean(ratios):.2f}x", geometric_mean(ratios) >= 2
 
 
+def loading(bench: Bench) -> Verdicts:
+    from benchmarks.datalog.loading import time_loading
+
+    row = _table("Loading a million rows of two columns: CPU seconds", "Rows", "Ankyra", "DuckDB", "Ratio")
+    for name, seconds in time_loading(bench.folder, bench.seed, bench.scale, bench.rounds):
+        row(name, *(f"{taken:.3f}" for taken in seconds.values()), f"{seconds['duckdb'] / seconds['ankyra']:.1f}x")
+    return iter(())
+
+
 SECTIONS: dict[str, Callable[[Bench], Verdicts]] = {
     "one-core": one_core,
     "memory": memory,
     "two-cores": two_cores,
     "processes": processes,
     "small": small,
+    "loading": loading,
     "changes": changes,
     "growth": growth,
 }

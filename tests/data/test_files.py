@@ -51,7 +51,9 @@ def test_files_as_people_save_them(each_loader, load, content):
 
 
 CELLS = {
-    **{text: text for text in ["007", "+15551234567", "2310009E13", "10.0.0.1", "24/7", "'tis", "NA", "-x", "1.2.3"]},
+    **{text: text for text in ["007", "+15551234567", "2310009E13", "10.0.0.1", "24/7", "'tis", "-x", "1.2.3"]},
+    **{str(number): number for number in (0, 9, 10, 1234567, 87654321, 99999999, 100000000)},
+    **{text: text for text in ["1:2", "1/2", "12é", "0x1F"]},
     "-0": 0,
     "2.50": Fraction(5, 2),
     "-.5": Fraction(-1, 2),
@@ -80,6 +82,10 @@ def test_a_date_in_a_file_is_the_date_that_the_theory_writes(each_loader, tmp_pa
     db = ankyra.Reasoner(theory, syntax)
     db.load("p", tmp_path / "p.csv")
     assert [str(day) for (day,) in db.rows("early")] == ["2024-02-29"]
+
+
+def test_a_doubtful_cell_among_ordinary_names_is_a_name(each_loader, load):
+    assert set(load('x\nNA\n"1,5"\nUS\n7\n', 1)) == {("NA",), ("1,5",), ("US",), (7,)}
 
 
 def test_dates_across_the_calendar(each_loader, load):

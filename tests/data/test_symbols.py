@@ -31,6 +31,15 @@ def test_many_names_of_every_length_stay_apart():
     assert symbols.decode_all(codes) == names + names[::-1]
 
 
+def test_ranks_sort_many_names_with_shared_prefixes():
+    stems = ["", "a" * 30, "a" * 30 + "\0", "é", "я" * 9, "z\U0001f600"]
+    names = [f"{stem}{number % 7}{'-' * (number % 19)}{number}" for stem in stems for number in range(2000)]
+    names += ["b" + "\0" * length for length in range(100, 0, -1)]
+    symbols = Symbols()
+    encode_objects(names, symbols)
+    assert [names[place] for place in symbols.ranks("datalog").argsort()] == sorted(names)
+
+
 @settings(max_examples=100)
 @given(st.lists(values | st.sampled_from(["#inf", "#sup", 10**400, Fraction(2**62 + 1, 2**53 + 1)]), max_size=12))
 def test_ranks_never_contradict_the_order_and_integers_are_exact(given_values):

@@ -13,7 +13,7 @@ from ankyra.engine.data import scanning
 from ankyra.engine.data.columns import Read, encode_items
 from ankyra.engine.data.values import NoValueError, to_value
 from ankyra.engine.datalog.layout import NO_VALUE
-from ankyra.engine.datalog.symbol_table import NAME, NUMBER, OTHER
+from ankyra.engine.datalog.symbol_keys import NAME, NUMBER, OTHER
 from ankyra.engine.datalog.symbols import Symbols
 
 STRETCH = 8192

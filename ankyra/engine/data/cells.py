@@ -45,7 +45,7 @@ def read_cell(text: str, syntax: Syntax) -> Value:
     if cell in _NULLS:
         raise NoValueError(cell, MISSING)
     if _NUMBER.fullmatch(cell):
-        return to_value(Decimal(cell))
+        return int(cell) if cell.isdigit() and len(cell) < MAX_DIGITS else to_value(Decimal(cell))
     if ratio := _RATIO.fullmatch(cell):
         return to_value(Fraction(int(ratio[1]), int(ratio[2])))
     if syntax == "ank" and _DATE.fullmatch(cell):

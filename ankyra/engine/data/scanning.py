@@ -6,7 +6,7 @@ import numpy as np
 from numba import types
 
 from ankyra.engine.datalog.layout import NO_VALUE
-from ankyra.engine.datalog.symbol_table import CODED, NAME, NUMBER, OTHER, byte_at, kernel, word_at
+from ankyra.engine.datalog.symbol_keys import CODED, NAME, NUMBER, OTHER, byte_at, kernel, word_at
 
 _WORD = types.int64
 # Functions of CPython's stable interface. None runs Python code or takes a reference, and the kernels hold the GIL.
@@ -107,6 +107,17 @@ def _whole(address: int, end: int) -> int:
 
 
 @kernel
+def _last_digits(end: int, count: int) -> int:
+    """As `_whole`, for the last of the eight bytes before `end`. All are read at once, so no branch is mispredicted."""
+    digits = (word_at(end - 8) ^ 0x3030303030303030) & -1 << 64 - 8 * count
+    if (digits + 0x7676767676767676 | digits) & ~0x7F7F7F7F7F7F7F7F:
+        return -1
+    digits = digits * 10 + (digits >> 8) & 0x00FF00FF00FF00FF
+    digits = digits * 100 + (digits >> 16) & 0x0000FFFF0000FFFF
+    return int(digits * 10_000 + (digits >> 32) & 0xFFFFFFFF)
+
+
+@kernel
 def _ordinal(address: int, end: int) -> int:
     """As `date.toordinal` of a date written 2024-01-31, and 0 for anything else."""
     if end - address != 10 or byte_at(address + 4) != _MINUS or byte_at(address + 7) != _MINUS:
@@ -138,6 +149,11 @@ def scan_cells(base: int, starts: Any, ends: Any, scan: Any, with_dates: bool) -
     for row in range(scan.shape[1]):
         address, end = base + starts[row], base + ends[row]
         scan[0, row] = OTHER
+        if 0 < end - address <= 8 <= ends[row] and (byte_at(address) != _ZERO or end - address == 1):
+            scan[1, row] = _last_digits(end, end - address)
+            if scan[1, row] >= 0:
+                scan[0, row] = CODED
+                continue
         if address < end:
             scan[1, row], scan[2, row] = _ratio(address, end)
             if scan[2, row]:

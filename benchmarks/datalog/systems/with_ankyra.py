@@ -7,8 +7,7 @@ from benchmarks.datalog.job import Job
 class System:
     def __init__(self, job: Job, form: str, cores: int) -> None:
         self._job, self._form = job, form
-        given = {"files": job.file, "tables": job.table, "tuples": job.tuples}[form]
-        self._inputs = {relation: given(relation) for relation in job.inputs}
+        self._inputs = job.given(form)
 
     def run(self) -> None:
         self.reasoner = reasoner = ankyra.Reasoner(self._job.rules, timeout=None)

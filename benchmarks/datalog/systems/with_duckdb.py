@@ -5,7 +5,7 @@ from typing import Any, NamedTuple
 
 import duckdb
 
-from benchmarks.datalog.job import Job, column_names
+from benchmarks.datalog.job import Job, as_table, column_names
 from benchmarks.datalog.rules import VARIABLE, Atom, Rule, parse, strata
 
 _SQL_TYPES = {"int": "INTEGER", "string": "VARCHAR"}
@@ -22,8 +22,7 @@ class System:
         self._job, self._form = job, form
         self._connection = duckdb.connect(config={"threads": cores, "preserve_insertion_order": False})
         self._script = [job.written_for["duckdb"]] if "duckdb" in job.written_for else list(_script(job))
-        given = {"files": job.file, "tables": job.table, "tuples": job.tuples}[form]
-        self._inputs = {relation: given(relation) for relation in job.inputs}
+        self._inputs = job.given(form)
 
     def run(self) -> None:
         for relation, given in self._inputs.items():
@@ -36,12 +35,8 @@ class System:
         if self._form == "files":
             columns = {name: _SQL_TYPES[kind] for name, kind in zip(names, kinds, strict=True)}
             source = f"read_csv('{given}', delim='\t', header=false, auto_detect=false, columns={columns})"
-        elif self._form == "tuples":
-            import pyarrow as pa
-
-            self._connection.register(source, pa.table([[row[at] for row in given] for at in range(len(kinds))], names))
         else:
-            self._connection.register(source, given)
+            self._connection.register(source, as_table(given) if self._form == "tuples" else given)
         self._connection.execute(f'CREATE TABLE "{relation}" AS FROM {source}').fetchall()
 
     def derive(self) -> None:
