@@ -313,7 +313,9 @@ def test_the_text_stays_data(run, server):
     assert "Rex" not in system["content"]
 
 
-@pytest.mark.parametrize(("example", "expected"), [(1, ("proven", "no"))])
+@pytest.mark.parametrize(
+    ("example", "expected"), [(1, ("proven", "no")), (2, ("proven", "B")), (3, ("proven_under", 8))]
+)
 def test_the_examples_in_the_prompt_are_answered(run, example, expected):
     from ankyra.llm.reader import _prompt
 

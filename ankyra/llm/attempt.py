@@ -16,8 +16,10 @@ from ankyra.logic.errors import InputError, TheoryError
 from ankyra.logic.parser import parse_question, parse_theory
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem, Quote
+from ankyra.logic.questions import as_meant
 from ankyra.logic.syntax import Atom, Define, Question, Sort, Statement, Unknown
 from ankyra.logic.walk import subtrees
+from ankyra.logic.wording import question_in_english
 from ankyra.result import Result
 
 # The gate runs the solver for each one.
@@ -59,6 +61,14 @@ class Attempt:
         premises = frozenset((premise.statement, premise.quote) for premise in self.inquiry.premises)
         faults = frozenset((self._entry(fault.about), fault.finding) for fault in self.faults)
         return premises, faults, self.asked, tuple(self.inquiry.unread())
+
+    @cached_property
+    def query_wording(self) -> str | None:
+        """Only the theory tells whether a bare name asks for a value or for a truth."""
+        try:
+            return self.problem and question_in_english(as_meant(self.problem).question)
+        except TheoryError:
+            return None
 
     def solve(self) -> tuple[Result, list[Finding]]:
         """The outcome, and what the model should look into if it is no answer."""
@@ -140,10 +150,8 @@ class Attempt:
         is_declared = vocabulary.is_puzzle(asked) or bool(
             notions(asked, frozenset(vocabulary.declared)) and vocabulary.is_constraint(asked)
         )
-        objections = [
-            *_answers_itself(asked, is_declared),
-            *query_objections(asked, self.inquiry.gate.asked, vocabulary),
-        ]
+        objections = [*query_objections(asked, self.inquiry.gate.asked, vocabulary)]
+        objections += _answers_itself(asked, is_declared)
         firm = [objection for objection in objections if isinstance(objection, Firm)]
         if firm or (objections and self.query.overruled is None):
             self.faults.append(Finding(QUERY, str((firm or objections)[0]), may_insist=not firm))

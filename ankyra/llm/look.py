@@ -11,7 +11,7 @@ from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
 from ankyra.logic.syntax import Choose, Complete, Define, Modal, Sort, Unless
 from ankyra.logic.walk import subtrees
-from ankyra.logic.wording import in_english, question_in_english
+from ankyra.logic.wording import in_english
 from ankyra.result import Result
 
 
@@ -34,7 +34,7 @@ class SecondLook:
             if sorted(verdict.id for verdict in look.verdicts) != sorted(ids):
                 raise ReplyError(f'"verdicts" must have exactly one verdict for each of the ids {ids}')
 
-        query = {"formula": show(problem.question), "wording": question_in_english(problem.question)}
+        query = {"formula": show(problem.question), "wording": attempt.query_wording}
         state = {
             "query": {"id": QUERY, **query, **self._doubt(attempt.query)},
             "statements": [self._item(attempt, number) for number in shown],

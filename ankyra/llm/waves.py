@@ -13,7 +13,7 @@ from ankyra.llm.reader import ModelReader
 from ankyra.llm.replies import Extraction, ReplyError, Revision
 from ankyra.logic.errors import LimitError
 from ankyra.logic.problem import Quote
-from ankyra.logic.wording import in_english, question_in_english
+from ankyra.logic.wording import in_english
 from ankyra.result import Result
 
 # Given enough looks, one would pass anything.
@@ -107,7 +107,7 @@ class Waves:
     def _state(self, draft: Draft, attempt: Attempt, result: Result, findings: list[Finding]) -> dict[str, object]:
         query = {"id": QUERY, "formula": draft.query.formula, "presupposed": draft.presupposed}
         state: dict[str, object] = {
-            "query": query | ({"wording": question_in_english(attempt.asked)} if attempt.asked else {}),
+            "query": query | {"wording": attempt.query_wording},
             "statements": [
                 {
                     "id": number,

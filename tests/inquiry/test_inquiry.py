@@ -118,7 +118,7 @@ def test_quoting_the_whole_text_reads_only_the_sentence_that_is_used():
         ("dog(?y) => animal(?x)", "everything"),
         ("dog(?x) => not dog(?x)", "contradicts|everything"),
         ("dog(?x) => big(?x) & not big(?x)", "contradicts"),
-        ("dog(?x) => big(?x) | small(?x)", "could not be shown to be consistent"),
+        ("dog(?x) => (big(?x) xor big(?x))", "contradicts|everything"),
         ("dog(?x) & unless big(?x) => big(?x) & loud(?x)", "malformed"),
         ("sort size = {big, small}", "needs a quote"),
         ("dog(rex", "notation"),
