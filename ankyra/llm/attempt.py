@@ -66,7 +66,7 @@ class Attempt:
     def query_wording(self) -> str | None:
         """Only the theory tells whether a bare name asks for a value or for a truth."""
         try:
-            return self.problem and question_in_english(as_meant(self.problem).question)
+            return question_in_english(as_meant(self.problem).question) if self.problem else None
         except TheoryError:
             return None
 
