@@ -45,6 +45,6 @@ def time_loading(folder: Path, seed: int, scale: float, rounds: int) -> Iterator
         for form, given in forms.items():
             contenders = {"ankyra": partial(_with_ankyra, given), "duckdb": partial(_with_duckdb, connection, given)}
             seconds = median_seconds(contenders, rounds, process_time)
-            if connection.execute("SELECT count(DISTINCT (x, y)) FROM p").fetchall() != [(_with_ankyra(given),)]:
+            if connection.execute("SELECT count(DISTINCT p) FROM p").fetchall() != [(_with_ankyra(given),)]:
                 raise SystemExit(f"Ankyra and DuckDB loaded different numbers of {kind} from {form}")
             yield f"{kind}, {form}", seconds

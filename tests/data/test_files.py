@@ -68,6 +68,7 @@ CELLS = {
 }
 
 
+@pytest.mark.filterwarnings("ignore::ankyra.TheoryWarning")
 def test_what_each_cell_means(each_loader, load):
     content = "".join(f"c{cell}\t{cell}\n" for cell in CELLS)
     assert typed(load(content, 2, "p.facts")) == typed((f"c{cell}", value) for cell, value in CELLS.items())
