@@ -1,13 +1,17 @@
 """Slips that leave a theory well formed and yet cut its proofs. Each is worded for the proposer to mend."""
 
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 
+from ankyra.inquiry.checks.quantities import Quantity, quantities
+from ankyra.inquiry.document import Document
+from ankyra.inquiry.numbers import Amount, amounts, factors
+from ankyra.inquiry.source import excerpt
 from ankyra.inquiry.words import base_form, split_name, split_words
 from ankyra.logic.printer import show
-from ankyra.logic.problem import Problem
+from ankyra.logic.problem import Problem, Quote
 from ankyra.logic.syntax import Atom, Define, Function, Implies, Named, Sort, Unknown
-from ankyra.logic.walk import constants, subtrees
+from ankyra.logic.walk import atoms, constants, subtrees
 
 _FILLERS = frozenset({"is", "are", "the", "a", "an"})
 _LIKE_VARIABLES = frozenset({"x", "y", "z", "someone", "something", "anyone", "anything", "everyone", "everything"})
@@ -32,6 +36,7 @@ def lint(problem: Problem) -> list[str]:
         ),
         *_unbound(problem, declared),
         *_cut_off(problem),
+        *_swapped_numbers(problem),
     ]
 
 
@@ -90,3 +95,35 @@ def _cut_off(problem: Problem) -> Iterator[str]:
     if asked and known.isdisjoint(asked):
         listed = ", ".join(f"`{name}`" for name in asked)
         yield f"no statement speaks of the query's {listed}; if the text does, in other words, use the same name for it"
+
+
+def _swapped_numbers(problem: Problem) -> Iterator[str]:
+    """The gate passes any number that the quote has. One that is used once too often, beside one unused, is a slip."""
+    if any(isinstance(premise.statement, Sort) for premise in problem.premises):
+        return  # A puzzle has numbers for its places, too.
+    written: dict[Quote, Counter[Quantity]] = defaultdict(Counter)
+    for premise in problem.premises:
+        if premise.quote and not atoms(premise.statement):
+            written[premise.quote].update(quantities(premise.statement))
+    for quote, used in written.items():
+        document = Document(quote.text)
+        found = amounts(document, range(len(document.words))) if used else []
+        stated: Counter[Quantity] = Counter(amount.value for amount in found)
+        readings = [(amount, {amount.value, *factors(document, amount)}) for amount in found]
+        kept = {place for amount, values in readings if not values.isdisjoint(used) for place in amount.span}
+        unused = [amount for amount in found if kept.isdisjoint(amount.span) and _is_plain(document, amount, found)]
+        surplus = [value for value, times in used.items() if times > stated[value] and (stated[value] or value == 1)]
+        if unused and surplus:
+            yield (
+                f"the statements for {excerpt(quote.text)} leave out {document.excerpt(unused[0].span)}, "
+                f"and use {surplus[0]} more often than it does; check their numbers"
+            )
+
+
+def _is_plain(document: Document, amount: Amount, found: list[Amount]) -> bool:
+    """A word such as "half", "one" or "second" may stand for a division, or for no number at all."""
+    return (
+        not document.matches("idle_number", amount.span)
+        and document.wording(amount.span) not in (("first",), ("second",))
+        and all(getattr(other.value, "denominator", 0) == 1 for other in found if other.span == amount.span)
+    )

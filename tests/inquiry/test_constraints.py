@@ -56,6 +56,8 @@ A is painted only if B is. ¦ painted(b) => painted(a) ¦ backwards
 If C is painted, neither A nor B is. ¦ not painted(a) & not painted(b) => painted(c) ¦ backwards
 The rules are these: If A is painted, E is painted. ¦ painted(e) => painted(a) ¦ backwards
 Neither A nor B is painted. ¦ not painted(a) & painted(b) ¦ denies both
+A is just after B. ¦ at(a) = at(b) + 2 ¦ does not state 2
+A and B are in different berths. ¦ at(a) = at(b) ¦ differ
 Is A third? ¦ at(a) = 3 ¦ question
 """
 

@@ -236,7 +236,10 @@ def test_the_query_records_its_check(query, check):
 
 def test_citing_solves_nothing():
     inquiry = Inquiry(" ".join(f"Box {number} is red." for number in range(300)), "Is box 7 red?")
-    with patch("ankyra.inquiry.ledger.Decider.decide") as for_ledger, patch("ankyra.inquiry.inquiry.decide") as for_answer:
+    with (
+        patch("ankyra.inquiry.ledger.Decider.decide") as for_ledger,
+        patch("ankyra.inquiry.inquiry.decide") as for_answer,
+    ):
         cite(inquiry, *((f"red_box({number})", f"Box {number} is red") for number in range(300)))
     assert for_ledger.call_count == for_answer.call_count == 0
     assert inquiry.solve("red_box(7)").answer == "yes"

@@ -1,8 +1,9 @@
 import pytest
 
+from ankyra.inquiry import Inquiry
 from ankyra.inquiry.gaps import find_gaps
 from ankyra.inquiry.lint import lint
-from ankyra.logic.parser import parse_theory
+from ankyra.logic.parser import parse_question, parse_theory
 from ankyra.logic.problem import Premise, Problem, Quote
 
 
@@ -42,3 +43,11 @@ def test_the_gaps_are_those_that_would_settle_the_goal():
     assert "dog(?x) => pet(?x)" in gaps.links
     assert not any("tall" in link for link in gaps.links)
     assert gaps.unused_sentences == ["dog(rex)", "tall(ann)"]
+
+
+@pytest.mark.parametrize(("formula", "slips"), [("pets = 5 + 4 + 2", 0), ("pets = 5 + 4", 0), ("pets = 5 + 5 + 2", 1)])
+def test_a_number_used_twice_beside_one_unused_is_a_slip(formula, slips):
+    text = "Ann has five cats, four dogs and two mice."
+    inquiry = Inquiry(text, "How many pets has she?")
+    assert inquiry.propose(formula, text).kind == "cited"
+    assert ['leave out "four"' in slip for slip in lint(inquiry.problem(parse_question("pets")))] == [True] * slips

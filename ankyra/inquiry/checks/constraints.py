@@ -24,6 +24,7 @@ from ankyra.logic.syntax import (
     Conditional,
     Distinct,
     Formula,
+    Function,
     Implies,
     Modal,
     Not,
@@ -32,7 +33,7 @@ from ankyra.logic.syntax import (
     Unary,
     Xor,
 )
-from ankyra.logic.walk import constants, subtrees
+from ankyra.logic.walk import children, constants, subtrees
 
 _MAX_SENTENCES = 3
 
@@ -118,7 +119,9 @@ def _puzzle_numbers(citation: Citation, vocabulary: Vocabulary) -> Iterator[str]
     written = quantities(citation.formula)
     sizes = {len(sort.members) for sort in vocabulary.sorts}
     for value in unstated_quantities(citation):
-        if not (vocabulary.is_member(value) or value in sizes | {0, 1, 2} | _counts(citation)):
+        is_possible = vocabulary.is_member(value) or value in sizes | {0, 1, 2} | _counts(citation)
+        # A place may be named by a word, but a distance greater than "next" is given by a number.
+        if not is_possible or (value in _distances(citation.formula) and value != 1 and not citation.amounts):
             yield str(unstated(value))
         elif value != 0 and not _is_step(citation.formula, value):
             for amount in _telling_amounts(citation):
@@ -140,6 +143,14 @@ def _telling_amounts(citation: Citation) -> list[Amount]:
 
 def _is_kept(citation: Citation, amount: Amount, written: list[Quantity]) -> bool:
     return any(other.value in written for other in citation.amounts if other.span == amount.span)
+
+
+def _distances(formula: object) -> Iterator[object]:
+    for part in subtrees(formula):
+        if isinstance(part, Arithmetic) and set(part.operators) <= {"+", "-"}:
+            yield from part.operands[1:]
+        elif isinstance(part, Compare) and part.operator == "=" and isinstance(part.left, Unary):
+            yield part.right
 
 
 def _is_step(formula: object, value: object) -> bool:
@@ -207,6 +218,14 @@ def _changed_denial(citation: Citation, passage: Passage, vocabulary: Vocabulary
         for place in passage.find(DENIALS, citation.span):
             if _is_about(citation, passage.clause(place), is_puzzle=_is_flat(citation.formula)):
                 yield f"the formula drops the denial {citation.show(place)} of {citation.show(passage.span)}"
+    is_equality = isinstance(citation.formula, Compare) and citation.formula.operator == "="
+    equates_two = is_equality and all(isinstance(side, Function) for side in children(citation.formula))
+    if (
+        equates_two
+        and citation.document.matches("different", passage.span)
+        and not citation.document.matches("same", passage.span)
+    ):
+        yield f"{citation.show(passage.span)} says that they differ, and the formula that they are the same"
     is_ground = not any(hasattr(part, "binders") for part in parts)
     kinds = DENIALS | {"may_deny", "or", "only_if", "iff", "otherwise"}
     is_founded = any(quoted.find(kinds) for quoted in citation.document.passages_at(citation.span))
