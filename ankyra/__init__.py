@@ -4,6 +4,7 @@ from typing import TYPE_CHECKING, Any
 
 from ankyra.ask import ask
 from ankyra.engine import Reasoner, solve
+from ankyra.export import export
 from ankyra.kernel import check
 from ankyra.llm.budget import Budget
 from ankyra.logic.errors import (
@@ -37,6 +38,7 @@ __all__ = [
     "UnsupportedError",
     "ask",
     "check",
+    "export",
     "reconcile",
     "solve",
 ]

@@ -9,6 +9,7 @@ from ankyra.cli.ask import ask
 from ankyra.cli.check import check
 from ankyra.cli.common import tell
 from ankyra.cli.eval import evaluate
+from ankyra.cli.export import export
 from ankyra.cli.solve import solve
 from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
 
@@ -26,7 +27,9 @@ class _Commands(click.Group):
 
 
 @click.group(
-    cls=_Commands, commands=[ask, solve, check, evaluate], context_settings={"help_option_names": ["-h", "--help"]}
+    cls=_Commands,
+    commands=[ask, solve, check, export, evaluate],
+    context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ankyra")
 def main() -> None:

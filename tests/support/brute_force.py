@@ -36,7 +36,9 @@ def by_brute_force(theory, query):
     statements = [premise.statement for premise in parse_theory(theory).premises]
     puzzle = _Puzzle(statements)
     return (
-        puzzle.answer(as_asked(parse_question(query), statements), _Setting()) if puzzle.solutions(_Setting()) else "inconsistent"
+        puzzle.answer(as_asked(parse_question(query), statements), _Setting())
+        if puzzle.solutions(_Setting())
+        else "inconsistent"
     )
 
 
