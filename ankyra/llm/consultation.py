@@ -2,7 +2,7 @@
 
 import os
 from collections.abc import Callable
-from concurrent.futures import ThreadPoolExecutor
+from concurrent.futures import CancelledError, ThreadPoolExecutor, as_completed
 from dataclasses import replace
 
 from ankyra.inquiry.source import excerpt
@@ -36,6 +36,7 @@ class Consultation:
         self._model, self._api_base, self._budget = model, api_base, budget
         self._store = None if store is None else ReplyStore(store)
         self._progress = progress or (lambda _: None)
+        self._is_abandoned = False
 
     def read(self, readings: int) -> list[Result]:
         providers = [self._provider(reading) for reading in range(readings)]
@@ -46,7 +47,14 @@ class Consultation:
         if readings == 1:
             return [self._read(providers[0], "")]
         with ThreadPoolExecutor(readings) as pool:
-            return list(pool.map(self._read, providers, (f"Reading {n + 1}. " for n in range(readings))))
+            pending = [pool.submit(self._read, provider, f"Reading {n}. ") for n, provider in enumerate(providers, 1)]
+            try:
+                for finished in as_completed(pending):
+                    finished.result()
+            except BaseException:
+                self._is_abandoned = True  # After a failure or Ctrl-C, the other readings make no further call.
+                raise
+        return [reading.result() for reading in pending]
 
     def narrate(self, result: Result) -> Result:
         """Nothing checks the retelling, so it only stands beside the steps. If it fails, the result still stands."""
@@ -69,7 +77,12 @@ class Consultation:
         return replace(result, usage=provider.usage)
 
     def _reader(self, provider: Provider, label: str) -> ModelReader:
-        return ModelReader(provider, self._text, self._question, lambda line: self._progress(label + line))
+        def before_call(line: str) -> None:
+            if self._is_abandoned:
+                raise CancelledError
+            self._progress(label + line)
+
+        return ModelReader(provider, self._text, self._question, before_call)
 
     def _provider(self, reading: int) -> Provider:
         return Provider(self._model, self._api_base, reading=reading, store=self._store, budget=self._budget)

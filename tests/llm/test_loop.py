@@ -1,6 +1,7 @@
 """Repair, the second look, several readings and narration, through `ask` and a scripted model."""
 
 import json
+import time
 
 import pytest
 
@@ -209,10 +210,16 @@ def test_readings_that_prove_opposites_are_ambiguous_at_their_sentence(run):
     assert "Tom ist keine Katze" in result.detail
 
 
-def test_a_provider_that_fails_in_one_reading_is_an_error(server):
-    server.fail(401, times=2)
-    with pytest.raises(ProviderError):
+def test_a_provider_that_fails_in_one_reading_is_an_error_and_stops_the_others(server):
+    def slowly(_):
+        time.sleep(0.5)
+        return PETS_READING
+
+    server.reply(slowly)
+    server.fail(401)
+    with pytest.raises(ProviderError, match="refused the key"):
         ask(PETS, model=MODEL, api_base=server.api_base, readings=2)
+    assert len(server.requests) == 2
 
 
 def test_narration_stands_beside_the_steps(run, server):
