@@ -82,7 +82,7 @@ class Gate:
             found = list(self._objections(statement, citation, is_constraint))
             firm = [objection for objection in found if isinstance(objection, Firm)]
             if not found or (overrule and not firm):
-                return self._support(statement, citation, by_shape=is_constraint or bool(found))
+                return self._support(statement, citation, by_shape=is_constraint or overrule)
             refusal = refusal or Refusal((firm if overrule else found)[0], disputable=not firm)
         if refusal is None and next(self.asked.whole.occurrences(quote), None):
             refusal = Refusal(

@@ -48,6 +48,7 @@ class Attempt:
         self._cite()
         self.read = set(sentences).difference(inquiry.unread())
         self._set_aside(draft.set_aside, kept - self.read)
+        self._find_half_read()
         self._aim()  # The gate has to know the goal, to reject a hypothesis that assumes it.
         self._suppose()
 
@@ -137,6 +138,18 @@ class Attempt:
             except InputError as error:
                 self.remarks.append(Finding(None, f"{excerpt(aside.sentence)} was not set aside: {error}"))
                 self.idle_asides.append(aside)
+
+    def _find_half_read(self) -> None:
+        """Only cue words show that a sentence which is quoted whole is not read in full, so the model may insist."""
+        faulted = {fault.about for fault in self.faults}
+        quoting = {quote: number for number, quotes in self.quotes.items() for quote in quotes}
+        for sentence in self.inquiry.unread():
+            number = quoting.get(sentence)
+            if number is not None and number not in faulted and self.entries[number].overruled is None:
+                finding = (
+                    "it seems to leave out a denial, a condition or a contrast of its sentence; translate that too"
+                )
+                self.faults.append(Finding(number, finding, may_insist=True))
 
     def _aim(self) -> None:
         try:

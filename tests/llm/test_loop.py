@@ -104,6 +104,13 @@ def test_a_doubt_of_the_gate_goes_to_the_look_if_the_model_insists(run, server):
     assert "no word of" in server.shown(2)["query"]["doubt"]
 
 
+def test_a_sentence_that_only_seems_half_read_can_be_insisted_on(run, server):
+    sentence = "Tom is a cat, and that is no secret."
+    first = reading("cat(tom)", ("cat(tom)", sentence))
+    assert run(f"{sentence} Is Tom a cat?", first, wave(insist=[1]), AGREE).answer == "yes"
+    assert "leave out a denial" in server.shown(2)["statements"][0]["doubt"]
+
+
 def test_insisting_needs_a_look(run):
     assert run(LOW, LOW_READING, wave(insist=[0, 1]), second_look=False).reason == "unreadable"
 
