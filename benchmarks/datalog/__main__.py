@@ -33,7 +33,7 @@ def _some_of(*flags: str, names: Collection[str]) -> Callable[[Any], Any]:
 @click.option("--seed", default=1, help="Seeds the data.")
 @click.option("--scale", default=1.0, type=click.FloatRange(0.03), help="Multiplies each workload's size.")
 @click.option("--rounds", default=3, type=click.IntRange(1), help="Runs whose median is taken, if they are short.")
-@click.option("--cap", default=6.0, type=click.FloatRange(0.01), help="CPU seconds after which a peer is stopped.")
+@click.option("--cap", default=5.0, type=click.FloatRange(0.01), help="CPU seconds after which a peer is stopped.")
 @click.option("--plot", type=click.Path(dir_okay=False), default="datalog.png", help="Drawn with the one-core section.")
 def main(sections: list[str], plot: str, **settings: Any) -> None:
     """Times Ankyra beside its peers, on Linux. Exits 1 if their facts differ or a target is missed."""

@@ -45,16 +45,16 @@ class Bench:
     def one_core(self, workload: str, system: str) -> Figures:
         if (workload, system) not in self._one_core:
             figures = self._one_core[workload, system] = self.work(workload, system, verify=bool(self.peers))
-            ours, theirs = self.one_core(workload, "ankyra").get("digest"), figures.get("digest")
-            if theirs and (wrong := [relation for relation in ours if ours[relation] != theirs[relation]]):
-                sizes = ", ".join(f"{name} ({ours[name][0]:,} and {theirs[name][0]:,} facts)" for name in wrong[:5])
-                raise SystemExit(f"{workload}: Ankyra and {TITLES[system]} disagree on {sizes}")
+            for size, theirs in figures.get("digests", {}).items():
+                ours = self.one_core(workload, "ankyra")["digests"][size]
+                if wrong := [f"{r} ({ours[r][0]:,} and {theirs[r][0]:,} facts)" for r in ours if ours[r] != theirs[r]]:
+                    raise SystemExit(f"{workload}: Ankyra and {TITLES[system]} disagree on {', '.join(wrong[:5])}")
         return self._one_core[workload, system]
 
     def rivals(self, workload: str) -> list[str]:
-        """The peers that a second core or a quick start could make the fastest: those within 3x of it on one core."""
+        """The peers that a second core or a quick start could make the fastest: those within 2x of it on one core."""
         seconds = {peer: self.one_core(workload, peer)["seconds"] for peer in self.peers_on(workload)}
-        return [peer for peer, taken in seconds.items() if taken < 3 * min(seconds.values())]
+        return [peer for peer, taken in seconds.items() if taken < 2 * min(seconds.values())]
 
     def work(self, workload: str, system: str, times: float = 1, **changed: Any) -> Figures:
         """A peer that passes the cap takes infinite `seconds`."""

@@ -17,14 +17,18 @@ from benchmarks.datalog.job import Job, column_names
 from benchmarks.datalog.systems import System, system
 
 # A run that takes longer than this is not repeated.
-_SECONDS_FOR_ROUNDS = 1.5
+_SHORT_RUN = 1.0
+# These take longer to give their facts than to derive them, so after a long run those of the warm-up are compared.
+_SLOW_TO_EXPORT = ("clingo", "egglog")
 
 
-def warm_up(name: str, job: Job, form: str, cores: int) -> None:
+def warm_up(name: str, job: Job, form: str, cores: int) -> System:
     """Loads the libraries and the compiled code that a real run will use."""
     if name == "ankyra":
         import_module("ankyra.engine.datalog.compiled.evaluator")
-    system(name)(job, form, cores).run()
+    contender = system(name)(job, form, cores)
+    contender.run()
+    return contender
 
 
 def digest(contender: System, job: Job) -> dict[str, list[int]]:
@@ -58,10 +62,10 @@ def _memory_baseline() -> int:
 def measure(name: str, job: Job, small: Job, form: str, cores: int, rounds: int, cap: float, verify: bool) -> Any:
     # The timer's signal ends the process, even inside a peer's native code.
     signal.setitimer(signal.ITIMER_PROF, cap)
-    warm_up(name, small, form, cores)
+    warmed = warm_up(name, small, form, cores)
     clock = process_time if cores == 1 else perf_counter
     times: list[float] = []
-    while len(times) < rounds and (not times or times[0] < _SECONDS_FOR_ROUNDS):
+    while len(times) < rounds and (not times or times[0] < _SHORT_RUN):
         contender = system(name)(job, form, cores)
         baseline = _memory_baseline()
         signal.setitimer(signal.ITIMER_PROF, cap)
@@ -72,7 +76,12 @@ def measure(name: str, job: Job, small: Job, form: str, cores: int, rounds: int,
         if len(times) == 1:
             peak = _memory("VmHWM")
             memory = {"peak_bytes": peak, "added_bytes": peak - baseline}
-    figures = {"seconds": median(times), **memory, "digest": digest(contender, job) if verify else None}
+    figures = {"seconds": median(times), **memory, "digests": {}}
+    in_full = name not in _SLOW_TO_EXPORT or times[0] < _SHORT_RUN
+    if verify and in_full:
+        figures["digests"]["full"] = digest(contender, job)
+    if verify and (name == "ankyra" or not in_full):
+        figures["digests"]["warm-up"] = digest(warmed, small)
     if name == "ankyra":
         figures["derived"] = sum(map(contender.reasoner.count, job.derived))
     return figures
