@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ankyra.ask import ask
-from ankyra.engine import Reasoner, solve
+from ankyra.engine import Change, Reasoner, solve
 from ankyra.export import export
 from ankyra.kernel import check
 from ankyra.llm.budget import Budget
@@ -26,6 +26,7 @@ if TYPE_CHECKING:
 __all__ = [
     "AnkyraError",
     "Budget",
+    "Change",
     "InputError",
     "Inquiry",
     "LimitError",

@@ -21,8 +21,8 @@ def no_default_model(monkeypatch):
 def each_path(request, monkeypatch):
     """Forces one of the engine's evaluators, and has every question of a fresh theory derive only what it needs.
 
-    "compiled" repairs every change in place, in hashed tables. "switching" outgrows plain Python midway, gives up some
-    repairs, and compacts its tables often.
+    "compiled" repairs every change in place, in hashed tables, and keeps every total. "switching" outgrows plain
+    Python midway, gives up some repairs, and compacts its tables often.
     """
     steps = {"uncompiled": 10**12, "compiled": -1, "switching": 600}[request.param]
     monkeypatch.setattr(database, "STEPS_BEFORE_LOADING", steps)
@@ -31,6 +31,7 @@ def each_path(request, monkeypatch):
     monkeypatch.setattr(database, "STEPS_BEFORE_FOCUSING", -1)
     compiled = "ankyra.engine.datalog.compiled"
     if request.param == "compiled":
+        monkeypatch.setattr(f"{compiled}.runner.WORK_WORTH_KEEPING", 0)
         monkeypatch.setattr(f"{compiled}.store.BITS_PER_ROW", 0)
         monkeypatch.setattr(f"{compiled}.store.SMALL_BOX", 0)
     elif request.param == "switching":

@@ -1,12 +1,13 @@
 """The solvers. They need no model."""
 
+from ankyra.engine.change import Change
 from ankyra.engine.decider import Decider
 from ankyra.engine.reasoner import Reasoner
 from ankyra.engine.routing import DEFAULT_TIMEOUT, decide, validate
 from ankyra.exchange import read_problem
 from ankyra.result import Result
 
-__all__ = ["Decider", "Reasoner", "decide", "solve", "validate"]
+__all__ = ["Change", "Decider", "Reasoner", "decide", "solve", "validate"]
 
 
 def solve(

@@ -1,8 +1,11 @@
 import pytest
-from hypothesis import assume, given
+from hypothesis import assume, given, settings
 from hypothesis import strategies as st
 
 import ankyra
+from ankyra.engine import Decider
+from ankyra.logic.problem import Problem
+from ankyra.logic.reading import Reader
 from tests.support import classical
 from tests.support.oracles import clingo_facts, naive_facts
 from tests.support.outcomes import outcome, solved
@@ -48,16 +51,33 @@ def test_the_notation_gives_the_facts_that_a_naive_evaluator_gives(each_path, pr
     assert proved_rows(reasoner, asked, "?") == expected[asked]
 
 
+@settings(max_examples=settings().max_examples // 2)
 @given(program=programs(SMALL, ["+", "-"]), data=st.data())
-def test_rows_added_between_questions_give_what_stating_them_gives(each_path, program, data):
-    reasoner = ankyra.Reasoner(as_datalog(program))
-    for name in data.draw(st.lists(st.sampled_from("entpq"), min_size=1, max_size=3)):
+def test_changed_rows_give_what_a_naive_evaluator_gives(each_path, program, data):
+    reasoner = ankyra.Reasoner(as_notation(program), syntax="ank")
+    for name in data.draw(st.lists(st.sampled_from("entpq"), min_size=1, max_size=4)):
         reasoner.count("u")
-        rows = data.draw(st.lists(st.tuples(*[st.sampled_from(SMALL)] * PREDICATES[name][0]), max_size=6))
-        reasoner.add(name, rows)
-        program = [*program, *(((name, row), []) for row in rows)]
-    assert every_fact(reasoner) == every_fact(ankyra.Reasoner(as_datalog(program)))
-    assert proved_rows(reasoner, "r", "") == set(reasoner.rows("r"))
+        stated = [head[1] for head, conditions in program if head[0] == name and not conditions]
+        going = [row for row in stated if data.draw(st.booleans())]
+        coming = data.draw(st.lists(st.tuples(*[st.sampled_from(SMALL)] * PREDICATES[name][0]), max_size=4))
+        reasoner.retract(name, going)
+        reasoner.add(name, coming)
+        kept = [(head, body) for head, body in program if body or head[0] != name or head[1] not in going]
+        program = [*kept, *(((name, row), []) for row in coming)]
+    assert every_fact(reasoner) == naive_facts(program)
+    assert proved_rows(reasoner, "r", "?") == set(reasoner.rows("r"))
+
+
+@settings(max_examples=settings().max_examples // 4)
+@given(theory=classical.theories(horn=True), data=st.data())
+def test_a_decider_agrees_with_truth_tables_as_premises_come_and_go(each_path, theory, data):
+    decider, reader = Decider(), Reader("ank")
+    for _ in range(4):
+        part = [rule for rule in theory if data.draw(st.integers(0, 3))]
+        question = data.draw(classical.questions)
+        premises = reader.theory([(classical.write_theory(part), None)]).premises
+        result = decider.decide(Problem(premises, reader.question(classical.write(question))))
+        assert outcome(result) == classical.outcome(part, question)
 
 
 @given(theory=classical.theories(horn=True), question=classical.questions)

@@ -16,7 +16,18 @@ from hypothesis import strategies as st
 PREDICATES = {"e": (2, 0), "n": (1, 0), "t": (3, 0), "p": (2, 1), "q": (1, 1), "r": (2, 2), "s": (0, 2), "u": (3, 3)}
 SMALL = [-2, 0, 1, 2, 3]
 DATALOG_VALUES = [*SMALL, "a", "b"]
-EXACT_VALUES = [*SMALL, Fraction(1, 3), Fraction(5, 2), 2**30 - 1, 2**30, -(2**31), 2**63, 2**63 + 1]
+EXACT_VALUES = [
+    *SMALL,
+    Fraction(1, 3),
+    Fraction(5, 2),
+    2**30 - 1,
+    2**30,
+    -(2**31),
+    2**31 + 1,
+    2**62 - 1,
+    2**63,
+    2**63 + 1,
+]
 COMPARISONS = ["=", "!=", "<", "<=", ">", ">="]
 
 

@@ -4,7 +4,7 @@ from datetime import date
 from math import nan
 
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled.pointers import Words, at, floats, inlined, kernel, words
+from ankyra.engine.datalog.compiled.pointers import Words, at, cells, floats, inlined, kernel, words
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 
 _LAST_DATE = NO_VALUE + date.max.toordinal()
@@ -142,15 +142,20 @@ def box_up(lanes: Words, op: Words, count: int) -> bool:
 
 @kernel
 def accumulate(code: Words, lanes: Words, op: Words, count: int) -> bool:
-    """Folds the values in RIGHT into the totals in TARGET, each at the lane that LEFT names."""
-    owners, values, totals, decided = at(lanes, op[L.LEFT]), at(lanes, op[L.RIGHT]), at(lanes, op[L.TARGET]), True
+    """Folds the values in RIGHT into the totals that LEFT names: lanes of TARGET, or for ADJUST rows of that table."""
+    owners, values, target, decided = at(lanes, op[L.LEFT]), at(lanes, op[L.RIGHT]), op[L.TARGET], True
+    adjusts = op[L.OP] == L.ADJUST
+    rows, width = (cells(code[target + L.ROWS]), code[target + L.WIDTH]) if adjusts else (cells(0), 0)
     for lane in range(count):
-        total = calculate(code, op[L.OPERATOR], totals[owners[lane]], values[lane])
-        lanes[L.VERDICTS + lane] = L.UNDECIDED if total == L.UNKNOWN else L.YES
-        if total == L.UNKNOWN:
-            decided = False
+        place = (owners[lane] + 1) * width - 2 if adjusts else target + owners[lane]
+        total = calculate(code, op[L.OPERATOR], rows[place] if adjusts else lanes[place], values[lane])
+        lanes[L.VERDICTS + lane] = L.YES
+        if abs(total) >= (L.WIDE if adjusts else L.UNKNOWN):
+            lanes[L.VERDICTS + lane], decided = L.UNDECIDED, False
+        elif adjusts:
+            rows[place] = total
         else:
-            totals[owners[lane]] = total
+            lanes[place] = total
     return decided
 
 

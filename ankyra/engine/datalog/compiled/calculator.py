@@ -9,11 +9,12 @@ from ankyra.engine.datalog.clauses import Clause
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
 from ankyra.engine.datalog.compiled.memory import Memory
+from ankyra.engine.datalog.compiled.store import Table
 from ankyra.engine.datalog.exact import accumulate, evaluate, span
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.syntax import Arithmetic, Syntax, Term, Unary, Value, Variable
-from ankyra.logic.values import UndefinedError, compare
+from ankyra.logic.values import UndefinedError, calculate_unary, compare
 from ankyra.logic.walk import free_names
 
 _OPERATORS = {"+": L.ADD, "-": L.SUBTRACT, "*": L.MULTIPLY, "/": L.DIVIDE, "mod": L.MODULO, "\\": L.REMAINDER}
@@ -158,3 +159,19 @@ class Calculator:
             return True
 
         self._deciders[plan.emit(L.ACCUMULATE, frame.size, _OPERATORS.get(function, L.SUM), *vectors)] = decide, clause
+
+    def adjust(
+        self, plan: Assembler, frame: Frame, function: str, table: Table, rows: int, values: int, clause: Clause | None
+    ) -> None:
+        """As `accumulate`, into rows of a table of totals. The function "less" takes a value out of a sum."""
+
+        def decide(lane: int) -> bool:
+            cells, place = self._memory.blocks[table.address + L.ROWS], (self._lanes[rows + lane] + 1) * table.width - 2
+            total = None if cells[place] == NO_VALUE else self._value(int(cells[place]))
+            value = self._value(self._lanes[values + lane])
+            value = calculate_unary("-", value) if function == "less" else value
+            cells[place] = self.symbols.encode(accumulate(function, total, value, self.syntax))
+            return True
+
+        operator = L.REACH if function == "less" else _OPERATORS.get(function, L.SUM)
+        self._deciders[plan.emit(L.ADJUST, frame.size, operator, rows, values, table.address)] = decide, clause

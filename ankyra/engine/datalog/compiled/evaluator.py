@@ -156,8 +156,10 @@ class Compiled:
 
     def _run(self, start: int, settings: list[tuple[int, int]]) -> None:
         runner, code = self._runner, self._memory.code
-        runner.clear_scratch()
+        # A proof may have left totals behind, which only a lasting table brings up to date.
+        runner.clear_scratch(inf)
         self._schedule.reset()
+        work = code[L.WORK] + code[L.REPAIR_WORK]
         for word, value in settings:
             code[word] = value
         afresh = code[L.WORK] * runner.fact_count() / max(self._stored, 1)
@@ -166,7 +168,7 @@ class Compiled:
             runner.execute(start)
         finally:
             runner.repair_limit = inf
-        runner.clear_scratch()
+        runner.clear_scratch(self._memory.code[L.WORK] + self._memory.code[L.REPAIR_WORK] - work + 1)
         self._settle()
 
     def _settle(self) -> None:
@@ -179,6 +181,7 @@ class Compiled:
 
     def extend(self, facts: Sequence[Fact], kinds: tuple[Kind, ...]) -> None:
         assert self._book
+        self._runner.clear_scratch()
         for relation, row in facts:
             self._access.insert(self._store.table(relation), as_batch([row], relation.arity, self._symbols))
         start, defaults = self._program(kinds), self._book.defaults if Kind.DEFAULT in kinds else []

@@ -40,7 +40,7 @@ MAX_ROWS = (1 << ROW_BITS) - 1
 # word that says how many lanes come in. Some put OUT other lanes, to which they CARRY a list of vector pairs.
 OP, NEXT, FAIL, COUNT, OUT, CARRY, OPERANDS = range(7)
 OPEN, ADVANCE, INSERT, SELECT, SAME, TEST, COMPUTE, BOX_UP, FILL, MARK, MERGE, RESUME = range(12)
-RANGE, ACCUMULATE, STORE, KILL, CLEAR, CALL, RETURN, JUMP, MOVE, REPEAT, REVIVE, YIELD, HALT = range(12, 25)
+RANGE, ACCUMULATE, ADJUST, STORE, KILL, CLEAR, CALL, RETURN, JUMP, MOVE, REPEAT, REVIVE, YIELD, HALT = range(12, 26)
 
 # ADVANCE puts out the rows in (LOW, HIGH] that fit the PROBES, and OPEN, whose NEXT it is, starts it afresh. A removed
 # row is seen if its stamp is in the word ALSO. BINDS lists (column, vector) pairs; the column past the last is the

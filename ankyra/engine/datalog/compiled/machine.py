@@ -161,7 +161,7 @@ def _apply(code: Words, lanes: Words, op: Words, count: int) -> int:
         compute(code, lanes, op, count)
     elif kind == L.BOX_UP:
         decided = box_up(lanes, op, count)
-    elif kind == L.ACCUMULATE:
+    elif L.ACCUMULATE <= kind <= L.ADJUST:
         decided = accumulate(code, lanes, op, count)
     elif kind == L.STORE:
         table, totals = at(code, op[L.SOURCE]), at(lanes, op[L.VALUES])

@@ -15,18 +15,19 @@ from ankyra.engine.datalog.compiled import machine
 Array: TypeAlias = Any
 
 _HUGE_PAGE = 1 << 21
-_MAPPED_BYTES = 1 << 18
+_MAPPED_BYTES = 1 << 16
 
 
 def zeroed(cells: int, soon_used: int) -> Array:
     """A large block is mapped, so that pages take memory only once written, and go back to the system with it."""
-    if 4 * cells < _MAPPED_BYTES:
+    if (size := 4 * cells) < _MAPPED_BYTES:
         return np.zeros(cells, np.int32)
     try:
-        mapping = mmap.mmap(-1, -(-4 * cells // _HUGE_PAGE) * _HUGE_PAGE, access=mmap.ACCESS_COPY)
+        mapping = mmap.mmap(-1, size if size < _HUGE_PAGE else size + -size % _HUGE_PAGE, access=mmap.ACCESS_COPY)
     except OSError:
         raise MemoryError from None
-    start = 0 if 8 * soon_used >= _HUGE_PAGE else _HUGE_PAGE
+    # Huge pages are quicker, but the last one is mostly empty, which is too dear for a block that stays small.
+    start = 0 if 4 * soon_used >= min(size, 2 * _HUGE_PAGE) >= _HUGE_PAGE else 2 * _HUGE_PAGE
     if start < len(mapping) and hasattr(mmap, "MADV_HUGEPAGE"):
         with suppress(OSError):
             mapping.madvise(mmap.MADV_HUGEPAGE, start)

@@ -22,6 +22,7 @@ from ankyra.logic.conditions import (
     assignment,
     mentioned,
     names,
+    nested,
 )
 from ankyra.logic.syntax import Arithmetic, Between, Compare, Term, Unary, Variable
 from ankyra.logic.values import empty_aggregate
@@ -58,6 +59,12 @@ BEFORE, SURVIVING = View(L.SETTLED, L.DYING), View(L.SETTLED)
 Scratch = Callable[[object, int, int], Table]
 
 
+class Lasting(NamedTuple):
+    """The name of a working table that may outlast a change, because it is kept up to date."""
+
+    name: object
+
+
 class Planner(Assembler):
     """Makes one plan. After its terms, a lookup may name a row's stamp, and then its number."""
 
@@ -70,7 +77,7 @@ class Planner(Assembler):
         # The clause that undefined operations are reported for.
         self.clause: Clause | None = None
         self.ordering = Ordering(store, lambda lookup: self._window(lookup).table)
-        self._calculator = calculator
+        self.calculator = calculator
         self.scratch = scratch
         self._numbers = count()
         # In a block that only asks whether there is a solution: the variable for the asking lane, and its marks.
@@ -106,13 +113,13 @@ class Planner(Assembler):
         return frame
 
     def terms(self, terms: Iterable[Term], frame: Frame) -> list[int]:
-        return [self._calculator.term(self, frame, term) for term in terms]
+        return [self.calculator.term(self, frame, term) for term in terms]
 
     def insert(
-        self, table: Table, vectors: list[int], frame: Frame, stamp: int, live: set[str], may_repeat: int = L.GIVEN
+        self, table: Table, vectors: list[int], frame: Frame, stamp: int, live: set[str], repeats: int = L.GIVEN
     ) -> Frame:
         """The frame of the lanes that were new."""
-        return self.put_out(L.INSERT, frame, live, table.address, self.memory.emit(vectors), stamp, may_repeat)
+        return self.put_out(L.INSERT, frame, live, table.address, self.memory.emit(vectors), stamp, repeats)
 
     def lookup(self, lookup: Lookup, frame: Frame, live: set[str], window: Window | None = None) -> Frame:
         columns, terms = key_columns(lookup, frame.vectors), lookup.terms
@@ -154,19 +161,19 @@ class Planner(Assembler):
         if comparison.operator in ("=", "!=") and not any(isinstance(side, Arithmetic | Unary) for side in sides):
             operator = L.EQUAL if comparison.operator == "=" else L.UNEQUAL
             return self.put_out(L.SAME, frame, live, operator, *self.terms(sides, frame))
-        self._calculator.compare(self, frame, comparison.operator, sides, self.clause)
+        self.calculator.compare(self, frame, comparison.operator, sides, self.clause)
         return self.select(frame, live)
 
     def _assign(self, name: str, term: Term, frame: Frame, live: set[str]) -> Frame:
         if not isinstance(term, Arithmetic | Unary):
             return _with(frame, name, *self.terms([term], frame))
-        return self.select(_with(frame, name, self._calculator.encoded(self, frame, term, self.clause)), live)
+        return self.select(_with(frame, name, self.calculator.encoded(self, frame, term, self.clause)), live)
 
     def _interval(self, between: Between, target: Variable | None, frame: Frame, live: set[str]) -> Frame:
         needed, reach = live.union(*map(free_names, (between.low, between.term, between.high))), self.temporary()
         ends = [(between.low, between.high)] if target else [(between.low, between.term), (between.term, between.high)]
         for low, high in ends:
-            frame = _with(frame, reach, self._calculator.span(self, frame, low, high, self.clause))
+            frame = _with(frame, reach, self.calculator.span(self, frame, low, high, self.clause))
             frame = self.select(frame, needed | {reach})
             if not target:
                 frame = self._compare(Compare("<=", 0, Variable(reach)), None, frame, needed)
@@ -225,17 +232,23 @@ class Planner(Assembler):
         return merged
 
     def _fold(self, fold: Fold, frame: Frame, live: set[str], inputs_differ: bool) -> Frame:
-        total, empty = Variable(self.temporary()), empty_aggregate(fold.function, self._calculator.syntax)
+        total, empty = Variable(self.temporary()), empty_aggregate(fold.function, self.calculator.syntax)
         needed, outer = live | {total.name, fold.target.name}, (self.fail, self._asking)
-        empty_code = NO_VALUE if empty is None else self._calculator.symbols.encode(empty)
+        empty_code = NO_VALUE if empty is None else self.calculator.symbols.encode(empty)
         self._asking = None
-        if inputs_differ and empty_code in (0, NO_VALUE):
+        if inputs_differ and fold.needs and empty_code in (0, NO_VALUE):
             frame = self._with_totals(fold, frame, total)
             self.fail, self._asking = outer
         else:
             # It is computed once for each combination of its inputs, and kept in a table.
             inputs = [Variable(name) for name in sorted(fold.needs)]
-            known = self.scratch((fold, self.view), len(inputs) + 2, len(inputs))
+            known = totals_table(self.scratch, fold, self.view)
+            if self.view == BEFORE and can_be_patched(fold):
+                # A total that has lasted, and that this change has not touched, is also the one from before.
+                self.fail, lasting = (copied := self.label()), SURVIVING.of(totals_table(self.scratch, fold, NOW))
+                found = self.lookup(Lookup(WORKING, (*inputs, total)), frame, {total.name, *fold.needs}, lasting)
+                self.insert(known, self.terms((*inputs, total), found), found, L.GIVEN, set())
+                self.exhaust(copied)
             self.fail = computed = self.label()
             groups = self.insert(known, [*self.terms(inputs, frame), L.COUNTING], frame, L.GIVEN, set(fold.needs))
             groups = self._with_totals(fold, groups, total)
@@ -252,13 +265,13 @@ class Planner(Assembler):
 
     def _with_totals(self, fold: Fold, groups: Frame, total: Variable) -> Frame:
         groups = _with(groups, total.name, self._totals(fold, groups))
-        self._calculator.encoded(self, groups, total, self.clause)
+        self.calculator.encoded(self, groups, total, self.clause)
         return groups
 
     def _totals(self, fold: Fold, groups: Frame) -> int:
         adds, owner, seen = fold.function in ("count", "sum"), self.temporary(), None
         totals, length = self.filled(groups, 0 if adds else NO_VALUE), max(len(terms) for terms, _ in fold.parts)
-        if adds and _may_repeat(fold):
+        if adds and may_repeat(fold):
             seen = self.scratch((fold, self.view, "seen"), length + 3, length + 2)
             self.emit(L.CLEAR, L.ZERO, seen.address, 0)
         for terms, body in fold.parts:
@@ -268,7 +281,7 @@ class Planner(Assembler):
                 row = (Variable(owner), len(terms), *terms, *[0] * (length - len(terms)))
                 inside = self.insert(seen, self.terms(row, inside), inside, L.GIVEN, {owner, *names(terms[:1])})
             (values,) = self.terms([1 if fold.function == "count" else terms[0]], inside)
-            self._calculator.accumulate(
+            self.calculator.accumulate(
                 self, inside, fold.function, (inside.vectors[owner], values, totals), self.clause
             )
             self.exhaust(exhausted)
@@ -290,7 +303,18 @@ def variables_of(body: Iterable[Condition]) -> set[str]:
     return found
 
 
-def _may_repeat(fold: Fold) -> bool:
+def can_be_patched(fold: Fold) -> bool:
+    return len(fold.parts) == 1 and not any(type(part) in (Absent, Fold) for part, _ in nested(fold.parts[0][1]))
+
+
+def totals_table(scratch: Scratch, fold: Fold, view: View) -> Table:
+    name = id(fold), "before" if view == BEFORE else "now"
+    return scratch(
+        Lasting(name) if view != BEFORE and can_be_patched(fold) else name, len(fold.needs) + 2, len(fold.needs)
+    )
+
+
+def may_repeat(fold: Fold) -> bool:
     """Whether two solutions can give one tuple. They cannot if the tuple holds all that tells solutions apart."""
     (terms, body), *others = fold.parts
     kept = names(terms) | fold.needs

@@ -43,7 +43,7 @@ def derive(plan: Planner, clause: Clause, change: Change | None) -> None:
     if change is None:
         table, size_before, plan.telling = plan.store.table(clause.head.relation), plan.word(), set()
         plan.emit(L.MOVE, L.ZERO, 0, table.address + L.SIZE, 0, size_before)
-    frame = _solutions(plan, clause, change, set())
+    frame = solutions(plan, clause.body, change, names(clause.head.terms))
     # Distinct facts that go into an empty table need no check for duplicates.
     are_distinct = plan.telling is not None and plan.telling <= names(clause.head.terms)
     _conclude(plan, clause, frame, size_before if are_distinct else L.GIVEN)
@@ -63,7 +63,7 @@ def suspect(plan: Planner, clause: Clause, change: Change | None, loops: Collect
     """Lists the derived facts that the clause gave before the change by way of the changed rows, or in any way."""
     plan.view, plan.sealed_views = BEFORE, (BEFORE,)
     in_loop = change is not None and change.lookup.relation in loops
-    frame = _solutions(plan, clause, change, {_LOST_STAMP.name})
+    frame = solutions(plan, clause.body, change, {_LOST_STAMP.name, *names(clause.head.terms)})
     row = _with_stamp(clause.head, STAMP, NUMBER)
     frame = plan.lookup(row, frame, {_LOST_STAMP.name, *names(row.terms)}, NOW.of(plan.store.table(row.relation)))
     frame = plan.body([_test(">", STAMP, _LOST_STAMP if in_loop else 1)], frame, names(row.terms))
@@ -127,12 +127,11 @@ def _earlier(plan: Planner, body: Body, loops: Collection[Relation], uses: list[
     return tuple(conditions)
 
 
-def _solutions(plan: Planner, clause: Clause, change: Change | None, more: set[str]) -> Frame:
+def solutions(plan: Planner, body: Body, change: Change | None, kept: set[str]) -> Frame:
     """The solutions in which the changed rows have a part, or all."""
-    kept = names(clause.head.terms) | more
     if change is None:
-        return plan.body(clause.body, START, kept)
-    body, lookup = leading_with(clause.body, change.lookup), change.lookup
+        return plan.body(body, START, kept)
+    body, lookup = leading_with(body, change.lookup), change.lookup
     rest = [condition for condition in body if condition is not lookup]
     if len(rest) == len(body):
         return plan.body(body, _affected(plan, body, change), kept)

@@ -10,7 +10,7 @@ from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled import store as limits
 from ankyra.engine.datalog.compiled.calculator import Calculator
 from ankyra.engine.datalog.compiled.memory import Array
-from ankyra.engine.datalog.compiled.planner import Planner
+from ankyra.engine.datalog.compiled.planner import Lasting, Planner
 from ankyra.engine.datalog.compiled.store import Store, Table
 from ankyra.engine.datalog.demand import original
 from ankyra.engine.datalog.evaluator import StartAfresh
@@ -23,6 +23,8 @@ from ankyra.logic.syntax import Syntax
 Write: TypeAlias = Callable[[Planner], object]
 
 _FUEL = 2_000_000
+# Totals are kept between changes if each took this many lanes.
+WORK_WORTH_KEEPING = 2000
 # A plan is made again when a table that had a say in it has grown this many times over.
 _REPLAN_GROWTH = 4
 
@@ -54,7 +56,7 @@ class Runner:
         self._direct = memory.emit((0, self.halt, 0, L.ZERO, 0, 0, 0, 0))
         self._writers: dict[int, Write] = {}
         self._scratch: dict[object, Table] = {}
-        self._scratch_tables, self._tables, self._relations = Addresses(), Addresses(), Addresses()
+        self._passing, self._lasting, self._tables, self._relations = (Addresses() for _ in range(4))
 
     def tables(self) -> Array:
         """The address of every table, oldest first."""
@@ -71,14 +73,24 @@ class Runner:
     def scratch(self, name: object, width: int, key_length: int) -> Table:
         if (table := self._scratch.get(name)) is None:
             table = self._scratch[name] = self.store.new_table(width, key_length)
-            self._scratch_tables.listed.append(table.address)
+            (self._lasting if isinstance(name, Lasting) else self._passing).listed.append(table.address)
         return table
 
-    def clear_scratch(self) -> None:
-        if self._scratch:
-            tables = self._scratch_tables.array
-            for address in tables[self.memory.words[tables + L.SIZE] > 0].tolist():
-                self.truncate(self.store.by_address[address], 0)
+    def clear_scratch(self, work: float = 0) -> None:
+        """A lasting table stays if it has before, or if filling it may have taken much of the `work` for each row."""
+        words = self.memory.words
+        if self._passing.listed:
+            self._clear(self._passing.array[words[self._passing.array + L.SIZE] > 0])
+        if self._lasting.listed:
+            sizes, settled, dead = (words[self._lasting.array + word] for word in (L.SIZE, L.SETTLED, L.DEAD))
+            is_cheap = (sizes * WORK_WORTH_KEEPING > work) & (settled == 0) if work else sizes > 0
+            self._clear(self._lasting.array[is_cheap | (dead > sizes // 2 + 64)])
+            words[self._lasting.array + L.SETTLED] = words[self._lasting.array + L.SIZE]
+
+    def _clear(self, tables: Array) -> None:
+        for address in tables.tolist():
+            self.truncate(self.store.by_address[address], 0)
+            self.memory.code[address + L.SETTLED] = 0
 
     def truncate(self, table: Table, size: int) -> None:
         """Where much goes and little stays, it is quicker to start the table again, and that frees its memory."""

@@ -1,19 +1,20 @@
 """Lays out the loops that run strata to their fixpoint, as calls of tasks whose plans are made when first needed."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import NamedTuple
 
 from ankyra.engine.datalog.clauses import Clause, Kind, Strata, Stratum
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled import plans
+from ankyra.engine.datalog.compiled import plans, totals
 from ankyra.engine.datalog.compiled.assembler import Assembler
-from ankyra.engine.datalog.compiled.planner import NOW, Planner, Window
+from ankyra.engine.datalog.compiled.planner import NOW, Planner, Window, can_be_patched, totals_table
 from ankyra.engine.datalog.compiled.runner import Addresses, Runner, Write
 from ankyra.engine.datalog.compiled.store import Table
-from ankyra.logic.conditions import Lookup, Relation
+from ankyra.logic.conditions import Fold, Lookup, Relation, lookups, nested
 
 Loops = frozenset[Relation]
+_WriteForChange = Callable[[Planner, plans.Change], None]
 
 
 class _Entry(NamedTuple):
@@ -59,6 +60,9 @@ class Schedule:
         for stratum in strata:
             clauses = [(c, loops_of(c, stratum)) for c in stratum.clauses if c.kind is not Kind.DEFAULT]
             trial = [task(*each) for task in (self._suspecting, self._acquitting) for each in clauses]
+            if patches := [task for clause, _ in clauses if clause.sealed for task in self._patching(clause)]:
+                program.emit(L.MOVE, L.ZERO, 0, L.ZERO, 0, L.REPAIRING)
+                self._loop(program, patches, False)
             program.emit(L.MOVE, L.ZERO, 0, L.GIVEN, 0, L.REPAIRING)
             self._loop(program, [*trial, *map(self._removing, stratum.heads)], bool(stratum.loops))
             self._loop(program, [self._rederiving(clause) for clause, _ in clauses], False)
@@ -131,19 +135,16 @@ class Schedule:
     def _suspect(self, clause: Clause, loops: Loops, plan: Planner, change: plans.Change | None) -> None:
         plans.suspect(plan, clause, change, loops, self._suspects(clause.head.relation))
 
-    def _changes(
-        self, clause: Clause, sign: int, write: Callable[[Planner, plans.Change], None], with_inputs: bool
-    ) -> Iterable[_Entry]:
+    def _on_change(self, lookup: Lookup, is_removal: bool, write: _WriteForChange) -> _Entry:
+        table = self._store.table(lookup.relation)
+        watched = self._store.gone(table) if is_removal else table
+        return _Entry(watched, lambda plan, rows: write(plan, plans.Change(lookup, rows, is_removal)))
+
+    def _changes(self, clause: Clause, sign: int, write: _WriteForChange, with_inputs: bool) -> Iterator[_Entry]:
         """The kinds of change that may give the clause more solutions, if `sign` is 1, or else fewer."""
-
-        def entry(lookup: Lookup, is_removal: bool) -> _Entry:
-            table = self._store.table(lookup.relation)
-            watched = self._store.gone(table) if is_removal else table
-            return _Entry(watched, lambda plan, rows: write(plan, plans.Change(lookup, rows, is_removal)))
-
         for lookup, effect in plans.effects(clause.body):
             if with_inputs or not any(lookup is each for each in clause.inputs):
-                yield from (entry(lookup, way < 0) for way in (1, -1) if effect * way != -sign)
+                yield from (self._on_change(lookup, way < 0, write) for way in (1, -1) if effect * way != -sign)
 
     def _suspecting(self, clause: Clause, loops: Loops) -> int:
         changes = self._changes(clause, -1, partial(self._suspect, clause, loops), with_inputs=True)
@@ -155,6 +156,16 @@ class Schedule:
             plans.derive(plan, clause, change)
 
         return self._task((clause, "revisit"), self._changes(clause, 1, write, with_inputs=False))
+
+    def _patching(self, clause: Clause) -> Iterator[int]:
+        for fold, _ in nested(clause.body):
+            if type(fold) is Fold and can_be_patched(fold):
+                # Nothing is planned while no total is kept. Removals go first, as they compare with the earlier totals.
+                entries = [_Entry(totals_table(self._runner.scratch, fold, NOW), lambda *_: None, required=True)]
+                for is_removal in (True, False):
+                    for lookup, _ in lookups(fold.parts[0][1]):
+                        entries.append(self._on_change(lookup, is_removal, partial(totals.patch, clause, fold)))
+                yield self._task((id(fold), "patch"), entries)
 
     def _acquitting(self, clause: Clause, loops: Loops) -> int:
         entry = _Entry(self._suspects(clause.head.relation), lambda plan, rows: plans.acquit(plan, clause, loops, rows))

@@ -19,7 +19,8 @@ BITS_PER_ROW, SLOTS_PER_ROW = 128, 4
 SMALL_BOX = 4096
 # Room for rows costs nothing until it is used, so it grows in large steps.
 GROWTH = 8
-_SMALL_HASH_TABLE = 1 << 18
+# A hash table of such a length that fills up is likely to do so again, and is cheap to make too large.
+_HURRIED_LENGTHS = range(1 << 15, 1 << 19)
 _SAMPLE = np.random.default_rng(0).random(1024)
 _EMPTY_BOUNDS = [L.WIDE, -L.WIDE]
 _NOTHING = np.zeros(2, np.int32)
@@ -209,7 +210,7 @@ class Store:
         else:
             keys = int(rows / max(self.rows_per_key(table, columns), 1))
         length = 1 << (2 * (keys + min(rows, L.BATCH)) + 1).bit_length()
-        self._lay_out(index, L.HASHED, 2 * length if covered and length <= _SMALL_HASH_TABLE else length, None)
+        self._lay_out(index, L.HASHED, 2 * length if covered and length in _HURRIED_LENGTHS else length, None)
 
     def _box(self, table: Table, index: int) -> Box:
         """Each key column's least value and span, with room to spare: much on a side where it has just run out."""

@@ -1,0 +1,253 @@
+"""Changes at sizes that fill many batches, changes that fail, and questions that need only part of a theory."""
+
+from datetime import date
+from fractions import Fraction
+from random import Random
+
+import numpy as np
+import pytest
+
+import ankyra
+from ankyra.engine.datalog.compiled import layout
+from tests.support.oracles import clingo_facts
+from tests.support.outcomes import outcome, solved
+
+PATHS = "path(X, Y) :- edge(X, Y). path(X, Z) :- path(X, Y), edge(Y, Z)."
+NETWORK = """
+    path(X, Y) :- edge(X, Y), not down(Y).    path(X, Z) :- path(X, Y), path(Y, Z).
+    node(X) :- edge(X, _).                    cut(X, Y) :- node(X), edge(_, Y), not path(X, Y), X < Y.
+    reach(X, N) :- node(X), N = #count { Y : path(X, Y) }.
+    load(X, S) :- node(X), S = #sum { N, Y : edge(X, Y), reach(Y, N) }.
+    top(M) :- M = #max { N : reach(_, N) }.   total(S) :- S = #sum { N, X : reach(X, N) }.
+"""
+DERIVED = [("path", 2), ("cut", 2), ("reach", 2), ("load", 2), ("top", 1), ("total", 1)]
+
+
+@pytest.mark.parametrize("spacing", [1, 1_000_003])
+def test_changes_to_a_large_theory_agree_with_clingo(monkeypatch, spacing):
+    monkeypatch.setattr("ankyra.engine.datalog.compiled.evaluator.REPAIR_ALLOWANCE", 10**9)
+    random, db = Random(spacing), ankyra.Reasoner(NETWORK)
+    facts = {"edge": set(), "down": set()}
+    for step, size in enumerate([110, 3, 1, 20, 1, 1, 30, 2]):
+        name = "down" if step % 4 == 1 else "edge"
+        going = random.sample(sorted(facts[name]), min(size, len(facts[name])))
+        coming = [tuple(spacing * random.randrange(70) for _ in range(1 + (name == "edge"))) for _ in range(size)]
+        db.retract(name, going)
+        db.add(name, coming)
+        db.add("down", [])
+        facts[name] = facts[name] - set(going) | set(coming)
+        stated = "".join(f"{each}({', '.join(map(str, row))})." for each, rows in facts.items() for row in rows)
+        expected = clingo_facts(NETWORK + stated)
+        for each, arity in DERIVED:
+            assert sorted(db.rows(each)) == sorted(expected[each, arity])
+    for x, y in db.rows("path")[::200]:
+        assert outcome(db.solve(f"path({x}, {y})")) == "yes"
+
+
+NESTED = """
+    closed e/2. closed n/1. closed q/1.
+    n(?x) & forall y (e(?x, y) => n(y)) => q(?x).
+    n(?x) & unless exists y, z (e(?x, y) & (e(y, z) | e(z, y)) & unless q(z)) => r(?x).
+    (q(?x) | e(?x, ?y) & s(?y) & unless n(?y)) => s(?x).
+    n(?x) & ?k = count(?y for ?y if e(?x, ?y) & count(?z for ?z if e(?y, ?z)) > 1) => t(?x, ?k).
+    n(?x) & unless exists y (n(y) & y = ?x + 1) => u(?x).
+    t(?x, ?k) & sum(?y for ?y, ?z if e(?y, ?z) & unless r(?z)) > 3 * ?k => v(?x).
+"""
+
+
+def test_changes_under_nested_absences_and_aggregates_give_what_a_fresh_start_gives(each_path, monkeypatch):
+    random, db = Random(0), ankyra.Reasoner(NESTED, "ank")
+    facts = {"e": set(), "n": set()}
+    history = []
+    for _ in range(120):
+        name = random.choice("een")
+        row = tuple(random.randrange(5) for _ in range(1 + (name == "e")))
+        (db.retract if row in facts[name] else db.add)(name, [row])
+        facts[name] ^= {row}
+        stated = "".join(f"{each}({', '.join(map(str, row))})." for each, rows in facts.items() for row in rows)
+        history.append((stated, [set(db.rows(each)) for each in "qrstuv"]))
+        if len(history) % 10 == 0:
+            assert outcome(db.solve("s(?x)")) == ([{"x": x} for (x,) in sorted(db.rows("s"))] or "independent")
+    monkeypatch.undo()
+    for stated, found in history:
+        fresh = ankyra.Reasoner(NESTED + stated, "ank")
+        assert found == [set(fresh.rows(each)) for each in "qrstuv"]
+
+
+def work_of(db):
+    code = db._database._evaluator._memory.code
+    return code[layout.WORK] + code[layout.REPAIR_WORK]
+
+
+def test_a_change_costs_what_it_changes():
+    rules = "leaf(Y) :- edge(_, Y), not edge(Y, _).  below(X, N) :- edge(X, _), N = #count { Y : path(X, Y) }."
+    db, nodes = ankyra.Reasoner(PATHS + rules), np.arange(60_000)
+    db.add("edge", np.column_stack([nodes, nodes + 1])[nodes % 6 != 5])
+    assert db.count("leaf") == 10_000
+    closing = work_of(db)
+    change = db.retract("edge", [(604, 605)], report=True)
+    assert sorted(change.vanished["path"]) == [(x, 605) for x in range(600, 605)]
+    assert change.appeared["leaf"] == [(604,)]
+    assert sorted(change.appeared["below"]) == [(600, 4), (601, 3), (602, 2), (603, 1)]
+    with db.assuming("edge(604, 0)."):
+        assert db.count("path") == 150_000 - 5 + 30
+    assert 0 < work_of(db) - closing < closing / 100
+
+
+@pytest.mark.parametrize("scale", [1, 2**40, Fraction(1, 3)])
+def test_a_change_to_a_large_group_does_not_read_it_again(scale):
+    db = ankyra.Reasoner(
+        """?s = sum(?a for ?i, ?a if paid(?i, ?a)) & ?top = max(?a for ?a if exists i paid(i, ?a)) => total(?s, ?top).
+        ?n = count(?a for ?a if exists i paid(i, ?a)) => amounts(?n).""",
+        "ank",
+    )
+    random, paid = Random(0), {(number, scale * (number % 5000)) for number in range(8000)}
+    db.add("paid", sorted(paid))
+    db.count("total")
+    closing = work_of(db)
+    for _ in range(40):
+        before, rows = work_of(db), [(random.randrange(8000),) * 2 for _ in range(2)]
+        rows = [(number, scale * (amount % 5000)) for number, amount in rows]
+        db.retract("paid", rows)
+        db.add("paid", coming := [(random.randrange(9000), scale * random.randrange(5100))])
+        paid = paid - set(rows) | set(coming)
+        amounts = [amount for _, amount in paid]
+        assert db.rows("total") + db.rows("amounts") == [(sum(amounts), max(amounts)), (len(set(amounts)),)]
+        assert work_of(db) - before < closing / 10
+
+
+def test_a_report_is_the_same_when_a_change_starts_afresh():
+    db, nodes = ankyra.Reasoner(PATHS), np.arange(3000)
+    db.add("edge", edges := np.column_stack([nodes, nodes + 1])[nodes % 3 != 2])
+    change = db.retract("edge", edges[::2], report=True)
+    assert not change.appeared
+    assert set(change.vanished["path"]) == {(x, x + step) for x in range(0, 3000, 3) for step in (1, 2)}
+
+
+def test_a_change_that_times_out_leaves_the_state_as_it_was(each_path):
+    db = ankyra.Reasoner("n(X) :- start(X). n(X + 1) :- n(X), X > 0, not stop(X). start(0; 5). stop(7).", timeout=0.1)
+    assert db.count("n") == 4
+    for change, *arguments in [
+        (db.add, "start", [(9,)]),
+        (db.retract, "stop", [(7,)]),
+        (db.add_rules, "n(X + 2) :- n(X)."),
+    ]:
+        with pytest.raises(ankyra.LimitError):
+            change(*arguments)
+        assert [sorted(db.rows(name)) for name in ("n", "start", "stop")] == [
+            [(0,), (5,), (6,), (7,)],
+            [(0,), (5,)],
+            [(7,)],
+        ]
+    assert db.add("stop", [(6,)], report=True).vanished == {"n": [(7,)]}
+    assert outcome(db.solve("n(7)")) == "no"
+
+
+def test_a_change_that_meets_a_slip_is_refused(each_path):
+    db = ankyra.Reasoner("share(?n) => part(6 / ?n). share(2).", "ank")
+    assert db.rows("part") == [(3,)]
+    with pytest.raises(ankyra.TheoryError, match="divided by zero"):
+        db.add("share", [(1,), (0,)])
+    with pytest.raises(ankyra.TheoryError, match="defines shares/1"):
+        db.add_rules("part(?n) & unless shares(?n) => odd(?n).")
+    assert (db.rows("share"), db.rows("part")) == ([(2,)], [(3,)])
+
+
+def test_a_slip_is_reported_until_every_cause_is_gone(each_path):
+    db = ankyra.Reasoner("share(?k, ?n) => part(6 / ?n).", "ank")
+    db.add("share", [("a", 0), ("b", 0), ("c", 3)])
+    for row in [("a", 0), ("b", 0)]:
+        for ask in (lambda: db.count("part"), lambda: db.solve("part(?x)")):
+            with pytest.raises(ankyra.TheoryError, match="divided by zero"):
+                ask()
+        db.retract("share", [row])
+    assert db.rows("part") == [(2,)]
+
+
+def test_a_what_if_is_undone_even_if_it_raises(each_path):
+    db = ankyra.Reasoner(PATHS + "edge(1, 2). edge(2, 3).")
+
+    def explore():
+        with db.assuming("#const far = 9. edge(3, far). loop(X) :- path(X, X).", report=True) as change:
+            assert sorted(change.appeared["path"]) == [(1, 9), (2, 9), (3, 9)]
+            db.retract("edge", [(1, 2)])
+            assert outcome(db.solve("path(1, far)")) == "no"
+            raise KeyError
+
+    with pytest.raises(KeyError):
+        explore()
+    assert outcome(db.solve("path(1, Y)")) == [{"Y": 2}, {"Y": 3}]
+    assert "data" not in {premise.origin for premise in db.solve("path(1, 3)").proof.problem.premises}
+    with pytest.raises(ankyra.InputError, match="does not mention loop"):
+        db.count("loop")
+    with db.assuming("#const far = 4. edge(3, far)."):
+        assert (1, 4) in db.rows("path")
+
+
+def test_retracting_rules():
+    db = ankyra.Reasoner(PATHS + "edge(1, 2). edge(2, 3).")
+    assert db.retract_rules("path(A,C):-path(A,B),edge(B,C).", report=True).vanished == {"path": [(1, 3)]}
+    with pytest.raises(ankyra.TheoryError, match="line 2, column 1: the theory has no such statement"):
+        db.retract_rules("path(X, Y) :- edge(X, Y).\npath(X, Y) :- edge(Y, X).")
+    assert db.count("path") == 2
+
+
+def test_a_conclusion_cannot_be_retracted_and_an_added_one_outlives_its_rule(each_path):
+    db = ankyra.Reasoner(PATHS + "edge(1, 2).")
+    assert db.retract("path", [(1, 2)], report=True) == db.add("path", [(1, 2)], report=True) == ankyra.Change({}, {})
+    assert db.retract("edge", [(1, 2)], report=True).vanished == {"edge": [(1, 2)]}
+
+
+def test_strong_negation_holds_across_changes():
+    db = ankyra.Reasoner("p(1).")
+    db.add_rules("-p(1).")
+    assert outcome(db.solve("p(1)")) == "inconsistent"
+    db.retract_rules("-p(1).")
+    assert outcome(db.solve("p(1)")) == "yes"
+
+
+RING = "edge(X, (X + 1) \\ 2000 + 10) :- X = 10..2009. edge(1, 2). edge(2, 3). edge(4, 2). "
+
+
+@pytest.mark.parametrize(
+    ("query", "expected"),
+    [
+        ("path(1, Y)", [{"Y": 2}, {"Y": 3}]),
+        ("path(X, 3)", [{"X": 1}, {"X": 2}, {"X": 4}]),
+        ("path(3, 1)", "no"),
+        ("edge(1, Y), path(Y, Z)", [{"Y": 2, "Z": 3}]),
+        ("stranded(4)", "yes"),
+        ("fan(1, N)", [{"N": 2}]),
+    ],
+)
+def test_a_question_derives_only_what_it_needs(monkeypatch, query, expected):
+    monkeypatch.setattr("ankyra.engine.datalog.compiled.store.MAX_FACTS", 500_000)
+    rules = PATHS + "stranded(X) :- edge(X, _), not path(1, X). fan(X, N) :- edge(X, _), N = #count { Y : path(X, Y) }."
+    assert solved(RING + rules, query, syntax="datalog") == expected
+    db, ring = ankyra.Reasoner(rules), np.arange(10, 2010)
+    db.add("edge", [(1, 2), (2, 3), (4, 2)])
+    db.add("edge", np.column_stack([ring, np.roll(ring, 1)]))
+    assert outcome(db.solve(query)) == expected
+
+
+def test_a_question_in_the_notation_derives_only_what_it_needs():
+    db = ankyra.Reasoner("e(?x, ?y) => path(?x, ?y). path(?x, ?y) & e(?y, ?z) => path(?x, ?z).", "ank", timeout=5)
+    db.add("e", [(1, 2), (2, 3), *((node, node + 1) for node in range(10, 50_000))])
+    assert outcome(db.solve("path(1, ?y)")) == [{"y": 2}, {"y": 3}]
+
+
+def test_large_integers_dates_and_other_operators_are_exact(each_path):
+    numbers = [sign * (2**power + step) for sign in (1, -1) for power in (0, 30, 31, 32, 61, 62) for step in (-1, 0)]
+    db = ankyra.Reasoner(
+        """n(?a) & n(?b) & ?b != 0 => v(?a, ?b, ?a * ?b - ?a, ?a mod ?b, floor(?a / ?b), max(abs(?a), ?b ^ 2)).
+        n(?a) & n(?b) & ?a + 1 > ?b - 1 => near(?a, ?b).    ?s = sum(abs(?a) for ?a if n(?a)) => all(?s).
+        day(?d) & day(?e) & ?d < ?e => gap(?e - ?d, ?d + 30, ?e - 1).""",
+        "ank",
+    )
+    db.add("n", [(number,) for number in numbers])
+    db.add("day", [(date(2024, 2, 1),), (date(2024, 3, 1),)])
+    pairs = {(a, b) for a in numbers for b in numbers}
+    assert set(db.rows("v")) == {(a, b, a * b - a, a % b, a // b, max(abs(a), b * b)) for a, b in pairs if b}
+    assert set(db.rows("near")) == {(a, b) for a, b in pairs if a + 1 > b - 1}
+    assert db.rows("all") == [(sum(map(abs, set(numbers))),)]
+    assert db.rows("gap") == [(29, date(2024, 3, 2), date(2024, 2, 29))]
