@@ -13,12 +13,12 @@ from ankyra.engine.datalog.database import Database, Edit
 from ankyra.engine.datalog.evaluator import as_batch, as_values
 from ankyra.engine.datalog.prover import prove
 from ankyra.engine.datalog.slips import close, report_slips
-from ankyra.engine.routing import DEFAULT_TIMEOUT, warn, within_limits
+from ankyra.engine.routing import DEFAULT_TIMEOUT, decide, warn, within_limits
 from ankyra.engine.statements import Arities, admit, facts_among, named, sole, with_more, without
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import InputError
+from ankyra.logic.errors import InputError, UnsupportedError
 from ankyra.logic.problem import Premise, Problem, meaning_of
 from ankyra.logic.program import Program
 from ankyra.logic.reading import Reader
@@ -205,8 +205,14 @@ class Reasoner:
 
         def attempt() -> Result:
             deadline = Deadline(self._timeout)
-            program.require_support(question)
-            return Result.from_proof(prove(problem, self._database, deadline), deadline)
+            try:
+                program.require_support(question)
+                return Result.from_proof(prove(problem, self._database, deadline), deadline)
+            except UnsupportedError:
+                # Reasoning by cases reads the premises alone.
+                if self._database.has_data or program.syntax != "ank":
+                    raise
+                return decide(problem, self._timeout)
 
         return within_limits(attempt)
 

@@ -74,12 +74,17 @@ def test_changes_under_nested_absences_and_aggregates_give_what_a_fresh_start_gi
         assert found == [set(fresh.rows(each)) for each in "qrstuv"]
 
 
+@pytest.fixture
+def compiled(monkeypatch):
+    monkeypatch.setattr("ankyra.engine.datalog.database.STEPS_BEFORE_LOADING", -1)
+
+
 def work_of(db):
     code = db._database._evaluator._memory.code
     return code[layout.WORK] + code[layout.REPAIR_WORK]
 
 
-def test_a_change_costs_what_it_changes():
+def test_a_change_costs_what_it_changes(compiled):
     rules = "leaf(Y) :- edge(_, Y), not edge(Y, _).  below(X, N) :- edge(X, _), N = #count { Y : path(X, Y) }."
     db, nodes = ankyra.Reasoner(PATHS + rules), np.arange(60_000)
     db.add("edge", np.column_stack([nodes, nodes + 1])[nodes % 6 != 5])
@@ -95,7 +100,7 @@ def test_a_change_costs_what_it_changes():
 
 
 @pytest.mark.parametrize("scale", [1, 2**40, Fraction(1, 3)])
-def test_a_change_to_a_large_group_does_not_read_it_again(scale):
+def test_a_change_to_a_large_group_does_not_read_it_again(compiled, scale):
     db = ankyra.Reasoner(
         """?s = sum(?a for ?i, ?a if paid(?i, ?a)) & ?top = max(?a for ?a if exists i paid(i, ?a)) => total(?s, ?top).
         ?n = count(?a for ?a if exists i paid(i, ?a)) => amounts(?n).""",
@@ -116,7 +121,7 @@ def test_a_change_to_a_large_group_does_not_read_it_again(scale):
         assert work_of(db) - before < closing / 10
 
 
-def test_a_report_is_the_same_when_a_change_starts_afresh():
+def test_a_report_is_the_same_when_a_change_starts_afresh(compiled):
     db, nodes = ankyra.Reasoner(PATHS), np.arange(3000)
     db.add("edge", edges := np.column_stack([nodes, nodes + 1])[nodes % 3 != 2])
     change = db.retract("edge", edges[::2], report=True)

@@ -14,7 +14,7 @@ from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.arithmetic import accumulate, box_up, compute, count_up, test
 from ankyra.engine.datalog.compiled.cursors import bind_columns, open_cursors, scan, walk_chains
 from ankyra.engine.datalog.compiled.indexes import catch_up, has_room
-from ankyra.engine.datalog.compiled.pointers import OPTIONS, Words, at, cells, inlined, kernel, words
+from ankyra.engine.datalog.compiled.pointers import OPTIONS, Words, at, cells, inlined, kernel, pasted, words
 from ankyra.engine.datalog.compiled.tables import (
     append,
     insert_by_bitmap,
@@ -30,7 +30,7 @@ from ankyra.engine.datalog.layout import NO_VALUE
 _OVERHEAD = 8
 
 
-@inlined
+@pasted
 def _run(code: Words, lanes: Words, fuel: int) -> int:
     pc, status = code[L.PC], L.PAUSED
     while status == L.PAUSED and fuel > 0:
@@ -116,7 +116,7 @@ def _lacks_room(code: Words, table: int, count: int) -> bool:
     return bool(code[table + L.SIZE] + count > code[table + L.CAPACITY])
 
 
-@kernel
+@pasted
 def _insert(code: Words, lanes: Words, op: Words, count: int) -> int:
     """How many lanes were new; or, negated, why to stop."""
     table, values, stamp = at(code, op[L.SOURCE]), at(code, op[L.VALUES]), code[op[L.STAMP]]
@@ -143,7 +143,7 @@ def _insert(code: Words, lanes: Words, op: Words, count: int) -> int:
     return added
 
 
-@kernel
+@pasted
 def _apply(code: Words, lanes: Words, op: Words, count: int) -> int:
     """The instructions that put out no lanes. Returns why to stop, or PAUSED."""
     kind, decided = op[L.OP], True

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from typing import Any, TypeAlias, TypeVar, cast
 
 from llvmlite import ir  # type: ignore[import-untyped]
-from numba import types
+from numba import njit, types
 from numba.core import cgutils
 from numba.extending import intrinsic, register_jitable
 
@@ -21,6 +21,11 @@ def kernel(function: _Function) -> _Function:
 
 def inlined(function: _Function) -> _Function:
     return register_jitable(forceinline=True, no_cfunc_wrapper=True, **OPTIONS)(function)
+
+
+def pasted(function: _Function) -> _Function:
+    """For a large function with one caller. numba would otherwise optimise it, and all that it calls, twice."""
+    return cast(_Function, njit(inline="always", **OPTIONS)(function))
 
 
 def _pointer_to(element: Any) -> Any:
