@@ -3,6 +3,7 @@
 from math import inf
 
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogLocator, NullLocator
 
 from benchmarks.datalog.bench import Bench
 from benchmarks.datalog.systems import TITLES
@@ -20,6 +21,8 @@ def draw(bench: Bench, path: str) -> None:
                 axes.scatter(min(theirs, bench.cap) / ours, place, marker=marker, color=f"C{number}", facecolors=fill)
     axes.axvline(1, color="black", label="Ankyra")
     axes.set_xscale("log")
+    axes.xaxis.set_major_locator(LogLocator(subs=(1, 2, 5)))
+    axes.xaxis.set_minor_locator(NullLocator())
     axes.xaxis.set_major_formatter("{x:g}x")
     axes.set_xlabel(f"Time on one core, as a multiple of Ankyra's (hollow: stopped at {bench.cap:g} s)")
     axes.set_yticks(range(len(bench.workloads)), bench.workloads)

@@ -117,6 +117,7 @@ GOOD = "x,y\n" + "a,1\n" * 12
         (GOOD + "b,#DIV/0!\n", "line 14, column 2 .* is a missing value"),
         (GOOD + 'b,"1,234.5"\n', "line 14, column 2 .* looks like a formatted number"),
         (GOOD + "b,１２．５\n", "line 14, column 2 .* looks like a formatted number"),
+        (GOOD + "b,+5\n", "line 14, column 2 .* looks like a formatted number"),
         ("x;y\na;12,5\n", "line 2, column 2 .* looks like a formatted number"),
         ("x,y\na,31/01/2024\n", "line 2, column 2 .* looks like a date"),
         (GOOD + "b,2023-02-29\n", "line 14, column 2 .* is no day"),
@@ -142,6 +143,11 @@ def test_in_one_column_an_empty_line_is_a_missing_value(each_loader, load, rows_
     assert load(start + "\n" * 30, 1) == [("a",)]
     with pytest.raises(ankyra.InputError, match=f"line {rows_before + 2}, column 1 .* missing"):
         load(start + "b\n", 1)
+
+
+def test_a_header_that_may_be_a_row_draws_a_warning(each_loader, load):
+    with pytest.warns(ankyra.TheoryWarning, match="first line is read as a header"):
+        load("ann,bob\nbob,cat\ncat,ann\n", 2)
 
 
 def test_a_no_break_space_is_kept_and_pointed_out(each_loader, load):

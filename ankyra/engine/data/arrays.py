@@ -94,6 +94,8 @@ def encode_arrow(column: Any, symbols: Symbols, as_cells: bool = False) -> Any:
 def _encode_chunk(chunk: Any, symbols: Symbols, as_cells: bool) -> Any:
     from pyarrow import types
 
+    if hasattr(chunk.type, "extension_name"):
+        raise NoValueError(chunk.type.extension_name, "is not a type of names, numbers or dates; convert the column")
     if types.is_dictionary(chunk.type):
         chunk = _without_views(chunk.dictionary).take(chunk.indices)
     if chunk.null_count:

@@ -25,7 +25,7 @@ _NULLS = {"", "NULL", "\\N", "#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NAME?", "#
 _NULL_AMONG_NUMBERS = re.compile(r"na|n/a|n\.a\.|nan|nat|null|none|<na>|[-+]?inf(?:inity)?|[-–—.?]", re.IGNORECASE)
 _AMOUNT = r"(?:\d{1,3}(?:[,.'’ ]\d{3})+|\d+)(?:[.,]\d+)?"
 _MONTH = "(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*"
-_CODE = re.compile(r"0\d+(?:\.\d+)?|\+\d+|\d{1,3}(?:\.\d{1,3}){3}|0\d+(?: \d+)+", re.ASCII)
+_CODE = re.compile(r"0\d+(?:\.\d+)?|\+\d{7,}|\d{1,3}(?:\.\d{1,3}){3}|0\d+(?: \d+)+", re.ASCII)
 _DISPLAYED_NUMBER = re.compile(rf"[-−+]?[$€£¥]?-?{_AMOUNT}\s?[%$€£¥₽]?|\([$€£¥]?{_AMOUNT}\)")
 _DISPLAYED_DATE = re.compile(
     rf"\d\d?([/.-])\d\d?\1\d{{4}}|\d\d?/\d\d?/\d\d|\d{{4}}([/.])\d\d?\2\d\d?|\d{{4}}-(?:\d-\d\d?|\d\d-\d)"

@@ -45,7 +45,8 @@ def encode_text(
         doubts = [
             _question_names(records, *each, symbols, syntax) for each in zip(records.chosen, columns, strict=True)
         ]
-        for doubt in filter(None, [*doubts, has_hard_space and _first_hard_space(records)]):
+        doubts += [_question_header(records, columns, symbols), _first_hard_space(records) if has_hard_space else None]
+        for doubt in filter(None, doubts):
             warnings.warn(f"{path}: {doubt}", TheoryWarning, stacklevel=2)
     return Batch(symbols, len(columns), len(columns[0]), columns)
 
@@ -99,6 +100,14 @@ def _question_names(records: Records, position: int, codes: Codes, symbols: Symb
     if doubted:
         raise InputError(doubted)
     return stray
+
+
+def _question_header(records: Records, columns: list[Codes], symbols: Symbols) -> str | None:
+    """With no header a row of names would be lost, and joined files may repeat theirs."""
+    names = [records.names[at] for at in records.chosen]
+    if all(name and any(symbols.encode(name) in column for column in columns) for name in names):
+        return f"the first line is read as a header, but its names are among the values too: {', '.join(names):.100}"
+    return None
 
 
 def _first_hard_space(records: Records) -> str | None:

@@ -21,7 +21,7 @@ def encode_rows(rows: Any, arities: Collection[int], symbols: Symbols) -> Batch:
     if type(rows) is not list:
         if any(_is_frame(rows, library) for library in ("pandas", "polars")):
             return _from_frame(rows.to_frame() if hasattr(type(rows), "to_frame") else rows, arities, symbols)
-        if hasattr(rows, "dtype") and hasattr(rows, "ndim"):
+        if hasattr(rows, "dtype") and hasattr(rows, "__array__"):
             return _from_array(rows, arities, symbols)
         if hasattr(rows, "__arrow_c_stream__") or hasattr(rows, "__arrow_c_array__"):
             return _from_arrow(rows, arities, symbols)
@@ -72,6 +72,8 @@ def _by_columns(
 def _from_tuples(rows: list[Any], arities: Collection[int], symbols: Symbols) -> Batch:
     if not rows:
         return Batch.empty(symbols, arities)
+    if getattr(rows[0], "ndim", None) == 1:
+        rows = [tuple(row) if getattr(row, "ndim", None) == 1 else row for row in rows]
     names = [None] * (len(rows[0]) if isinstance(rows[0], tuple | list) else 0)
     encode: Callable[[list[Any], Symbols], Any] = encode_items
     if is_bulk(len(rows) * len(names)):
@@ -94,8 +96,11 @@ def _check_shape(rows: list[Any]) -> None:
 
 
 def _from_array(array: Any, arities: Collection[int], symbols: Symbols) -> Batch:
+    import numpy as np
+
     from ankyra.engine.data.arrays import encode_array
 
+    array = array if hasattr(array, "mask") else np.asarray(array)
     if array.ndim in (1, 2) and not len(array):
         return Batch.empty(symbols, arities)
     if array.ndim == 1 and (fields := array.dtype.names):
@@ -108,7 +113,7 @@ def _from_array(array: Any, arities: Collection[int], symbols: Symbols) -> Batch
         len(array),
         arities,
         symbols,
-        lambda at: encode_array(array[:, at].reshape(-1), symbols),
+        lambda at: encode_array(array[:, at], symbols),
     )
 
 

@@ -24,8 +24,10 @@ class NoValueError(Exception):
 def to_value(item: object) -> Value:
     """The value as a theory would write it: a float is its shortest decimal."""
     if isinstance(item, str):
-        if not item.isascii() and any(unicodedata.category(character) == "Cs" for character in item):
-            raise NoValueError(item, "is not valid Unicode")
+        try:
+            item.encode()
+        except UnicodeError:
+            raise NoValueError(item, "is not valid Unicode") from None
         return unicodedata.normalize("NFC", str.__str__(item))
     if item is None or type(item).__name__ in ("NAType", "NaTType", "MaskedConstant"):
         raise NoValueError(item, MISSING)
