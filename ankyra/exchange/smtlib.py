@@ -16,7 +16,7 @@ from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
 from ankyra.logic.questions import as_meant
 from ankyra.logic.rules import is_about_solutions
-from ankyra.logic.vocabulary import size
+from ankyra.logic.vocabulary import holds, size
 from ankyra.logic.walk import children, rebuild, substitute, subtrees
 
 _MAX_CHECKS = 10_000
@@ -202,6 +202,9 @@ class _Script:
             case s.Forall(binders, body) | s.Exists(binders, body):
                 cases = [self._over_checks(substitute(body, row)) for row in self._formulas.rows(binders)]
                 return (s.conjoin if type(tree) is s.Forall else s.disjoin)(*cases)
+            case s.Within(term, sort) if isinstance(value := self._over_checks(term), s.Value):
+                members = self._core.vocabulary.finite(sort)
+                return s.Within(value, sort) if members is None else s.Truth(holds(members, value))
             case s.Aggregate("count" | "sum" as function, (part,)):
                 counted = s.Conditional(part.condition, 1 if function == "count" else part.terms[0], 0)
                 parts = [self._over_checks(substitute(counted, row)) for row in self._formulas.rows(part.binders)]

@@ -8,6 +8,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from ankyra.logic.errors import Place, TheoryError
+from ankyra.logic.expressions import OPERATIONS
 from ankyra.logic.parser import parse_statement
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (
@@ -49,6 +50,8 @@ _BINARY: dict[str, Callable[[Formula, Formula], Formula]] = {
     "~&": lambda left, right: Not(And((left, right))),
 }
 _CONNECTIVES = (*_BINARY, "&", "|")
+# In a question, the notation gives these a meaning that they do not have in TPTP.
+_BUILT_IN = OPERATIONS | {"determined", "solution", "solutions"}
 _ASSUMED = ("axiom", "hypothesis", "definition", "assumption", "lemma", "theorem", "corollary", "plain")
 ROLES = (*_ASSUMED, "conjecture", "negated_conjecture")
 
@@ -229,7 +232,8 @@ class TptpParser(Tokens):
         return self._is_quoted("'") or (self.tokens[self.at][:1].isalpha() and not self.tokens[self.at][0].isupper())
 
     def _applied(self) -> tuple[str, tuple[Term, ...]]:
-        return self._label(), self._arguments()
+        name, arguments = self._label(), self._arguments()
+        return f"{name}_" if arguments and name.rstrip("_") in _BUILT_IN else name, arguments
 
     def _arguments(self) -> tuple[Term, ...]:
         if not self.take("("):

@@ -6,6 +6,7 @@ import ankyra
 from ankyra.exchange import reader_for
 from ankyra.logic.parser import parse_statement
 from ankyra.logic.printer import show
+from tests.support.outcomes import solved
 from tests.support.z3_peer import ask_z3
 
 
@@ -33,7 +34,7 @@ def read(text, file=None):
         ("'New York'(\"Jo \\\"J\\\" Lee\") & 'it\\'s' & 'p'", '"New York"("Jo \\"J\\" Lee") & "it\'s" & p'),
         ("p(1, -2, 1/3, 2.50, 1E2)", "p(1, -2, 1/3, 2.5, 100)"),
         ('$distinct("a", "b") & distinct("a", "b")', 'distinct(a, b) & "distinct"(a, b)'),
-        ('in(if("a"), abs("b"))', '"in"("if"(a), "abs"(b))'),
+        ('in(if("a"), abs("b"))', '"in"("if"(a), abs_(b))'),
     ],
 )
 def test_a_formula_is_read(formula, expected):
@@ -64,10 +65,12 @@ def test_comments_and_annotations_are_passed_over():
         ("cnf(a, negated_conjecture, p). fof(b, conjecture, p).", "yes"),
         ("cnf(a, axiom, p(X)). cnf(b, axiom, ~ p(f(Y))).", "inconsistent"),
         ("cnf(a, axiom, p(X) | q(X)).", "yes"),
+        ("fof(a, axiom, solution_(a)). fof(c, conjecture, solution(a)).", "independent"),
+        ("fof(c, conjecture, max(1, 2) = 2 | abs(1) | least(a)).", "independent"),
     ],
 )
 def test_a_problem_keeps_its_meaning(text, outcome):
-    assert ask_z3(*read(text)) == outcome
+    assert solved(text, None, syntax="tptp") == ask_z3(*read(text)) == outcome
 
 
 @pytest.mark.parametrize(
