@@ -24,15 +24,24 @@ def check(file: str, facts: tuple[str, ...], timeout: float | None, as_json: boo
     stored = lines if all(line.startswith('{"format"') for line in lines) else [text]
     try:
         results = [check_stored(each, timeout) for each in stored]
-        for result in results if facts else ():
-            if proof := result.proof:
-                files = FactFiles(facts, proof.problem.premises, proof.problem.syntax)
-                files.compare(proof, result.logic, Deadline(timeout))
+        if facts:
+            _compare(results, facts, timeout)
     except AnkyraError as error:
         raise type(error)(f"{file}: {error}") from None
     print_results(results, as_json)
     if not as_json:
         click.secho(_verdict(results, bool(facts)), bold=True, color=colour())
+
+
+def _compare(results: list[Result], facts: tuple[str, ...], timeout: float | None) -> None:
+    """Results of one theory share one reading of the files."""
+    read: dict[object, FactFiles] = {}
+    for result in results:
+        if proof := result.proof:
+            premises, syntax = [each for each in proof.problem.premises if each.origin != "data"], proof.problem.syntax
+            if (theory := (syntax, *(premise.statement for premise in premises))) not in read:
+                read[theory] = FactFiles(facts, premises, syntax)
+            read[theory].compare(proof, result.logic, Deadline(timeout))
 
 
 def _verdict(results: list[Result], compared: bool) -> str:

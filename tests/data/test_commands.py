@@ -65,6 +65,14 @@ def test_a_change_that_does_not_matter_passes():
     assert run("check", "result.json", *FACTS).exit_code == 0
 
 
+def test_each_result_in_a_file_is_compared():
+    Path("roads.dl").write_text(Path("roads.dl").read_text() + " ?- path(1, 2). ?- path(777, 888).")
+    Path("result.json").write_text(run("solve", "roads.dl", *FACTS, "--json").stdout)
+    assert run("check", "result.json", *FACTS).exit_code == 0
+    Path("closed.facts").write_text("888\n")
+    assert "has closed(888)" in run("check", "result.json", *FACTS).stderr
+
+
 def test_rows_that_no_given_file_covers_fail_the_check():
     solve("path(1, 3)")
     done = run("check", "result.json", "--facts", "closed.facts")

@@ -99,6 +99,8 @@ def test_dates_across_the_calendar(each_loader, load):
 
 def test_a_facts_file_has_no_header_and_no_quoting(each_loader, load):
     assert set(load('"a\tb,c\nd"\te\n', 2, "p.facts")) == {('"a', "b,c"), ('d"', "e")}
+    with pytest.warns(ankyra.TheoryWarning, match="no quoting"):
+        assert load('"a"\n', 1, "p.facts") == [('"a"',)]
     assert load("", 2, "p.facts") == load("x\ty\n", 2, "p.TSV") == []
 
 

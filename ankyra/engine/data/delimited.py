@@ -82,6 +82,8 @@ def _raise_first_fault(records: Records, syntax: Syntax) -> None:
 def _question_names(records: Records, position: int, codes: Codes, symbols: Symbols, syntax: Syntax) -> str | None:
     """A name where a number or a date was meant gives wrong answers in silence. Raises, or returns any warning."""
     count, first = _names_among(codes, symbols)
+    if not records.form.for_spreadsheet and len(first) > 1 and first[0] == first[-1] == '"':
+        return f"column {position + 1}: a .facts file has no quoting, so the quotes of {first:.60} are part of the name"
     among_numbers, outnumbered = count < len(codes), 2 * count < len(codes)
     if not count or not (outnumbered or doubt_about(first, among_numbers)):
         return None
