@@ -2,10 +2,12 @@ from fractions import Fraction
 from itertools import combinations
 
 import numpy as np
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from ankyra.engine.data.bulk import encode_objects
+from ankyra.engine.datalog import symbol_keys
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.values import order_key
@@ -29,6 +31,21 @@ def test_many_names_of_every_length_stay_apart():
     codes = encode_objects(names + names[::-1], symbols).tolist()
     assert len(symbols) == len(names)
     assert symbols.decode_all(codes) == names + names[::-1]
+
+
+def test_an_interrupted_load_leaves_each_code_to_its_name(monkeypatch):
+    intern_all, symbols = symbol_keys.intern_all, Symbols()
+
+    def interrupted(*arguments):
+        intern_all(*arguments)
+        raise KeyboardInterrupt
+
+    with monkeypatch.context() as patch:
+        patch.setattr(symbol_keys, "intern_all", interrupted)
+        with pytest.raises(KeyboardInterrupt):
+            encode_objects(["a", "b"], symbols)
+    codes = encode_objects(["c", "b", "d", "a"], symbols).tolist()
+    assert (len(symbols), symbols.decode_all(codes)) == (4, ["c", "b", "d", "a"])
 
 
 def test_ranks_sort_many_names_with_shared_prefixes():

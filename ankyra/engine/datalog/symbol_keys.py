@@ -121,9 +121,9 @@ def _likely(slots: Any, hashed: int) -> int:
 
 
 @kernel
-def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, pool: Any, size: int) -> int:
-    """Replaces hashes by codes, and returns the new size. A slot holds a hash above a key's number, counted from 1."""
-    mask, base = len(slots) - 1, np.int64(pool.ctypes.data)
+def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, pool: Any, count: Any) -> None:
+    """Replaces hashes by codes, and updates the `count` of keys. A slot holds a hash above a key's number, counted from 1."""
+    mask, base, size = len(slots) - 1, np.int64(pool.ctypes.data), count[0]
     for row in range(len(codes)):
         # A lookup reads a slot, then a start, then a key. Each is fetched some rows before it is needed.
         if row + 3 * _AHEAD < len(codes):
@@ -151,7 +151,7 @@ def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, poo
             size += 1
             starts[size], slots[at] = starts[size - 1] + length, hashed << 32 | size
         codes[row] = INTERNED + (slots[at] & 0xFFFFFFFF) - 1
-    return size
+    count[0] = size
 
 
 @kernel

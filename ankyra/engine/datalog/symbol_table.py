@@ -30,28 +30,35 @@ def _with_room(array: Any, used: int, needed: int) -> Any:
 
 class SymbolTable:
     def __init__(self) -> None:
-        self.size = 0
+        # The kernel counts in place, so that Ctrl-C cannot come between a key and its being counted.
+        self._count = np.zeros(1, np.int64)
         self._slots = np.zeros(64, np.int64)
         self._starts = np.zeros(64, np.int64)
         self._pool = np.zeros(64, np.uint8)
         self._scratch = np.zeros(RATIO_KEY.size, np.uint8)
+
+    @property
+    def size(self) -> int:
+        return int(self._count.item())
 
     def encode_scan(self, scan: Any, codes: Any) -> None:
         """Fills `codes`, but for the OTHER values. The scan is spoiled."""
         count, size = keys.hash_all(scan, codes, self._scratch, _SEED)
         if count:
             self._make_room(count, size)
-            self.size = keys.intern_all(scan, codes, self._scratch, self._slots, self._starts, self._pool, self.size)
+            keys.intern_all(scan, codes, self._scratch, self._slots, self._starts, self._pool, self._count)
 
     def _make_room(self, count: int, size: int) -> None:
-        if self.size + count > INTERNED:
+        held = self.size
+        if held + count > INTERNED:
             raise LimitError(f"there are more than {INTERNED:,} different values")
-        used = self._starts.item(self.size)
+        used = self._starts.item(held)
         self._pool = _with_room(self._pool, used, used + size + 8)
-        self._starts = _with_room(self._starts, self.size + 1, self.size + count + 1)
-        if 3 * (self.size + count) > 2 * len(self._slots):
-            old, self._slots = self._slots, np.zeros(1 << (2 * (self.size + count)).bit_length(), np.int64)
-            keys.rehash(old, self._slots)
+        self._starts = _with_room(self._starts, held + 1, held + count + 1)
+        if 3 * (held + count) > 2 * len(self._slots):
+            slots = np.zeros(1 << (2 * (held + count)).bit_length(), np.int64)
+            keys.rehash(self._slots, slots)
+            self._slots = slots
 
     def encode(self, value: Any) -> int:
         if isinstance(value, str):

@@ -48,9 +48,10 @@ class Symbols:
         if self._table is None:
             from ankyra.engine.datalog.symbol_table import SymbolTable
 
-            self._table = SymbolTable()
+            table = SymbolTable()
             for value in self._codes:
-                self._table.encode(value)
+                table.encode(value)
+            self._table = table
         return self._table
 
     def integers(self) -> Any:
