@@ -122,7 +122,7 @@ def _likely(slots: Any, hashed: int) -> int:
 
 @kernel
 def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, pool: Any, count: Any) -> None:
-    """Replaces hashes by codes, and updates the `count` of keys. A slot holds a hash above a key's number, counted from 1."""
+    """Replaces hashes by codes, and updates the `count` of keys. A slot holds a hash above a key's number, from 1."""
     mask, base, size = len(slots) - 1, np.int64(pool.ctypes.data), count[0]
     for row in range(len(codes)):
         # A lookup reads a slot, then a start, then a key. Each is fetched some rows before it is needed.
