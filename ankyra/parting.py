@@ -5,13 +5,14 @@ from bisect import bisect_right
 from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import fields, is_dataclass
+from functools import partial
 from typing import NamedTuple
 
 from ankyra.inquiry.source import sentences
 from ankyra.logic.printer import show
-from ankyra.logic.problem import Premise, Problem
+from ankyra.logic.problem import Premise, Problem, Source
 from ankyra.logic.proof_writer import show_premise
-from ankyra.logic.syntax import And, Forall, Or, Question, Statement, Variable
+from ankyra.logic.syntax import And, Forall, Or, Question, Statement, Unknown, Variable
 from ankyra.logic.walk import rename_apart
 
 # These fields hold words of the notation. Any other string in a tree is a name that the reading chose.
@@ -46,7 +47,7 @@ def where_readings_part(one: Problem, other: Problem, used: Collection[str | Non
 
 def _aligned(one: Problem, other: Problem, used: Collection[str | None]) -> list[_Part]:
     """Theories that quote no text are compared statement by statement."""
-    source = one.source if one.source and other.source and one.source.text == other.source.text else None
+    source = _common_source(one, other)
     spans = sentences(source.text) if source else []
     starts = [span.start for span in spans]
     grouped: dict[int, tuple[list[Premise], list[Premise]]] = {}
@@ -54,7 +55,8 @@ def _aligned(one: Problem, other: Problem, used: Collection[str | None]) -> list
         for position, premise in enumerate(problem.premises):
             if source:
                 position = max(bisect_right(starts, premise.quote.start) - 1, 0) if premise.quote else len(spans)
-            grouped.setdefault(position, ([], []))[side].append(premise)
+            if premise.origin != "units" and not _declares_a_number(premise):
+                grouped.setdefault(position, ([], []))[side].append(premise)
     labels = [*(f"“{_short(span.text)}”" for span in spans), "their hypotheses"]
     parts = [
         _Part(
@@ -68,11 +70,30 @@ def _aligned(one: Problem, other: Problem, used: Collection[str | None]) -> list
     return [*parts, _Part(question, ([one.question], [other.question]), True)]
 
 
+def _declares_a_number(premise: Premise) -> bool:
+    return (
+        isinstance(declared := premise.statement, Unknown) and not declared.argument_sorts and declared.sort == "real"
+    )
+
+
+def _common_source(one: Problem, other: Problem) -> Source | None:
+    """Each reading's text goes on into the question as far as it quotes it."""
+    if not (one.source and other.source):
+        return None
+    shorter, longer = sorted((one.source, other.source), key=lambda source: len(source.text))
+    return longer if longer.text.startswith(shorter.text) else None
+
+
 def _first_uses(groups: list[list[Statement | Question]]) -> dict[str, int]:
     first: dict[str, int] = {}
+
+    def note(position: int, name: str) -> str:
+        first.setdefault(name, position)
+        return name
+
     for position, trees in enumerate(groups):
         for tree in trees:
-            _shape(tree, lambda name, position=position: str(first.setdefault(name, position)))  # type: ignore[misc]
+            _shape(tree, partial(note, position))
     return first
 
 

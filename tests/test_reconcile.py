@@ -112,3 +112,22 @@ def test_answers_are_compared_by_value():
 def test_anything_but_readings_of_one_problem_is_refused(results):
     with pytest.raises(ankyra.InputError):
         ankyra.reconcile(results)
+
+
+def calculation(equation, check):
+    """A reading that uses a standard conversion, and quotes the question."""
+    inquiry = ankyra.Inquiry("The film lasts 2 hours.", "How many minutes is half of it?")
+    inquiry.solve("minutes")
+    for formula, quote in (("hours = 2", "The film lasts 2 hours."), equation):
+        assert inquiry.propose(formula, quote).kind == "cited"
+    problem = inquiry.solve("minutes").proof.problem
+    premises = tuple(replace(premise, check=premise.check and check) for premise in problem.premises)
+    return decide(replace(problem, premises=premises, source=replace(problem.source, question_check=check)))
+
+
+def test_conversions_need_no_second_look_and_readings_may_quote_the_question_or_not():
+    halved = ("minutes = hours * minutes_in_one_hour / 2", "How many minutes is half of it?")
+    assert ankyra.reconcile([calculation(halved, "second_look"), UNREAD]).answer == 60
+    whole = calculation(("minutes = hours * minutes_in_one_hour", "The film lasts 2 hours."), "words")
+    detail = ankyra.reconcile([calculation(halved, "words"), whole]).detail
+    assert "(1 for 60, 1 for 120); they part at “The film lasts 2 hours.”" in detail
