@@ -35,11 +35,11 @@ def _numbers_its_rows(column: Array, bounds: tuple[int, int]) -> bool:
     if not len(column) <= greatest - least + 1 <= 8 * len(column):
         return False
     seen = np.zeros(greatest - least + 1, bool)
-    for part in (column[:_CHUNK], column):
-        seen[part - least] = True
-        if np.count_nonzero(seen) < len(part):
+    for start in range(0, len(column), _CHUNK):
+        seen[column[start : start + _CHUNK] - least] = True
+        if start == 0 and np.count_nonzero(seen) < min(len(column), _CHUNK):
             return False
-    return True
+    return bool(np.count_nonzero(seen) == len(column))
 
 
 class Access:

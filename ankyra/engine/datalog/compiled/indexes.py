@@ -97,17 +97,23 @@ def locate(table: Words, index: Words, lanes: Words, probes: Words, count: int) 
             heads[lane] = slots[digests[lane]]
         return
     rows, width, shift, mask = cells(table[L.ROWS]), table[L.WIDTH], index[L.SHIFT], index[L.LENGTH] - 1
-    places, differences = at(lanes, L.PLACES), at(lanes, L.SPARE)
-    for lane in range(min(count, _AHEAD)):
-        prefetch(slots, digests[lane] >> shift)
+    places, differences, waiting = at(lanes, L.PLACES), at(lanes, L.SPARE), at(lanes, L.MATCHED)
     for lane in range(count):
-        prefetch(slots, digests[lane + _AHEAD] >> shift)
-        place, tag = digests[lane] >> shift, tag_of(digests[lane], shift)
-        while min(slots[place], (slots[place] >> L.ROW_BITS) ^ tag):
-            place = (place + 1) & mask
-        head = slots[place] & L.MAX_ROWS
-        prefetch(rows, head * width)
-        places[lane], heads[lane], differences[lane] = place, head, 0
+        places[lane], waiting[lane] = (digests[lane] >> shift) - 1, lane
+        prefetch(slots, places[lane] + 1)
+    # Each pass takes the lanes that still wait one slot on. No branch depends on a slot, so none is mispredicted.
+    left = count
+    while left:
+        before, left = left, 0
+        for position in range(before):
+            lane = waiting[position]
+            place = (places[lane] + 1) & mask
+            entry = slots[place]
+            places[lane], heads[lane], waiting[left] = place, entry & L.MAX_ROWS, lane
+            left += (entry != 0) & (entry >> L.ROW_BITS != tag_of(digests[lane], shift))
+    for lane in range(count):
+        differences[lane] = 0
+        prefetch(rows, heads[lane] * width)
     for position in range(index[L.KEY_COUNT]):
         column, values = at(rows, index[L.KEYS + position * L.KEY_WIDTH]), at(lanes, probes[position])
         for lane in range(count):

@@ -27,7 +27,7 @@ def zeroed(cells: int, soon_used: int) -> Array:
     except OSError:
         raise MemoryError from None
     # Huge pages are quicker, but the last one is mostly empty, which is too dear for a block that stays small.
-    start = 0 if 4 * soon_used >= min(size, 2 * _HUGE_PAGE) >= _HUGE_PAGE else 2 * _HUGE_PAGE
+    start = 0 if 4 * soon_used >= _HUGE_PAGE else _HUGE_PAGE if soon_used else 2 * _HUGE_PAGE
     if start < len(mapping) and hasattr(mmap, "MADV_HUGEPAGE"):
         with suppress(OSError):
             mapping.madvise(mmap.MADV_HUGEPAGE, start)

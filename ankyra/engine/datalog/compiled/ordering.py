@@ -10,7 +10,7 @@ from ankyra.logic.syntax import Between, Variable
 # Each lookup is tried as the start of a join with at most this many conditions, if some table is worth the thought.
 _MOST_CONDITIONS, _LEAST_ROWS = 10, 2000
 # What indexing a row costs, and probing an index, against reading a row.
-_INDEXING, _PROBING = 3, 2
+_INDEXING, _PROBING = 6, 2
 
 
 def key_columns(lookup: Lookup, bound: Iterable[str]) -> Columns:

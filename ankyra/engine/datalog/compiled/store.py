@@ -80,7 +80,9 @@ class Store:
     def index(self, table: Table, columns: Columns) -> int:
         if (index := table.indexes.get(columns)) is None:
             index = table.indexes[columns] = self._new_index(table, columns, L.HASHED)
-            self.memory.attach(index + L.LINKS, zeroed(self.memory.code[table.address + L.CAPACITY] + 1, 0))
+            self.memory.attach(
+                index + L.LINKS, zeroed(self.memory.code[table.address + L.CAPACITY] + 1, self.size(table))
+            )
         return index
 
     def _new_index(self, table: Table, columns: Columns, kind: int) -> int:
