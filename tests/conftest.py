@@ -35,5 +35,6 @@ def each_path(request, monkeypatch):
         monkeypatch.setattr(f"{compiled}.store.BITS_PER_ROW", 0)
         monkeypatch.setattr(f"{compiled}.store.SMALL_BOX", 0)
     elif request.param == "switching":
-        monkeypatch.setattr(f"{compiled}.evaluator.LEAST_TO_COMPACT", 1)
+        monkeypatch.setattr(f"{compiled}.history.LEAST_TO_COMPACT", 1)
         monkeypatch.setattr(f"{compiled}.evaluator.REPAIR_ALLOWANCE", 200)
+        monkeypatch.setattr(f"{compiled}.runner.FUEL", 100)

@@ -1,11 +1,15 @@
 """What a change to a Reasoner did to its facts."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from typing import Any
 
+from ankyra.engine.data import Batch
 from ankyra.engine.datalog.clauses import CONTRADICTION
 from ankyra.engine.datalog.evaluator import Rows, as_values
 from ankyra.logic.conditions import Relation, Row
+
+_FEW_ROWS = 500
 
 
 @dataclass(frozen=True)
@@ -29,5 +33,25 @@ def net_change(differences: Iterable[tuple[Relation, Rows, Rows]], arities: dict
 
 
 def _apart(one: Rows, other: Rows) -> tuple[list[Row], list[Row]]:
+    if isinstance(one, Batch) and isinstance(other, Batch) and min(one.size, other.size) > _FEW_ROWS:
+        return _apart_by_codes(one, other)
     these, those = dict.fromkeys(as_values(one)), dict.fromkeys(as_values(other))
     return [row for row in these if row not in those], [row for row in those if row not in these]
+
+
+def _apart_by_codes(one: Batch, other: Batch) -> tuple[list[Row], list[Row]]:
+    """Rows that stay are never turned into values."""
+    import numpy as np
+
+    keys = np.zeros(one.size + other.size, np.int64)
+    for position, parts in enumerate(zip(one.columns, other.columns, strict=True)):
+        # Two codes fill a word, so with more the rows so far are numbered first.
+        keys = np.unique(keys, return_inverse=True)[1] if position > 1 else keys
+        keys = keys << 32 | np.concatenate(parts).view(np.uint32)
+    these, those = keys[: one.size], keys[one.size :]
+
+    def only(batch: Batch, own: Any, others: Any) -> list[Row]:
+        kept = np.flatnonzero(np.isin(own, others, assume_unique=True, invert=True))
+        return replace(batch, size=len(kept), columns=[column[kept] for column in batch.columns]).rows()
+
+    return only(one, these, those), only(other, those, these)

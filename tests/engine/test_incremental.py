@@ -23,18 +23,27 @@ NETWORK = """
 DERIVED = [("path", 2), ("cut", 2), ("reach", 2), ("load", 2), ("top", 1), ("total", 1)]
 
 
-@pytest.mark.parametrize("spacing", [1, 1_000_003])
-def test_changes_to_a_large_theory_agree_with_clingo(monkeypatch, spacing):
-    monkeypatch.setattr("ankyra.engine.datalog.compiled.evaluator.REPAIR_ALLOWANCE", 10**9)
+@pytest.mark.parametrize(("spacing", "allowance"), [(1, 10**9), (1_000_003, 10**9), (2, 0)])
+def test_changes_to_a_large_theory_agree_with_clingo(compiled, monkeypatch, spacing, allowance):
+    monkeypatch.setattr("ankyra.engine.datalog.compiled.evaluator.REPAIR_ALLOWANCE", allowance)
     random, db = Random(spacing), ankyra.Reasoner(NETWORK)
     facts = {"edge": set(), "down": set()}
+    for name in facts:
+        db.add(name, [])
     for step, size in enumerate([110, 3, 1, 20, 1, 1, 30, 2]):
         name = "down" if step % 4 == 1 else "edge"
         going = random.sample(sorted(facts[name]), min(size, len(facts[name])))
         coming = [tuple(spacing * random.randrange(70) for _ in range(1 + (name == "edge"))) for _ in range(size)]
-        db.retract(name, going)
+        with db.assuming("edge", [(0, spacing)]):
+            db.retract(name, going[::2])
+        before = set(db.rows("path"))
+        change = db.retract(name, going, report=True)
+        after = set(db.rows("path"))
+        assert [set(side.get("path", ())) for side in (change.appeared, change.vanished)] == [
+            after - before,
+            before - after,
+        ]
         db.add(name, coming)
-        db.add("down", [])
         facts[name] = facts[name] - set(going) | set(coming)
         stated = "".join(f"{each}({', '.join(map(str, row))})." for each, rows in facts.items() for row in rows)
         expected = clingo_facts(NETWORK + stated)
@@ -121,7 +130,7 @@ def test_a_change_to_a_large_group_does_not_read_it_again(compiled, scale):
         assert work_of(db) - before < closing / 10
 
 
-def test_a_report_is_the_same_when_a_change_starts_afresh(compiled):
+def test_a_report_is_the_same_when_all_is_derived_again(compiled):
     db, nodes = ankyra.Reasoner(PATHS), np.arange(3000)
     db.add("edge", edges := np.column_stack([nodes, nodes + 1])[nodes % 3 != 2])
     change = db.retract("edge", edges[::2], report=True)

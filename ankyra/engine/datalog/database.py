@@ -89,8 +89,6 @@ class Database:
     def transaction(self, keep: bool = True) -> Iterator[Savepoint]:
         """Undoes whatever is done inside, if that fails or is not to be kept."""
         self._leave_focus()
-        if not self._open_savepoints:
-            self._evaluator.tidy()
         saved = Savepoint(self._evaluator, self._evaluator.mark(), self.rulebook, self.is_closed, self.has_data)
         self._open_savepoints += 1
         undo = True
@@ -104,6 +102,8 @@ class Database:
                 self._focus = None
                 self.slips.clear()
                 self._evaluator.undo(mark)
+            if not self._open_savepoints:
+                self._evaluator.tidy()
 
     def change(self, edit: Edit, deadline: Deadline) -> None:
         """Must be called in a transaction."""
@@ -158,7 +158,7 @@ class Database:
                 steps = self._steps_to_switch()
             elif self.has_data and "numba" in sys.modules:
                 steps //= 10
-            evaluator.step_limit = evaluator.steps + steps
+            evaluator.step_limit = evaluator.steps - evaluator.steps_loading + steps
 
     def _steps_to_switch(self) -> int:
         return STEPS_BEFORE_SWITCHING + STEPS_PER_RULE * len(self.rulebook.rules)
@@ -203,7 +203,7 @@ class Database:
 
         # Compiling happens once per installation, and says nothing about how hard the problem is.
         self.deadline.extend(monotonic() - started)
-        return Compiled(self.symbols, self.program.syntax, self._evaluator)
+        return Compiled(self.symbols, self.program.syntax)
 
     def _note_slips(self) -> None:
         for clause, fault in self.faults.items():

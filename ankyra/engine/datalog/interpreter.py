@@ -32,8 +32,8 @@ class Interpreter:
         self.syntax = syntax
         self.deadline = Deadline()
         self.faults: dict[Clause, UndefinedError] = {}
-        # The work so far, and the figure at which it gives up.
-        self.steps = self.step_limit = 0
+        # The work so far, the part of it that went on rows in bulk, and the figure at which it gives up.
+        self.steps = self.steps_loading = self.step_limit = 0
         self._tables: defaultdict[Relation, Table] = defaultdict(Table)
         self._strata: Strata = []
         self._known: Set[Clause] = frozenset()
@@ -76,7 +76,8 @@ class Interpreter:
             self.give(relation, [row for row in table.rows if row not in taken])
 
     def give(self, relation: Relation, rows: Rows) -> None:
-        self.spend((_STEPS_PER_LOADED_ROW if isinstance(rows, Batch) else _STEPS_PER_FACT) * size_of(rows))
+        self.spend(steps := (_STEPS_PER_LOADED_ROW if isinstance(rows, Batch) else _STEPS_PER_FACT) * size_of(rows))
+        self.steps_loading += steps * isinstance(rows, Batch)
         table = self._tables[relation]
         for row in as_values(rows):
             if row not in table.origins:

@@ -98,25 +98,28 @@ class Access:
             # The plan has read its row by the time it yields.
             self._memory.code[inbox.address + L.SIZE] = 0
 
-    def insert(self, table: Table, batch: Batch) -> None:
+    def insert(self, table: Table, batch: Batch) -> int:
+        """Returns how many rows were new."""
+
         def write(plan: Planner) -> None:
             frame = self._receive(plan, terms := _variables(table.width - 1))
             plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set(), L.GIVEN if may_repeat else L.ZERO)
 
-        columns, size, may_repeat = batch.columns, batch.size, True
-        if columns and size > max(self._store.size(table) // 2, 2 * L.BATCH):
+        columns, size, may_repeat, before = batch.columns, batch.size, True, self._store.size(table)
+        if columns and size > max(before // 2, 2 * L.BATCH):
             columns = [np.asarray(column, np.int32) for column in columns]
             bounds = [(int(column.min()), int(column.max())) for column in columns]
-            may_repeat = self._store.size(table) > 0 or not any(map(_numbers_its_rows, columns, bounds))
-            self._store.expect(table, self._store.size(table) + size, bounds)
+            may_repeat = before > 0 or not any(map(_numbers_its_rows, columns, bounds))
+            self._store.expect(table, before + size, bounds)
         self._feed(self._plan((table, "insert", may_repeat), write)[0], columns, size)
         if size > L.BATCH:
             self._runner.check_size()
         if table.plans:
             self._store.review_plans(table)
+        return self._store.size(table) - before
 
-    def remove(self, table: Table, batch: Batch, given: bool) -> bool:
-        """Removes those of the rows that were given, or else those that were derived. Says if there were any."""
+    def remove(self, table: Table, batch: Batch, given: bool) -> int:
+        """Removes those of the rows that were given, or else those that were derived. Returns how many."""
 
         def write(plan: Planner) -> None:
             frame = self._receive(plan, terms := _variables(table.width - 1))
@@ -128,7 +131,7 @@ class Access:
 
         before = self._store.size(gone := self._store.gone(table))
         self._feed(self._plan((table, "remove", given), write)[0], batch.columns, batch.size)
-        return self._store.size(gone) > before
+        return self._store.size(gone) - before
 
     def _numbers(self, table: Table, pattern: Pattern, supposed: bool) -> Iterator[Array]:
         columns = tuple([column for column, value in enumerate(pattern) if value is not None])

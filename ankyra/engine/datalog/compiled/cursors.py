@@ -7,8 +7,6 @@ from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.indexes import catch_up, locate
 from ankyra.engine.datalog.compiled.pointers import Words, at, cells, inlined, kernel, prefetch
 
-_ROWS_THAT_STAY_CACHED = 50_000
-
 
 @kernel
 def open_cursors(code: Words, lanes: Words, op: Words, count: int) -> bool:
@@ -33,7 +31,7 @@ def open_cursors(code: Words, lanes: Words, op: Words, count: int) -> bool:
         cursors[active], walkers[active] = heads[lane], lane
         active += heads[lane] > low
     op[L.ACTIVE] = active
-    if index[L.KIND] == L.DIRECT and high > _ROWS_THAT_STAY_CACHED:
+    if index[L.KIND] == L.DIRECT and high > L.CACHED_ROWS:
         for lane in range(active):
             prefetch(cells(table[L.ROWS]), cursors[lane] * table[L.WIDTH])
     # With an index, AT says that each lane's first row is its answer.

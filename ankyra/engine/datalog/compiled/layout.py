@@ -8,6 +8,8 @@ which descriptors point to. Rows are numbered from 1, so that 0 ends a chain.
 BATCH = 512
 # Vectors lie a little more than a batch apart, so that they do not compete for the same lines of the cache.
 STRIDE = BATCH + 24
+# About the largest table that stays in the cache.
+CACHED_ROWS = 50_000
 
 # The first words of `code`. ZERO, GIVEN and ENDLESS never change. CLOCK is the next stamp, and DYING the stamp of the
 # rows that the present change removes. WORK counts lanes; REPAIR_WORK those spent on what a change takes back.

@@ -26,8 +26,8 @@ from ankyra.engine.datalog.compiled.tables import (
 )
 from ankyra.engine.datalog.layout import NO_VALUE
 
-# What an instruction costs besides its lanes.
-_OVERHEAD = 8
+# What an instruction costs besides its lanes, and what a lane costs that reads a large table at random.
+_OVERHEAD, _MISS = 8, 6
 
 
 @pasted
@@ -80,10 +80,23 @@ def _run(code: Words, lanes: Words, fuel: int) -> int:
         elif out > 0:
             op[L.OUT] = out
             _carry(code, lanes, op, at(lanes, L.PICKED), out)
-        pc, fuel = following, fuel - count - _OVERHEAD
-        code[L.WORK + code[L.REPAIRING]] += count + _OVERHEAD
+        work = _OVERHEAD + (count * _MISS if _misses_the_cache(code, op) else count)
+        pc, fuel = following, fuel - work
+        code[L.WORK + code[L.REPAIRING]] += work
     code[L.PC] = pc
     return status
+
+
+@inlined
+def _misses_the_cache(code: Words, op: Words) -> bool:
+    if op[L.OP] == L.ADVANCE:
+        return bool(op[L.INDEX] != 0 and code[op[L.SOURCE] + L.SIZE] > L.CACHED_ROWS)
+    if op[L.OP] == L.INSERT:
+        table = at(code, op[L.SOURCE])
+        return bool(
+            code[op[L.MAY_REPEAT]] and table[L.SIZE] > L.CACHED_ROWS and code[table[L.GUARD] + L.KIND] == L.HASHED
+        )
+    return bool(op[L.OP] == L.KILL)
 
 
 @inlined

@@ -8,7 +8,7 @@ from ankyra.logic.conditions import Condition, Either, Lookup, Test, binds
 from ankyra.logic.syntax import Between, Variable
 
 # Each lookup is tried as the start of a join with at most this many conditions, if some table is worth the thought.
-_MOST_CONDITIONS, _LEAST_ROWS = 10, 2000
+_MOST_CONDITIONS, _LEAST_ROWS, _LEAST_ROWS_FOR_A_PAIR = 10, 2000, 30_000
 # What indexing a row costs, and probing an index, against reading a row.
 _INDEXING, _PROBING = 6, 2
 
@@ -31,7 +31,8 @@ class Ordering:
         starts = (
             [part for part in body if type(part) is Lookup] if is_whole_join and len(body) <= _MOST_CONDITIONS else []
         )
-        if len(starts) < 2 or all(self._store.size(self._table_of(start)) < _LEAST_ROWS for start in starts):
+        least = _LEAST_ROWS if len(starts) > 2 else _LEAST_ROWS_FOR_A_PAIR
+        if len(starts) < 2 or all(self._store.size(self._table_of(start)) < least for start in starts):
             return self._greedy(body, set(bound), None)
         return min((self._greedy(body, set(bound), start) for start in starts), key=self._cost)
 

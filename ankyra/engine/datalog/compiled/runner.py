@@ -13,7 +13,6 @@ from ankyra.engine.datalog.compiled.memory import Array
 from ankyra.engine.datalog.compiled.planner import Lasting, Planner
 from ankyra.engine.datalog.compiled.store import Store, Table
 from ankyra.engine.datalog.demand import original
-from ankyra.engine.datalog.evaluator import StartAfresh
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError
@@ -22,11 +21,15 @@ from ankyra.logic.syntax import Syntax
 # Writes a plan, up to what it does with its solutions.
 Write: TypeAlias = Callable[[Planner], object]
 
-_FUEL = 2_000_000
+FUEL = 2_000_000
 # Totals are kept between changes if each took this many lanes.
-WORK_WORTH_KEEPING = 2000
+WORK_WORTH_KEEPING = 6000
 # A plan is made again when a table that had a say in it has grown this many times over.
 _REPLAN_GROWTH = 4
+
+
+class RepairGivenUp(Exception):
+    """Taking back what a change undoes has cost too much to go on with."""
 
 
 class Addresses:
@@ -102,7 +105,7 @@ class Runner:
     def perform(self, op: int, table: Table, operand: int) -> None:
         code, pc = self.memory.code, self._direct
         code[pc + L.OP], code[pc + L.SOURCE], code[pc + L.VALUES], code[L.PC] = op, table.address, operand, pc
-        self.memory.run(_FUEL)
+        self.memory.run(1)
 
     def plan_later(self, word: int, write: Write) -> None:
         """The plan for a word of a task, to be made if the machine comes to need it."""
@@ -127,7 +130,7 @@ class Runner:
             code = memory.code
             self.deadline.check()
             if code[L.REPAIR_WORK] > self.repair_limit:
-                raise StartAfresh
+                raise RepairGivenUp
             if status == L.PAUSED:
                 self.check_size()
             elif status == L.TABLE_FULL:
@@ -149,7 +152,7 @@ class Runner:
         return self.execute(self.memory.code[self.memory.code[L.PC] + L.FAIL])
 
     def _fuel(self) -> int:
-        return int(min(_FUEL, max(self.repair_limit - self.memory.code[L.REPAIR_WORK], 0) + 8 * L.BATCH))
+        return int(min(FUEL, max(self.repair_limit - self.memory.code[L.REPAIR_WORK], 0) + 8 * L.BATCH))
 
     def check_size(self) -> None:
         if self.fact_count() > limits.MAX_FACTS:

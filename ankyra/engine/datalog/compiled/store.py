@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from itertools import count
 from math import prod
+from typing import NamedTuple
 
 import numpy as np
 
@@ -44,6 +45,14 @@ class Table:
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
     estimates: dict[Columns, tuple[int, float]] = field(default_factory=dict)
+
+
+class Contents(NamedTuple):
+    """All that a table holds: the words of its descriptor and of its indexes', by address, and their blocks."""
+
+    rows: Array
+    words: dict[int, Array]
+    blocks: dict[int, Array]
 
 
 class Store:
@@ -250,8 +259,29 @@ class Store:
         if table.bitmap:
             yield table.bitmap
 
-    def replace_rows(self, table: Table, rows: Array | None) -> None:
-        """Leaves the table with just these living rows, or with none. Its indexes start again."""
+    def contents(self, table: Table) -> Contents:
+        memory, lengths = self.memory, {table.address: L.BOX + 2 * table.width}
+        pointers = [table.address + L.ROWS]
+        for index in self._all_indexes(table):
+            lengths[index] = L.KEYS + L.KEY_WIDTH * len(self._columns[index])
+            pointers += index + L.SLOTS, index + L.LINKS
+        words = {address: memory.words[address : address + length].copy() for address, length in lengths.items()}
+        return Contents(self.rows(table), words, {at: memory.blocks[at] for at in pointers if at in memory.blocks})
+
+    def restore(self, table: Table, contents: Contents) -> None:
+        """Indexes that were made since are kept, and start again."""
+        memory, first_index = self.memory, self.memory.code[table.address + L.FIRST_INDEX]
+        for address, words in contents.words.items():
+            memory.words[address : address + len(words)] = words
+        memory.blocks.update(contents.blocks)
+        memory.code[table.address + L.FIRST_INDEX], table.expected = first_index, 0
+        for index in self._all_indexes(table):
+            if index not in contents.words:
+                self._release(index)
+                memory.attach(index + L.LINKS, zeroed(memory.code[table.address + L.CAPACITY] + 1, 0))
+
+    def replace_rows(self, table: Table, rows: Array | None, expected: int = 0) -> None:
+        """Leaves the table with just these living rows, or with none, in new blocks. Its indexes start again."""
         code = self.memory.code
         for index in self._all_indexes(table):
             self._release(index)
@@ -259,7 +289,7 @@ class Store:
             code[table.address + word] = 0
         if table.key is not None:
             code[table.address + L.GUARD] = table.indexes[table.key]
-        table.expected = 0
+        table.expected = expected
         self.make_room(table, 1 if rows is None else len(rows) + 1)
         if rows is None:
             self.memory.words[table.address + L.BOX :][: 2 * table.width] = _EMPTY_BOUNDS * table.width
