@@ -244,3 +244,75 @@ def test_a_narration_that_fails_loses_nothing_else(run):
 def test_bad_settings_are_named(options):
     with pytest.raises(InputError, match=next(iter(options))[:6]):
         ask(PETS, model="builtin", **options)
+
+
+# Puzzles and calculations
+
+QUEUE = "Ann, Bob and Cy stand in a queue. Ann is before Bob."
+QUEUE_SET_UP = (
+    "sort person = {ann, bob, cy}. sort place = 1..3. var at(person) in place. distinct(at(p) for p in person)",
+    "Ann, Bob and Cy stand in a queue.",
+)
+BEFORE = ("rule r1: at(ann) < at(bob)", "Ann is before Bob.")
+LAST = "If Cy is first, who must be last?\nA) Ann\nB) Bob"
+LAST_QUERY = "choose {A: must at(ann) = 3, B: must at(bob) = 3}"
+CY_FIRST = ("at(cy) = 1", "If Cy is first")
+
+
+@pytest.mark.parametrize(
+    ("text", "first", "expected"),
+    [
+        (f"{QUEUE} {LAST}", reading(LAST_QUERY, QUEUE_SET_UP, BEFORE, CY_FIRST), "B"),
+        (f"{QUEUE} {LAST}", reading(f"{LAST_QUERY} given at(cy) = 1", QUEUE_SET_UP, BEFORE), "B"),
+        (
+            f"{QUEUE} Could Bob be first if that rule were dropped?",
+            reading("could at(bob) = 1 without r1", QUEUE_SET_UP, BEFORE),
+            "yes",
+        ),
+        (
+            "If a pen costs 50 cents, how many dollars do 6 pens cost?",
+            reading(
+                "cost", ("pen = 50", "a pen costs 50 cents"), ("cost = 6 * pen / cents_in_one_dollar", "6 pens cost")
+            ),
+            3,
+        ),
+        (
+            "Урок длится 45 минут. Сколько часов длятся четыре урока?",
+            reading(
+                "всего",
+                ("урок = 45", "Урок длится 45 минут"),
+                ("всего = 4 * урок / minutes_in_one_hour", "четыре урока"),
+            ),
+            3,
+        ),
+        (
+            "If it rains, the lawn is wet. Suppose that it rains. Is the lawn wet?",
+            reading("wet(lawn)", ("rains => wet(lawn)", "If it rains, the lawn is wet"), ("rains", "it rains")),
+            "yes",
+        ),
+    ],
+)
+def test_one_prompt_serves_every_logic_and_the_result_checks(run, text, first, expected):
+    result = run(text, first, AGREE)
+    assert outcome(result) == ("proven", expected)
+    assert check_stored(result.to_json()).answer == expected
+
+
+def test_no_option_holding_is_sent_back_and_the_options_must_stay(run, server):
+    first = reading(LAST_QUERY, QUEUE_SET_UP, BEFORE)
+    assert run(f"{QUEUE} {LAST}", first, wave(query="choose {B: could at(bob) = 3}")).reason == "ambiguous"
+    assert "no option holds" in findings(server, 1)
+
+
+def test_a_number_that_the_text_lacks_is_asked_for_and_is_a_hypothesis(run, server):
+    first = reading("legs", ("spiders = 3", "3 spiders"), ("legs = spiders * legs_of_a_spider", "How many legs"))
+    result = run("There are 3 spiders. How many legs have they?", first, wave(("legs_of_a_spider = 8", None)), AGREE)
+    assert outcome(result) == ("proven_under", 24)
+    assert server.shown(1)["missing"]["numbers_without_a_value"] == ["legs", "legs_of_a_spider"]
+    assert server.shown(2)["query"]["wording"] == "what is legs?"
+
+
+@pytest.mark.parametrize("statement", [("legs = 24", None), ("legs = 24", "How many legs")])
+def test_the_model_cannot_supply_the_sum(run, statement):
+    first = reading("legs", ("spiders = 3. legs > spiders", "3 spiders"), statement)
+    assert run("There are 3 spiders. How many legs have they?", first, NOTHING).answer is None
