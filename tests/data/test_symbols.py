@@ -1,3 +1,4 @@
+from datetime import date
 from fractions import Fraction
 from itertools import combinations
 
@@ -10,7 +11,7 @@ from ankyra.engine.data.bulk import encode_objects
 from ankyra.engine.datalog import symbol_keys
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.engine.datalog.symbols import Symbols
-from ankyra.logic.values import order_key
+from ankyra.logic.values import exact, order_key
 from tests.support.data import typed, values
 
 
@@ -31,6 +32,17 @@ def test_many_names_of_every_length_stay_apart():
     codes = encode_objects(names + names[::-1], symbols).tolist()
     assert len(symbols) == len(names)
     assert symbols.decode_all(codes) == names + names[::-1]
+
+
+@settings(max_examples=50)
+@given(st.lists(st.tuples(st.integers(1 - 2**63, 2**63 - 1), st.integers(1, 100) | st.integers(1, 2**63 - 1))))
+def test_ratios_in_bulk_are_the_fractions(pairs):
+    symbols, fractions = Symbols(), [Fraction(*pair) for pair in pairs]
+    others = list(map(symbols.encode, ["", "a", date(2024, 1, 1), 2**64]))
+    codes = symbols.table().encode_ratios(*np.array(pairs, np.int64).reshape(-1, 2).T)
+    assert codes.tolist() == [symbols.encode(exact(fraction)) for fraction in fractions]
+    assert list(zip(*symbols.table().ratios(codes), strict=True)) == [each.as_integer_ratio() for each in fractions]
+    assert not symbols.table().ratios(np.array(others))[1].any()
 
 
 def test_an_interrupted_load_leaves_each_code_to_its_name(monkeypatch):

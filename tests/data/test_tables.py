@@ -124,7 +124,7 @@ def test_a_bad_row_is_named_and_nothing_is_added(each_loader, rows, words):
 @pytest.mark.parametrize("export", ["to_numpy", "to_arrow", "to_pandas", "to_polars"])
 @settings(max_examples=40)
 @given(column=st.one_of(*(st.lists(kind, max_size=4) for kind in (names, integers, numbers, st.dates(), values))))
-def test_what_is_exported_adds_the_same_facts(export, column):
+def test_what_is_exported_adds_the_same_facts(each_loader, export, column):
     rows, db, again = list(enumerate(column)), holding(2), holding(2)
     db.add("p", rows)
     again.add("p", getattr(db, export)("p"))

@@ -29,9 +29,21 @@ def _integers(codes: Any, symbols: Symbols) -> Any:
     if (interned := integers >= INTERNED).any():
         if not is_bulk(len(codes)) or type(symbols.decode(int(integers[interned.argmax()]))) is not int:
             return None
-        integers[interned] = symbols.integers()[integers[interned] - INTERNED]
-        return integers if integers[interned].all() else None
+        integers, below = symbols.table().ratios(integers)
+        return integers if (below == 1).all() else None
     return integers
+
+
+def _short_decimals(codes: Any, symbols: Symbols) -> Any:
+    """A long column of numbers as float64, if none has over 15 digits, so that each is its float's shortest decimal."""
+    if not is_bulk(len(codes)):
+        return None
+    above, below = symbols.table().ratios(np.asarray(codes))
+    if not below.all() or (below == 1).all():
+        return None
+    floats = above / below
+    whole_digits = len(str(int(np.abs(floats).max())))
+    return floats if whole_digits < 15 and not (10 ** (15 - whole_digits) % below).any() else None
 
 
 def _are_many_names(codes: Any, symbols: Symbols) -> bool:
@@ -85,6 +97,8 @@ def _as_arrow(codes: Any, symbols: Symbols) -> Any:
 
     if (integers := _integers(codes, symbols)) is not None:
         return pa.array(integers)
+    if (floats := _short_decimals(codes, symbols)) is not None:
+        return pa.array(floats)
     if _are_many_names(codes, symbols):
         offsets, data = symbols.table().spell(np.asarray(codes))
         return pa.Array.from_buffers(pa.large_string(), len(codes), [None, pa.py_buffer(offsets), pa.py_buffer(data)])

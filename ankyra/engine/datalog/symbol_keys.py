@@ -155,6 +155,15 @@ def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, poo
 
 
 @kernel
+def intern_one(length: int, scan: Any, codes: Any, seed: int, slots: Any, starts: Any, pool: Any, count: Any) -> int:
+    """The code of a key that has been written where it would be kept."""
+    scan[0, 0], scan[1, 0], scan[2, 0] = NAME, np.int64(pool.ctypes.data) + starts[count[0]], length
+    codes[0] = _hash(scan[1, 0], length, seed)
+    intern_all(scan, codes, pool, slots, starts, pool, count)
+    return int(codes[0])
+
+
+@kernel
 def rehash(old: Any, new: Any) -> None:
     mask = len(new) - 1
     for number in range(len(old)):

@@ -8,7 +8,7 @@ import numpy as np
 
 from ankyra.engine.datalog import symbol_keys as keys
 from ankyra.engine.datalog.layout import INTERNED
-from ankyra.engine.datalog.symbol_keys import LONG_RATIO, NAME, RATIO, RATIO_KEY
+from ankyra.engine.datalog.symbol_keys import LONG_RATIO, NUMBER, RATIO, RATIO_KEY
 from ankyra.logic.errors import LimitError
 from ankyra.logic.values import INFIMUM, SUPREMUM
 
@@ -35,6 +35,7 @@ class SymbolTable:
         self._slots = np.zeros(64, np.int64)
         self._starts = np.zeros(64, np.int64)
         self._pool = np.zeros(64, np.uint8)
+        self._one = np.zeros((3, 1), np.int64), np.zeros(1, np.int32)
         self._scratch = np.zeros(RATIO_KEY.size, np.uint8)
 
     @property
@@ -48,7 +49,8 @@ class SymbolTable:
             self._make_room(count, size)
             keys.intern_all(scan, codes, self._scratch, self._slots, self._starts, self._pool, self._count)
 
-    def _make_room(self, count: int, size: int) -> None:
+    def _make_room(self, count: int, size: int) -> int:
+        """Returns how much of the pool is in use."""
         held = self.size
         if held + count > INTERNED:
             raise LimitError(f"there are more than {INTERNED:,} different values")
@@ -59,17 +61,35 @@ class SymbolTable:
             slots = np.zeros(1 << (2 * (held + count)).bit_length(), np.int64)
             keys.rehash(self._slots, slots)
             self._slots = slots
+        return int(used)
 
     def encode(self, value: Any) -> int:
         if isinstance(value, str):
             key = value.encode(errors="surrogatepass")
-        elif -(2**63) <= value.numerator < 2**63 and value.denominator < 2**63:
-            key = RATIO_KEY.pack(RATIO, value.numerator, value.denominator)
+        elif -(2**63) <= (above := value.numerator) < 2**63 and (below := value.denominator) < 2**63:
+            key = RATIO_KEY.pack(RATIO, above, below)
         else:
             key = b"%c%x/%x" % (LONG_RATIO, value.numerator, value.denominator)
-        codes, address = np.empty(1, np.int32), np.frombuffer(key, np.uint8).ctypes.data
-        self.encode_scan(np.array([[NAME], [address], [len(key)]], np.int64), codes)
-        return int(codes[0])
+        used = self._make_room(1, len(key))
+        self._pool.data[used : used + len(key)] = key
+        return int(keys.intern_one(len(key), *self._one, _SEED, self._slots, self._starts, self._pool, self._count))
+
+    def encode_ratios(self, above: Any, below: Any) -> Any:
+        """The codes of numbers given as int64 numerators and positive denominators, in any terms."""
+        common, codes = np.gcd(above, below), np.empty(len(above), np.int32)
+        self.encode_scan(np.stack([np.full(len(above), NUMBER, np.int64), above // common, below // common]), codes)
+        return codes
+
+    def ratios(self, codes: Any) -> tuple[Any, Any]:
+        """Numerators and denominators as int64. The denominator is 0 for what is no number, or is too long."""
+        above = codes.astype(np.int64)
+        below, interned = (above >= -INTERNED).astype(np.int64), np.flatnonzero(above >= INTERNED)
+        numbers = above[interned] - INTERNED
+        words: Any = np.ndarray(len(self._pool) - 7, np.int64, self._pool, strides=(1,))
+        is_ratio = self._tags(numbers) == RATIO
+        starts = self._starts[numbers] * is_ratio
+        above[interned], below[interned] = words[starts + 1], words[starts + 9] * is_ratio
+        return above, below
 
     def decode(self, code: int) -> str | int | Fraction:
         key = self._pool[self._starts.item(code - INTERNED) : self._starts.item(code - INTERNED + 1)].tobytes()
@@ -104,24 +124,15 @@ class SymbolTable:
         starts = self._starts[numbers]
         return np.where(self._starts[numbers + 1] > starts, self._pool[starts], 0)
 
-    def _ratios(self, tags: Any) -> tuple[Any, Any, Any]:
-        """Which values are ratios of 64-bit words, their numerators and their denominators."""
-        places = np.flatnonzero(tags == RATIO)
-        words: Any = np.ndarray(len(self._pool) - 7, np.int64, self._pool, strides=(1,))
-        return places, words[self._starts[places] + 1], words[self._starts[places] + 9]
-
     def integers(self) -> Any:
-        integers = np.zeros(self.size, np.int64)
-        places, above, below = self._ratios(self._tags(np.arange(self.size)))
-        integers[places] = np.where((below == 1) & (above > -(2**62)) & (above < 2**62), above, 0)
-        return integers
+        above, below = self.ratios(INTERNED + np.arange(self.size))
+        return np.where((below == 1) & (above > -(2**62)) & (above < 2**62), above, 0)
 
     def ranks(self, with_names: bool) -> Any:
-        ranks, tags = np.full(self.size, np.nan), self._tags(np.arange(self.size))
-        places, above, below = self._ratios(tags)
-        ranks[places] = above / below
+        tags, (above, below) = self._tags(np.arange(self.size)), self.ratios(INTERNED + np.arange(self.size))
+        ranks = np.divide(above, below, out=np.full(self.size, np.nan), where=below > 0)
         # Rounding twice could put two numbers out of order.
-        rounded_twice = places[(below > 1) & ((below > 2**53) | (above > 2**53) | (above < -(2**53)))]
+        rounded_twice = np.flatnonzero((below > 1) & ((below > 2**53) | (above > 2**53) | (above < -(2**53))))
         for place in (*rounded_twice.tolist(), *np.flatnonzero(tags == LONG_RATIO).tolist()):
             number: Any = self.decode(INTERNED + place)
             ranks[place] = float(max(-_GREATEST_NUMBER_RANK, min(number, _GREATEST_NUMBER_RANK)))
