@@ -50,8 +50,15 @@ def _apart_by_codes(one: Batch, other: Batch) -> tuple[list[Row], list[Row]]:
         keys = keys << 32 | np.concatenate(parts).view(np.uint32)
     these, those = keys[: one.size], keys[one.size :]
 
+    def among(values: Any, ordered: Any) -> Any:
+        if not len(ordered):
+            return np.zeros(len(values), bool)
+        return ordered.take(ordered.searchsorted(values), mode="clip") == values
+
     def only(batch: Batch, own: Any, others: Any) -> list[Row]:
-        kept = np.flatnonzero(np.isin(own, others, assume_unique=True, invert=True))
+        # Searching is quick when the values are in order, or those searched are few.
+        ordered = np.sort(own)
+        kept = np.flatnonzero(among(own, ordered[~among(ordered, np.sort(others))]))
         return replace(batch, size=len(kept), columns=[column[kept] for column in batch.columns]).rows()
 
     return only(one, these, those), only(other, those, these)
