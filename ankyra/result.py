@@ -8,6 +8,7 @@ from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
 from ankyra.explanation import Step, explain
+from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.verdict import Answer, Verdict, check_proof
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
@@ -72,9 +73,9 @@ class Result:
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def from_proof(cls, proof: Proof, deadline: Deadline) -> Result:
+    def from_proof(cls, proof: Proof, deadline: Deadline, ground: Grounder | None = None) -> Result:
         """Raises ProofError unless the kernel accepts the proof."""
-        verdict = check_proof(proof, deadline)
+        verdict = check_proof(proof, deadline, ground)
         hypotheses = tuple(
             Hypothesis(str(premise.label), show_premise(premise, proof.problem.syntax), in_english(premise.statement))
             for premise in verdict.hypotheses

@@ -9,6 +9,7 @@ from typing import TypeAlias
 from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.prover import open_database, prove
 from ankyra.engine.search.prover import prove_by_cases
+from ankyra.kernel.cases.ground import Grounder
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.core import read_core
 from ankyra.logic.core.closed import split_closed
@@ -64,18 +65,18 @@ def warn(messages: list[str]) -> None:
 
 
 def _decide(problem: Problem, baseline: Result | None, deadline: Deadline, opener: Opener) -> Result:
-    proof = _prove(as_meant(problem), deadline, opener)
+    proof, ground = _prove(as_meant(problem), deadline, opener)
     if baseline is not None and baseline.proof:
         proof = replace(proof, baseline=baseline.proof.argument)
-    return Result.from_proof(proof, deadline)
+    return Result.from_proof(proof, deadline, ground)
 
 
-def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> Proof:
+def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof, Grounder | None]:
     """Rules are cheaper, so they go first, unless the theory's form says that they cannot do."""
     allows_cases = problem.syntax == "ank" and problem.meaning == "classical"
     if not (allows_cases and _needs_cases(problem.premises)):
         try:
-            return _by_rules(problem, deadline, opener)
+            return _by_rules(problem, deadline, opener), None
         except UnsupportedError:
             if not allows_cases:
                 raise

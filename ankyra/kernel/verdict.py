@@ -5,6 +5,7 @@ from typing import Literal, TypeAlias
 
 from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.cases import Cases, check_cases, logic_of
+from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.evaluation import side_conditions
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
@@ -40,14 +41,15 @@ class Verdict:
     strata: Problem | None = field(default=None, repr=False)
 
 
-def check_proof(proof: Proof, deadline: Deadline) -> Verdict:
+def check_proof(proof: Proof, deadline: Deadline, ground: Grounder | None = None) -> Verdict:
+    """`ground` is the kernel's own reading of the problem, if the engine has had it made already."""
     _check_origins(proof.problem)
     try:
         baseline = None
         if proof.baseline:
             baseline = _verdict(proof.problem.without_hypotheses(), proof.baseline, None, deadline)
             require(baseline.answer is None, "the question is settled without the hypotheses")
-        return _verdict(proof.problem, proof.argument, baseline, deadline)
+        return _verdict(proof.problem, proof.argument, baseline, deadline, ground)
     except (TheoryError, UnsupportedError, UndefinedError) as error:
         raise ProofError(f"the proof cannot be checked: {error}") from None
 
@@ -73,8 +75,13 @@ def _check_origins(problem: Problem) -> None:
         require((predicate, arity) in declared, f"nothing says that {predicate}/{arity} is complete")
 
 
-def _verdict(problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline) -> Verdict:
-    verdict = (check_rules if argument.method == "rules" else _check_cases)(problem, argument, deadline)
+def _verdict(
+    problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline, ground: Grounder | None = None
+) -> Verdict:
+    by_rules = argument.method == "rules"
+    verdict = (
+        check_rules(problem, argument, deadline) if by_rules else _check_cases(problem, argument, deadline, ground)
+    )
     answer: Answer = None
     if argument.outcome == "bindings":
         names = [variable.name.removeprefix("?") for variable in free_variables(problem.question)]
@@ -97,9 +104,10 @@ def check_rules(problem: Problem, argument: Argument, deadline: Deadline) -> Ver
     return Verdict(None, None, _logic(program), _used_hypotheses(theory, program, argument, findings), findings)
 
 
-def _check_cases(problem: Problem, argument: Argument, deadline: Deadline) -> Verdict:
+def _check_cases(problem: Problem, argument: Argument, deadline: Deadline, ground: Grounder | None) -> Verdict:
     require(problem.syntax == "ank" and problem.meaning == "classical", "only classical meaning allows cases")
-    core, derived, strata, labels = read_core(problem), None, None, set()
+    ground = ground if ground and ground.core.problem is problem and not argument.closed else None
+    core, derived, strata, labels = ground.core if ground else read_core(problem), None, None, set()
     require(core.usage.closes == (argument.closed is not None), "the closed strata, if any, need an argument")
     if argument.closed:
         core, strata = split_closed(core)
@@ -111,7 +119,7 @@ def _check_cases(problem: Problem, argument: Argument, deadline: Deadline) -> Ve
             return Verdict(None, None, logic_of(core), hypotheses, closed.findings)
         assert isinstance(closed.findings, Findings)
         derived = closed.findings.derived.only_derived()
-    cases = check_cases(core, argument, derived, deadline)
+    cases = check_cases(ground or Grounder(core, derived, deadline), argument)
     hypotheses = tuple(
         p
         for i, p in enumerate(problem.premises)

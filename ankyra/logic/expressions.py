@@ -48,12 +48,12 @@ from ankyra.logic.syntax import (
     Xor,
     unscoped,
 )
-from ankyra.logic.tokens import END, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
+from ankyra.logic.tokens import END, MAX_NESTING, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
 from ankyra.logic.values import decimal_places
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TOKEN = re.compile(
-    rf"([(),&]|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
+    rf"(?=\S)([(),&]|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
     rf"|#[^\n]*|{STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
 )
 
@@ -97,7 +97,9 @@ _AGGREGATES = ("count", "sum", "min", "max")
 EXTREMES = ("least", "greatest")
 # Names that mean an operation where a value is wanted, unless they are quoted.
 OPERATIONS = frozenset(("abs", "floor", "ceil", "round", "min", "max", *EXTREMES))
+_SPECIAL = RESERVED | {*EXTREMES}
 COUNTS = {"at least": ">=", "at most": "<=", "exactly": "="}
+_COMMON_FORMULAS = frozenset((Compare, And, Or, Not, Implies, Iff, Xor, Forall, Exists, Modal))
 _COMMON_TERMS = frozenset((str, Variable, int, Function, Arithmetic))
 _HINTS_AFTER_STATEMENT = {
     ",": "join conditions with &",
@@ -111,7 +113,7 @@ _HINTS_AFTER_STATEMENT = {
 
 
 def is_name(token: str) -> bool:
-    return token not in RESERVED and is_word(token) and not NUMBER.fullmatch(token)
+    return token not in RESERVED and (token.isidentifier() or (is_word(token) and not NUMBER.fullmatch(token)))
 
 
 def operation(name: str, arguments: tuple[Term, ...]) -> Term:
@@ -135,7 +137,7 @@ def as_call(tree: object) -> Function | None:
 class ExpressionParser(Tokens):
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file, _TOKEN, "#")
-        self.tokens = [_SPELLINGS.get(token, token) for token in self.tokens]
+        self.tokens = list(map(_SPELLINGS.get, self.tokens, self.tokens))
         self._in_question = False
         self._scope: list[str] = []
         # Within one statement: every name that was bound, and the tokens that were read as constants.
@@ -160,6 +162,13 @@ class ExpressionParser(Tokens):
 
     def term(self, loosest: int = SUM) -> Term:
         start = self.at
+        token, following = self.tokens[start], self.tokens[start + 1]
+        if following != "(" and PRECEDENCE.get(following, 0) < loosest:
+            # Most terms are one token.
+            if token.isdigit() and token.isascii():
+                return self.number()
+            if token.isidentifier() and token not in _SPECIAL:
+                return self._named(token)  # type: ignore[return-value]
         return self._as_term(self._expression(loosest), start)
 
     def _as_formula(self, tree: Formula | Term, start: int) -> Formula:
@@ -171,8 +180,8 @@ class ExpressionParser(Tokens):
             if self._constant_tokens and self._constant_tokens[-1] >= start:
                 self._constant_tokens.pop()
             return Atom(tree)
-        if type(tree) is Compare:
-            return tree
+        if type(tree) in _COMMON_FORMULAS:
+            return tree  # type: ignore[return-value]
         if call := as_call(tree):
             return Atom(call.name, call.arguments)
         if isinstance(tree, Given | Without):
@@ -193,8 +202,11 @@ class ExpressionParser(Tokens):
 
     def _expression(self, loosest: int) -> Formula | Term:
         outer_depth, start = self.depth, self.at
-        self.deeper()
-        tree = self._operand()
+        self.depth += 1
+        if self.depth > MAX_NESTING:
+            self.deeper()
+        token = self.tokens[start]
+        tree = self._named(token) if token.isidentifier() and token not in RESERVED else self._operand()
         while (level := PRECEDENCE.get(self.tokens[self.at], 0)) >= loosest:
             if level >= SUM:
                 tree = self._arithmetic(self._as_term(tree, start), level)
@@ -265,8 +277,6 @@ class ExpressionParser(Tokens):
         token = self.tokens[self.at]
         if token in RESERVED:
             return self._conditional() if token == "if" else self._keyword(token)
-        if token.isidentifier():
-            return self._named(token)
         if token[:1] == "?" and is_word(token[1:]):
             self.at += 1
             return Variable(token)
@@ -274,7 +284,12 @@ class ExpressionParser(Tokens):
             return self.number()
         if self.take("("):
             start, tree = self.at, self._whole()
-            if not isinstance(unscoped(tree), Formula) and self.tokens[self.at + 1] != ")" and self.take(","):
+            if (
+                self.tokens[self.at] == ","
+                and self.tokens[self.at + 1] != ")"
+                and not isinstance(unscoped(tree), Formula)
+            ):
+                self.at += 1
                 return Tuple((self._as_term(tree, start), *self._arguments()))
             self.expect(")", _HINTS_AFTER_STATEMENT.get(self.tokens[self.at]))
             return tree
@@ -382,13 +397,14 @@ class ExpressionParser(Tokens):
 
     def _named(self, name: str) -> Formula | Term:
         self.at += 1
-        if not self.take("("):
+        if self.tokens[self.at] != "(":
             if name in self._scope:
                 return Variable(name)
             if self._in_question and name in EXTREMES and self._starts_a_value():
                 return Unary(name, self.term())
             self._constant_tokens.append(self.at - 1)
             return name
+        self.at += 1
         if (name in _AGGREGATES or name == "distinct") and (keyword := self._find_for()):
             part = self._comprehension(keyword)
             if name == "distinct":

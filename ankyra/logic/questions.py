@@ -38,7 +38,7 @@ def as_meant(problem: Problem) -> Problem:
     if problem.syntax != "ank":
         return problem
     names, question = _Names(problem.premises), problem.question
-    if any(map(names.about_solutions, subtrees(question))):
+    if any(type(part) in (Atom, Function) and names.about_solutions(part) for part in subtrees(question)):
         question = names.with_solutions(question)
     if (term := names.as_term(question)) is not None:
         question = ValueOf(term)

@@ -24,6 +24,7 @@ _ORDERS: dict[str, Callable[[Any, Any], bool]] = {
     ">": operator.gt,
     ">=": operator.ge,
 }
+_ON_WHOLE_NUMBERS: dict[str, Callable[[int, int], int]] = {"+": operator.add, "-": operator.sub, "*": operator.mul}
 
 
 class UndefinedError(Exception):
@@ -32,12 +33,16 @@ class UndefinedError(Exception):
 
 def exact(number: int | Fraction) -> int | Fraction:
     """The number as it is stored: an int if it is whole."""
+    if type(number) is int and -_TOO_LARGE < number < _TOO_LARGE:
+        return number
     if not (-_TOO_LARGE < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE):
         raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
     return number.numerator if number.denominator == 1 else number
 
 
 def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
+    if type(left) is int and type(right) is int and symbol in _ON_WHOLE_NUMBERS:
+        return exact(_ON_WHOLE_NUMBERS[symbol](left, right))
     if symbol in ("min", "max"):
         return left if compare("<=" if symbol == "min" else ">=", left, right, syntax) else right
     if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):

@@ -60,7 +60,8 @@ class Vocabulary:
                 self._declare(premise.statement, index)
             except TheoryError as error:
                 raise located(premise, error.message, error.hint) from None
-        self.arities = dict(self.unknowns.keys() | self.definitions.keys())
+        self.arities = dict([*self.unknowns, *self.definitions])
+        self.scalars = {name for name, arity in self.unknowns if not arity}
 
     def _declare(self, statement: Any, index: int) -> None:
         name = statement.name

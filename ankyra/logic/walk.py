@@ -1,6 +1,6 @@
 """Walking and rewriting syntax trees."""
 
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import replace
 from typing import Any, TypeVar, cast
 
@@ -80,7 +80,7 @@ BINDING = (Forall, Exists, Comprehension, Counted, Selection, Define)
 
 
 def children(tree: object) -> list[Any]:
-    if isinstance(tree, Choose):
+    if type(tree) is Choose:
         return [option for _, option in tree.options]
     found: list[Any] = []
     for field in _BRANCHES.get(type(tree), ()):
@@ -113,21 +113,22 @@ def constants(tree: object) -> list[Value]:
 def free_variables(tree: object) -> list[Variable]:
     """The variables that nothing in the tree binds, once each, in the order written."""
     found: dict[str, Variable] = {}
-
-    def visit(current: object, bound: frozenset[str]) -> None:
-        if isinstance(current, BINDING):
-            bound = bound.union(binder.variable.name for binder in current.binders)
-        for child in children(current):
-            if type(child) is Variable:
-                if child.name not in bound:
-                    found[child.name] = child
-            elif type(child) in _BRANCHES:
-                visit(child, bound)
-
-    if type(tree) is Variable:
-        return [tree]
-    visit(tree, frozenset())
+    _find_free((tree,), frozenset(), found)
     return list(found.values())
+
+
+def _find_free(trees: Iterable[Any], bound: frozenset[str], found: dict[str, Variable]) -> None:
+    for tree in trees:
+        kind = type(tree)
+        if kind is Variable:
+            if tree.name not in bound:
+                found[tree.name] = tree
+        elif kind is Atom:
+            _find_free(tree.arguments, bound, found)
+        elif kind in BINDING:
+            _find_free(children(tree), bound.union([binder.variable.name for binder in tree.binders]), found)
+        elif kind in _BRANCHES:
+            _find_free(children(tree), bound, found)
 
 
 def free_names(tree: object) -> frozenset[str]:

@@ -40,6 +40,6 @@ class Clause:
         # For a conflict of arithmetic, by cell.
         self.multipliers: dict[int, Number] | None = None
         # Whether it rests on a supposition.
-        self.temporary: bool = (
-            True in [hint.temporary for hint in hints] if hints else bool(source and source.inference == "suppose")
-        )
+        self.temporary: bool = source is not None and source.inference == "suppose"
+        if hints:
+            self.temporary = True in [hint.temporary for hint in hints]

@@ -8,6 +8,7 @@ from itertools import combinations
 from operator import eq, le
 from typing import Any
 
+from ankyra.engine.search.abbreviations import Abbreviations
 from ankyra.engine.search.clauses import IS_FALSE, IS_TRUE, Clause, Literal, Source
 from ankyra.engine.search.propagators import AllDifferent
 from ankyra.engine.search.tables import Table
@@ -42,12 +43,20 @@ class Encoder(TermEncoder):
         self.quantifiers: dict[Node, Quantifier] = {}
         self._tied: set[tuple[Node, bool]] = set()
         self._truth_tables: dict[Node, Table | None] = {}
+        # For atoms, and for comparisons of one cell.
+        self._literals: dict[Node, Literal | bool] = {}
+        self.abbreviations = Abbreviations()
 
     def state(self, source: Source) -> None:
         if type(source.claim) is Node:
             self._require(source.claim, True, {}, source)
         elif not source.claim:
             self.solver.add(Clause([], source))
+
+    def state_due(self) -> None:
+        """States the abbreviations that have come into use."""
+        while self.abbreviations.due:
+            self.state(self.abbreviations.due.pop())
 
     def _require(self, node: Node, sign: bool, unless: dict[int, int], source: Source | None) -> None:
         """Adds clauses that give the formula this truth value, unless one of those literals holds."""
@@ -65,44 +74,44 @@ class Encoder(TermEncoder):
                 self._require_one(
                     (*_alternatives(one, not value), *_alternatives(other, value == sign)), unless, source
                 )
-        elif op in ("=", "<=") and (table := self._truth_table(node)) and table.cells[1:]:
+        elif self._is_compound(node):
+            table: Any = self._truth_tables[node]
             one, other = table.cells
-            is_apart = one not in unless and other not in unless
-            for one_values, other_values in self.tables.supports(table.values, len(self.values[other]), sign):
-                if is_apart and one_values and other_values:
-                    self.solver.add(Clause([(one, one_values), (other, other_values), *unless.items()], source))
+            rest, add = [*unless.items()], self.solver.add
+            for ones, others in self.tables.supports(table.values, len(self.values[other]), sign):
+                if ones and others and one not in unless and other not in unless:
+                    add(Clause([(one, ones), (other, others), *rest], source))
                 else:
-                    self.add(
-                        unless | {one: unless.get(one, 0) | one_values, other: unless.get(other, 0) | other_values},
-                        source,
-                    )
+                    self.add(unless | {one: unless.get(one, 0) | ones, other: unless.get(other, 0) | others}, source)
         else:
             self._require_one(((node, sign),), unless, source)
 
     def _require_one(self, alternatives: Sequence[_Signed], unless: dict[int, int], source: Source | None) -> None:
         """The last alternative that is no literal is written out in place, if that is short. The others get cells."""
-        literals, is_short = dict(unless), len(alternatives) + len(unless) <= _MAX_REPEATED
-        in_place = next(filter(self._is_compound, reversed(alternatives)), None) if is_short else None
-        for alternative in alternatives:
-            if alternative is in_place:
-                continue
-            node, sign = alternative
-            literal = self.literal(node, sign)
-            if isinstance(literal, bool):
-                if literal is sign:
+        literals, compound, full, known = unless.copy(), [], self.full, self._literals
+        for node, sign in alternatives:
+            if (literal := known.get(node)) is None:
+                if self._is_compound(node):
+                    compound.append((node, sign))
+                    continue
+                literal = self.literal(node, sign)
+            if type(literal) is tuple:
+                cell, values = literal
+                values = literals[cell] = literals.get(cell, 0) | (values if sign else full[cell] ^ values)
+                if not self.solver.lasting[cell] & ~values:
                     return
-                continue
-            cell, values = literal
-            literals[cell] = values = literals.get(cell, 0) | (values if sign else self.all_of(cell) ^ values)
-            if values == self.all_of(cell):
+            elif literal is sign:
                 return
+        in_place = compound.pop() if compound and len(alternatives) + len(unless) <= _MAX_REPEATED else None
+        for node, sign in compound:
+            cell, _ = self.literal(node, sign)  # type: ignore[misc]
+            literals[cell] = literals.get(cell, 0) | (IS_TRUE if sign else IS_FALSE)
         if in_place:
             self._require(*in_place, literals, source)
         else:
             self.add(literals, source)
 
-    def _is_compound(self, alternative: _Signed) -> bool:
-        node = alternative[0]
+    def _is_compound(self, node: Node) -> bool:
         if node.op in ("=", "<="):
             return (table := self._truth_table(node)) is not None and len(table.cells) == 2
         return node.op in ("and", "or", "iff")
@@ -111,21 +120,26 @@ class Encoder(TermEncoder):
         """Says that the formula is true. It, or its opposite, forces the formula for each of the signs."""
         op = formula.op
         if op == "not":
-            inner = self.literal(formula.args[0], *(not sign for sign in signs))
-            return not inner if type(inner) is bool else (inner[0], self.all_of(inner[0]) ^ inner[1])
-        if op in ("=", "<=") and (table := self._truth_table(formula)) and not table.cells[1:]:
-            masks = self.tables.masks(table.values)
-            return (table.cells[0], masks[True]) if len(masks) == 2 else True in masks
-        if (cell := self.cells.get(formula)) is None:
+            inner = self.literal(formula.args[0], *[not sign for sign in signs])
+            return not inner if isinstance(inner, bool) else (inner[0], self.full[inner[0]] ^ inner[1])
+        if op in ("=", "<="):
+            self._truth_table(formula)
+        if (found := self._literals.get(formula)) is not None:
+            return found
+        if op == "atom":
+            self.atoms.append((formula, cell := self.new_cell(formula, _TRUTHS)))
+            self._literals[formula] = cell, IS_TRUE
+            self.abbreviations.use(formula)
+            if Node in map(type, formula.args):
+                self.enter(formula)
+            return cell, IS_TRUE
+        if formula not in self.cells:
             cell = self.new_cell(formula, _TRUTHS)
-            if op == "atom":
-                self.atoms.append((formula, cell))
-                if Node in map(type, formula.args):
-                    self.enter(formula)
-            else:
-                self.solver.decisions.prefer(cell, IS_FALSE if signs[0] or op == "=" else IS_TRUE)
-                self._introduce(formula, cell)
-        for sign in signs if op != "atom" else ():
+            if not signs[0] and op != "=":
+                self.solver.decisions.prefer(cell, IS_TRUE)
+            self._introduce(formula, cell)
+        cell = self.cells[formula]
+        for sign in signs:
             if (formula, sign) not in self._tied:
                 self._tied.add((formula, sign))
                 self._tie_formula(formula, cell, sign)
@@ -133,15 +147,18 @@ class Encoder(TermEncoder):
 
     def _truth_table(self, node: Node) -> Table | None:
         if node not in self._truth_tables:
-            self._truth_tables[node] = self._tabulate_comparison(node)
+            table = self._truth_tables[node] = self._tabulate_comparison(node)
+            if table and len(table.cells) < 2:
+                masks = self.tables.masks(table.values)
+                self._literals[node] = (table.cells[0], masks[True]) if len(masks) == 2 else True in masks
         return self._truth_tables[node]
 
     def _tabulate_comparison(self, node: Node) -> Table | None:
         one, other = node.args
         is_number = is_numeric(one) and is_numeric(other)
         test: Any = eq if node.op == "=" else le if is_number else self.ground.in_order
-        if is_number and (self.listings or not (_is_plain(one) and _is_plain(other))):
-            table = self.form_table(self.known.linear((one, 1), (other, -1)))
+        if is_number and not (_is_plain(one) and _is_plain(other)):
+            table = self.form_table(self.difference(one, other))
             return table and self.tables.joined(test, test, table, self.tables.constant(0))
         left, right = self.table(one), self.table(other)
         if left is None or right is None:
@@ -165,10 +182,12 @@ class Encoder(TermEncoder):
                 for arg in node.args:
                     self.enter(arg)
                 self.equations.append((node, cell))
+            elif None not in map(self.single, (parts := self.difference(*node.args).parts)):
+                pass  # Each direction that is needed gets its own propagator.
             elif (truth := self.known.truth(node)) is not None:
                 self.add({cell: IS_TRUE if truth else IS_FALSE}, None)
                 self._tied.update(((node, True), (node, False)))
-            elif None in map(self.single, (parts := self.known.linear((node.args[0], 1), (node.args[1], -1)).parts)):
+            else:
                 self.enter_parts(parts)
                 self._tied.update(((node, True), (node, node.op == "=")))
                 self.linear.add_comparison(cell, self._inequalities(node, True), self._inequalities(node, False))
@@ -195,9 +214,10 @@ class Encoder(TermEncoder):
             source = Source("definition", self.ground.definition(node), node)
             self._require_one([(side, False) for side in sides], opposite, source)  # type: ignore[misc]
         else:
-            for form, strict in self._inequalities(node, sign):
-                terms: Any = [(self.single(part), factor) for part, factor in form.parts.items()]
-                self.bound_sum((cell, IS_TRUE if sign else IS_FALSE), terms, form.constant, strict)
+            form = self.difference(*node.args)
+            terms: Any = [(self.single(part), factor) for part, factor in form.parts.items()]
+            for side in (1, -1) if op == "=" else (1 if sign else -1,):
+                self.bound_sum((cell, IS_TRUE if sign else IS_FALSE), terms, form.constant, side, not sign)
 
     def _all_different(self, node: Node, cell: int) -> bool:
         tables: list[Any] = list(map(self.single, node.args))

@@ -56,7 +56,7 @@ def _best_in_this_case(prover: _Prover, term: Node, sign: int) -> Number | None:
     linear, form = encoder.linear, encoder.known.linear((term, sign))
     system, mark = linear.system, linear.system.mark()
     if encoder.products or not all(part in linear.variables for part in form.parts):
-        return prover.value(prover.worlds[-1], term)  # type: ignore[no-any-return]
+        return prover.worlds[-1].value(term)  # type: ignore[no-any-return]
     values = system.values()
     for variable in (variable for part, variable in linear.variables.items() if part.kind is WHOLE):
         for upper in (False, True):

@@ -25,11 +25,15 @@ def unknowns_in(node: object, found: dict[Node, tuple[Node, ...]]) -> tuple[Node
 
 def presolve(known: Knowledge, sources: Sequence[Source], inside: dict[Node, tuple[Node, ...]]) -> dict[Node, Source]:
     """Sets `known.domains`, and returns the step behind each."""
+
+    def is_listed(unknown: Node) -> bool:
+        return type(known.sort_of(unknown)) is frozenset
+
     pending: deque[tuple[Node, Source]] = deque()
     mentions: dict[Node, list[tuple[Node, Source]]] = {}
     for source in sources:
         for part in conjuncts(source.claim) if type(source.claim) is Node else ():
-            if part.op in ("=", "<=", "not"):
+            if part.op in ("=", "<=", "not") and not all(map(is_listed, unknowns_in(part, inside))):
                 pending.append((part, source))
                 for unknown in unknowns_in(part, inside):
                     mentions.setdefault(unknown, []).append(pending[-1])
@@ -39,8 +43,7 @@ def presolve(known: Knowledge, sources: Sequence[Source], inside: dict[Node, tup
     visits, waiting, time = dict.fromkeys(pending, 0), set(pending), 0
 
     def settle(unknown: Node, most: int) -> bool:
-        is_listed = type(unknown.members) is tuple or type(known.sort_of(unknown)) is frozenset
-        values = None if is_listed else as_values(known.possible(unknown), unknown)
+        values = None if is_listed(unknown) else as_values(known.possible(unknown), unknown)
         if values is None or len(values) > most:
             return False
         uses = [source for _, source in sorted(behind[unknown].items())]

@@ -2,14 +2,11 @@
 
 from bisect import bisect_left, bisect_right
 from collections.abc import Sequence
-from itertools import accumulate
-from operator import or_
+from math import lcm
 from typing import Any
 
 from ankyra.engine.search.clauses import IS_FALSE, IS_TRUE, Clause, Literal
 from ankyra.engine.search.solver import Propagator, Solver
-
-_FEW_LEVELS = 12
 
 
 class AllDifferent(Propagator):
@@ -52,15 +49,17 @@ class AllDifferent(Propagator):
 
 
 class AtMost(Propagator):
-    """A sum of whole numbers, each given by one cell's value, is at most a bound."""
+    """A sum of numbers, each given by one cell's value, is at most a bound, or less."""
 
-    def __init__(self, guard: Literal | None, terms: Sequence[tuple[int, dict[int, int]]], bound: int) -> None:
-        self._guard, self._bound = guard, bound
-        # For each term, its values in order, and for each of them the bits that give no more.
-        self._terms = []
-        for cell, masks in terms:
-            values = sorted(masks)
-            self._terms.append((cell, values, list(accumulate(map(masks.__getitem__, values), or_))))
+    def __init__(
+        self, guard: Literal | None, terms: Sequence[tuple[int, list[Any], list[int]]], bound: Any, strict: bool
+    ) -> None:
+        """Each term is a cell and its `Tables.levels`."""
+        scale = lcm(bound.denominator, *{value.denominator for _, values, _ in terms for value in values})
+        if scale > 1:
+            terms = [(cell, [int(value * scale) for value in values], masks) for cell, values, masks in terms]
+        self._guard, self._terms, self._bound = guard, terms, int(bound * scale) - strict
+        self._widest = max([values[-1] - values[0] for _, values, _ in terms], default=0)
 
     def propagate(self, solver: Solver, changed: list[int] | None) -> Clause | None:
         domains, guard = solver.domains, self._guard
@@ -69,16 +68,14 @@ class AtMost(Propagator):
         slack, lows = self._bound, []
         for cell, values, masks in self._terms:
             domain, low = domains[cell], 0
-            if len(masks) > _FEW_LEVELS:
-                low = bisect_left(masks, 1, key=domain.__and__)
-            while not masks[low] & domain:
-                low += 1
+            if not masks[0] & domain:
+                low = 1 if masks[1] & domain else bisect_left(masks, 1, key=domain.__and__)
             lows.append(low)
             slack -= values[low]
         if slack < 0:
             reason = self._explain, lows, -1, 0, slack
-            return solver.imply(guard[0], guard[1] ^ 3, reason) if guard else solver.imply(0, 0, reason)
-        if guard and domains[guard[0]] != guard[1]:
+            return solver.imply(guard[0], guard[1] ^ 3, reason) if guard else solver.imply(self._terms[0][0], 0, reason)
+        if slack >= self._widest or (guard and domains[guard[0]] != guard[1]):
             return None
         for at, (cell, values, masks) in enumerate(self._terms):
             if values[-1] > (most := values[lows[at]] + slack):

@@ -35,19 +35,22 @@ _EFFORT_TO_MINIMISE = 200_000
 _MAX_TO_REMARK_ON = 30
 
 
-def prove_by_cases(core: Core, by_rules: Callable[[Problem], Proof], deadline: Deadline) -> Proof:
-    """`by_rules` proves the problem of the closed strata."""
+def prove_by_cases(
+    core: Core, by_rules: Callable[[Problem], Proof], deadline: Deadline
+) -> tuple[Proof, Grounder | None]:
+    """`by_rules` proves the problem of the closed strata. The kernel may go on with the grounder: it is its own."""
     closed = derived = None
     if core.usage.closes:
         core, strata = split_closed(core)
         closed = by_rules(strata).argument
         if closed.outcome == "inconsistent":
-            return Proof(core.problem, Argument("inconsistent", method="cases", closed=closed))
+            return Proof(core.problem, Argument("inconsistent", method="cases", closed=closed)), None
         findings = check_rules(strata, closed, deadline).findings
         assert isinstance(findings, Findings)
         derived = findings.derived.only_derived()
     try:
-        return Proof(core.problem, _Prover(Grounder(core, derived, deadline)).argument(closed))
+        ground = Grounder(core, derived, deadline)
+        return Proof(core.problem, _Prover(ground).argument(closed)), None if closed else ground
     except UndefinedError as fault:
         raise TheoryError(f"in a case that the question raises, {fault}") from None
     except RecursionError:
@@ -69,12 +72,13 @@ class _Prover(Evidence):
 
     def find(self, claims: tuple[Truth, ...]) -> World | Refutation:
         self.search.suppose(claims)
-        return self._run(claims, claims)
+        return self._run(claims)
 
-    def _run(self, claims: Sequence[Truth], noted: Sequence[Truth]) -> World | Refutation:
+    def _run(self, claims: Sequence[Truth]) -> World | Refutation:
         found = race(self.search, self.dropped, claims)
         if isinstance(found, Model):
-            self.note(world := World(self.ground, found, self.plans), noted)
+            self.worlds.append(world := World(self.ground, found, self.plans))
+            self.satisfying[world, self.dropped] = True
             return world
         assert found
         self.add_refutation(
@@ -94,7 +98,7 @@ class _Prover(Evidence):
         ways = dict.fromkeys(self.agreement(terms, world) for world in self.worlds if self.fits(world))
         claims = list(self.in_scope(list(map(ground.negation, ways))))
         self.search.suppose(claims)
-        while False not in claims[-1:] and isinstance(world := self._run(claims, self.in_scope(())), World):
+        while False not in claims[-1:] and isinstance(world := self._run(claims), World):
             if len(claims) >= _MAX_SOLUTIONS:
                 raise LimitError(f"there are more than {_MAX_SOLUTIONS:,} solutions to count")
             claims.append(ground.negation(self.agreement(terms, world)))
@@ -165,8 +169,8 @@ class _Prover(Evidence):
                     claims.append(ground.negation(beyond))
             world = self.worlds[0]
             for unknown in [each for each in encoder.calls if each is not term and Node not in map(type, each.args)]:
-                known, settled = (ground.equal(each, self.value(world, each)) for each in (unknown, term))
-                if not world.is_anonymous(self.value(world, unknown)):
+                known, settled = (ground.equal(each, world.value(each)) for each in (unknown, term))
+                if not world.is_anonymous(world.value(unknown)):
                     is_enough = self.find((known, ground.negation(settled)))
                     claims += [ground.implication(known, settled)] if isinstance(is_enough, Refutation) else []
         return tuple(ground.written(claim) for claim in claims if type(claim) is Node and self.must(claim))

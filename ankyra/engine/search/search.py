@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import Counter
 from collections.abc import Generator, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import filterfalse
 from typing import Any
 
 from ankyra.engine.search.candidate import Candidate
@@ -64,7 +65,11 @@ class Search:
         for index, formula in enumerate(ground.core.formulas):
             if formula is not s.TRUE and not dropped >> index & 1:
                 try:
-                    self._read(formula, {}, index, (), sources)
+                    for row, claim in ground.instances(index).items():
+                        if isinstance(claim, tuple):
+                            self._universals.append(_Universal(*claim, index, row))
+                        else:
+                            sources.append(Source("instance", claim, None, row, index))
                 except (UndefinedError, UnsupportedError) as error:
                     raise self._in_premise(error, index) from None
         sorts = ground.vocabulary.sorts
@@ -73,25 +78,14 @@ class Search:
         ):
             self.encoder.listings.update(presolve(self.encoder.known, sources, self.inside))
         self.presolved = dict(self.encoder.listings)
-        for source in sources:
+        if not ground.core.usage.quantifies:
+            sources = list(filterfalse(self.encoder.abbreviations.defer, sources))
+        # Plain facts go first, since they spare the clauses that they satisfy.
+        for source in sorted(sources, key=lambda source: getattr(source.claim, "op", "") in ("or", "iff", "and")):
             ground.deadline.check()
             self.encoder.state(source)
         for unknown in self.presolved:
             self.encoder.table(unknown)
-
-    def _read(
-        self, tree: Any, bindings: Bindings, premise: int, terms: tuple[Ground, ...], sources: list[Source]
-    ) -> None:
-        if type(tree) is not s.Forall:
-            if (claim := self.ground.formula(tree, bindings)) is not True:
-                sources.append(Source("instance", claim, None, terms, premise))
-        elif self.ground.is_endless(tree):
-            self._universals.append(_Universal(tree, bindings, premise, terms))
-        else:
-            for inner in self.ground.each(tree.binders, bindings):
-                self._read(
-                    tree.body, inner, premise, (*terms, *[inner[b.variable.name] for b in tree.binders]), sources
-                )
 
     def _in_premise(self, error: Exception, index: int) -> Exception:
         premise = self.ground.core.problem.premises[index]
@@ -117,6 +111,7 @@ class Search:
         encoder, solver = self.encoder, self.encoder.solver
         self._name_witnesses()
         while True:
+            encoder.state_due()
             conflicts = solver.conflicts
             solved = solver.solve(_CONFLICTS_A_ROUND + conflicts // 4)
             if solver.refutation:
@@ -130,7 +125,8 @@ class Search:
                     model = candidate.model()
                     missing = self._instances(candidate, model) if self._universals or encoder.quantifiers else []
                     if not missing:
-                        return model
+                        waiting = encoder.abbreviations.waiting
+                        return encoder.abbreviations.completed(World(self.ground, model, {})) if waiting else model
                 solver.restart()
                 self.work += 4 * len(missing)
                 for source in missing:

@@ -44,6 +44,8 @@ class Solver:
     def __init__(self, deadline: Deadline) -> None:
         self.deadline = deadline
         self.domains: list[int] = []
+        # The domains at level 0, or wider: a clause that these satisfy is of no use.
+        self.lasting: list[int] = self.domains
         self.trail: list[Change] = []
         self.decisions = Decisions(self.domains)
         self.theory: Propagator | None = None
@@ -67,6 +69,8 @@ class Solver:
 
     def cell(self, size: int) -> int:
         self.domains.append((1 << size) - 1)
+        if self._root:
+            self.lasting.append((1 << size) - 1)
         self._watches.append(defaultdict(list))
         self._listeners.append([])
         self._latest.append(-1)
@@ -83,10 +87,12 @@ class Solver:
     def add(self, clause: Clause) -> None:
         """The solver must be at its root."""
         domains, literals = self.domains, clause.literals
+        if len(literals) > 1 and domains[literals[0][0]] & literals[0][1] and domains[literals[1][0]] & literals[1][1]:
+            self._watch(clause)
+            return
         left = [literal for literal in literals if domains[literal[0]] & literal[1]]
         if len(left) > 1:
-            if len(left) < len(literals):
-                literals[:] = left + [literal for literal in literals if not domains[literal[0]] & literal[1]]
+            literals[:] = left + [literal for literal in literals if not domains[literal[0]] & literal[1]]
             self._watch(clause)
             return
         if self._root and not clause.temporary:
@@ -97,9 +103,9 @@ class Solver:
             self._refute(clause)
 
     def _watch(self, clause: Clause) -> None:
-        (one, one_values), (other, other_values) = clause.literals[:2]
-        self._watches[one][one_values].append(clause)
-        self._watches[other][other_values].append(clause)
+        one, other = clause.literals[0], clause.literals[1]
+        self._watches[one[0]][one[1]].append(clause)
+        self._watches[other[0]][other[1]].append(clause)
         if clause.temporary:
             self._temporary.append(clause)
 
@@ -137,13 +143,14 @@ class Solver:
         if self.refutation is None and (conflict := self._propagate()):
             self._refute(conflict)
         self._levels.append(len(self.trail))
-        self._root = 1
+        self._root, self.lasting = 1, self.domains.copy()
 
     def withdraw(self) -> None:
         self._backtrack(0)
-        self._root = 0
-        self._unwatch(self._temporary)
-        self._learnt = [each for each in self._learnt if not each[1].temporary]
+        self._root, self.lasting = 0, self.domains
+        if self._temporary:
+            self._unwatch(self._temporary)
+            self._learnt = [each for each in self._learnt if not each[1].temporary]
         self._facts = {at: fact for at, fact in self._facts.items() if at < len(self.trail)}
         if self.refutation and self.refutation.temporary:
             self.refutation = None
@@ -311,9 +318,12 @@ class Solver:
         self.imply(cell, literals[0][1], clause)
 
     def _removals(self, cell: int, values: int, before: int) -> list[int]:
-        found = []
-        while (before := self._removal(cell, values, before)) >= 0:
-            found.append(before)
+        found, at = [], self._latest[cell]
+        while at >= 0:
+            _, old, new, _, earlier = self.trail[at]
+            if at < before and (old ^ new) & values:
+                found.append(at)
+            at = earlier
         return found
 
     def _fact(self, position: int) -> Clause:

@@ -3,6 +3,8 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Sequence
+from itertools import accumulate
+from operator import or_
 from typing import Any, NamedTuple
 
 from ankyra.logic.deadline import Deadline
@@ -60,6 +62,13 @@ class Tables:
                 masks[value] = masks.get(value, 0) | 1 << bit
             made = self._made[key] = masks, values
         return made[0]  # type: ignore[no-any-return]
+
+    def levels(self, values: Sequence[Any], factor: Any) -> tuple[list[Any], list[int]]:
+        """The multiples of the values in order, and for each of them the bits that give no more."""
+        if (made := self._made.get(key := ("levels", id(values), factor))) is None:
+            ordered = sorted((factor * value, mask) for value, mask in self.masks(values).items())
+            made = self._made[key] = [value for value, _ in ordered], list(accumulate((m for _, m in ordered), or_))
+        return made
 
     def supports(self, truths: Sequence[bool], width: int, sign: bool) -> list[tuple[int, int]]:
         """Clauses, as a mask for each of the two cells, which keep just the values that the other cell can go with."""

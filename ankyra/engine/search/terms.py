@@ -6,7 +6,7 @@ from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from functools import cached_property, partial
 from itertools import product
-from math import lcm, prod
+from math import prod
 from operator import add
 from typing import TYPE_CHECKING, Any
 
@@ -41,7 +41,9 @@ class TermEncoder(ABC):
         # For each cell, what it stands for and its values.
         self.subjects: list[Node] = []
         self.values: list[Sequence[Any]] = []
+        self.full: list[int] = []
         self.cells: dict[Node, int] = {}
+        self._differences: dict[tuple[Ground, Ground], Form] = {}
         # The step that lists a term's values, where no sort does.
         self.listings: dict[Node, Source] = {}
         self.arithmetic: Linear | None = None
@@ -65,6 +67,7 @@ class TermEncoder(ABC):
     def new_cell(self, subject: Node, values: Sequence[Any]) -> int:
         self.subjects.append(subject)
         self.values.append(values)
+        self.full.append((1 << len(values)) - 1)
         cell = self.cells[subject] = self.solver.cell(len(values))
         return cell
 
@@ -82,8 +85,7 @@ class TermEncoder(ABC):
         if type(term) is not Node:
             return self.tables.constant(term)
         if term not in self._table_of:
-            found = self._tabulate(term)
-            self._table_of.setdefault(term, found)
+            return self._table_of.setdefault(term, self._tabulate(term))
         return self._table_of[term]
 
     def known_table(self, term: Node) -> Table | None:
@@ -94,7 +96,7 @@ class TermEncoder(ABC):
             return self._leaf(node)
         found = None
         if node.op == "sum":
-            found = self.form_table(self.known.linear((node, 1)))
+            found = self.form_table(self.difference(node, 0))
         elif node.op == "if":
             found = self._choice(*node.args)
         elif None in (tables := list(map(self.table, node.args))):
@@ -113,7 +115,7 @@ class TermEncoder(ABC):
             values, self.known.domains[node] = self.universe, self._everything
         if values is None:
             return None
-        if values[1:2]:
+        if len(values) > 1:
             self._table_of[node] = Table((self.new_cell(node, values),), values)
         else:
             self._table_of[node] = self.tables.constant(values[0])
@@ -137,10 +139,26 @@ class TermEncoder(ABC):
             return self.tables.mapped(op, lambda value: compute(op, (value,)), one)
         return self.tables.joined(op, lambda *pair: compute(op, pair), one, other)
 
+    def difference(self, one: Ground, other: Ground) -> Form:
+        """As `known.linear` gives it, but quicker where every part has a table."""
+        if (form := self._differences.get((one, other))) is None:
+            form = Form({}, 0)
+            total = self.ground.total(((one, 1), (other, -1))) if other != 0 else one
+            if type(total) is not Node:
+                form.constant = total  # type: ignore[assignment]
+            elif total.op == "sum":
+                form = Form(dict(zip(total.args, total.name[1], strict=True)), total.name[0])
+            else:
+                form.parts[total] = 1
+            if any(part.op in ("*", "/") or not ((table := self.table(part)) and table.cells) for part in form.parts):
+                form = self.known.linear((one, 1), (other, -1))
+            self._differences[one, other] = form
+        return form
+
     def form_table(self, form: Form) -> Table | None:
-        total: Table | None = self.tables.constant(exact(form.constant))
         if len(form.parts) > 2:
             return None
+        total: Table | None = self.tables.constant(exact(form.constant))
         for part, factor in form.parts.items():
             if total is None or (table := self.table(part)) is None:
                 return None
@@ -166,7 +184,7 @@ class TermEncoder(ABC):
             return Table((self.cells[node],), self.values[self.cells[node]])
         inputs: list[Any] = []
         if node.op == "sum":
-            form = self.known.linear((node, 1))
+            form = self.difference(node, 0)
             inputs = list(map(self.single, form.parts))
         elif node.op == "if" or node.args[2:]:
             inputs = [self.table(arg) for arg in node.args if type(arg) is not Node or arg.kind is not FORMULA]
@@ -183,8 +201,8 @@ class TermEncoder(ABC):
         self._table_of.setdefault(node, table)
         if node.op == "sum":
             terms = [*zip(inputs, form.parts.values(), strict=True), (table, -1)]
-            self.bound_sum(None, terms, form.constant, False)
-            self.bound_sum(None, [(each, -factor) for each, factor in terms], -form.constant, False)
+            for side in (1, -1):
+                self.bound_sum(None, terms, form.constant, side)
         elif node.op == "if" or node.args[2:]:
             self.define(node)
         else:
@@ -199,34 +217,30 @@ class TermEncoder(ABC):
             literals = {cell: results.get(compute(op, [value for value, _ in row]), 0)}
             for table, (_, mask) in zip(inputs, row, strict=True):
                 for each in table.cells:
-                    literals[each] = literals.get(each, 0) | self.all_of(each) ^ mask
+                    literals[each] = literals.get(each, 0) | self.full[each] ^ mask
             self.add(literals, None)
 
-    def all_of(self, cell: int) -> int:
-        return (1 << len(self.values[cell])) - 1
-
     def add(self, literals: dict[int, int], source: Source | None) -> None:
-        values = self.values
-        kept = []
-        for literal in literals.items():
-            if literal[1] + 1 == 1 << len(values[literal[0]]):
+        lasting, kept = self.solver.lasting, []
+        for cell, values in literals.items():
+            if not lasting[cell] & ~values:
                 return
-            if literal[1]:
-                kept.append(literal)
+            if values:
+                kept.append((cell, values))
         self.solver.add(Clause(kept, source))
 
-    def bound_sum(self, guard: Literal | None, terms: Sequence[tuple[Table, Any]], constant: Any, strict: bool) -> None:
-        """The constant and the multiples of the tables sum to at most 0, or to less."""
-        constant += sum(factor * table.values[0] for table, factor in terms if not table.cells)
-        scaled = [
-            (t.cells[0], [(k * v, mask) for v, mask in self.tables.masks(t.values).items()])
-            for t, k in terms
-            if t.cells
-        ]
-        scale = lcm(constant.denominator, *{value.denominator for _, masks in scaled for value, _ in masks})
-        whole = [(cell, {int(value * scale): mask for value, mask in masks}) for cell, masks in scaled]
-        cells = dict.fromkeys([cell for cell, _ in whole] + ([guard[0]] if guard else []))
-        self.solver.listen(AtMost(guard, whole, int(-constant * scale) - strict), cells)
+    def bound_sum(
+        self, guard: Literal | None, terms: Sequence[tuple[Table, Any]], constant: Any, side: int, strict: bool = False
+    ) -> None:
+        """The constant and the multiples of the tables, times `side`, sum to at most 0, or to less."""
+        levels, cells = [], dict.fromkeys(guard[:1] if guard else ())
+        for table, factor in terms:
+            if table.cells:
+                levels.append((table.cells[0], *self.tables.levels(table.values, side * factor)))
+                cells[table.cells[0]] = None
+            else:
+                constant += factor * table.values[0]
+        self.solver.listen(AtMost(guard, levels, -side * constant, strict), cells)
 
     # Terms that have no table.
 
@@ -318,7 +332,7 @@ class TermEncoder(ABC):
         """Has the solver try the formula this way first."""
         if type(formula) is Node and not isinstance(literal := self.literal(formula, True, False), bool):
             cell, values = literal
-            self.solver.decisions.saved[cell] = values if sign else self.all_of(cell) ^ values
+            self.solver.decisions.saved[cell] = values if sign else self.full[cell] ^ values
 
 
 def _times(factor: Any, value: Any) -> Any:

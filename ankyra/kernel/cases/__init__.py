@@ -6,9 +6,7 @@ from ankyra.kernel.argument import require
 from ankyra.kernel.cases.evidence import Evidence, Refutation
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.cases.steps import Line, Steps
-from ankyra.kernel.evaluation import View
 from ankyra.logic.core import Core
-from ankyra.logic.deadline import Deadline
 from ankyra.logic.proof import Argument, Logic
 
 
@@ -28,8 +26,7 @@ class Cases:
     minimal: bool
 
 
-def check_cases(core: Core, argument: Argument, derived: View | None, deadline: Deadline) -> Cases:
-    ground = Grounder(core, derived, deadline)
+def check_cases(ground: Grounder, argument: Argument) -> Cases:
     lines = Steps(ground, argument.steps).lines
     require(not argument.complete, "an argument by cases has no tables of its own")
     require(all(0 <= at < len(lines) and lines[at].claim == {} for at in argument.grounds), "a ground is not `false`")

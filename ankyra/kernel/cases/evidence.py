@@ -13,7 +13,8 @@ from itertools import product
 from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder
-from ankyra.kernel.cases.nodes import FORMULA, Ground, Node, Truth
+from ankyra.kernel.cases.joins import plan
+from ankyra.kernel.cases.nodes import Ground, Node, Truth
 from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
@@ -29,7 +30,7 @@ from ankyra.logic.walk import subtrees
 _MAX_NAMED = 100_000
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Refutation:
     """These suppositions and premises, one bit each, cannot all hold. `step` is where that is shown."""
 
@@ -38,7 +39,7 @@ class Refutation:
     suppositions: frozenset[Truth]
 
 
-@dataclass(frozen=True, slots=True)
+@dataclass(slots=True, eq=False)
 class Finding:
     """Whether the claims can hold, with the premises in `dropped` left out."""
 
@@ -61,8 +62,8 @@ class Evidence:
         self._option: str | None = None
         self._given: tuple[Truth, ...] = ()
         self.dropped = 0
-        self._known: dict[tuple[World, Any], Any] = {}
-        ground.ask = self._ask
+        # Whether each model satisfies the premises that are not dropped.
+        self.satisfying: dict[tuple[World, int], bool] = {}
 
     # What the engine supplies.
 
@@ -82,43 +83,38 @@ class Evidence:
         latest = max(refutation.suppositions, key=lambda claim: getattr(claim, "number", -1), default=True)
         self._refutations.setdefault(latest, []).append(refutation)
 
-    def value(self, world: World, node: Any) -> Any:
-        if type(node) is not Node:
-            return node
-        if (world, node) not in self._known:
-            self._known[world, node] = (world.formula if node.kind is FORMULA else world.term)(
-                self.ground.written(node), {}
-            )
-        return self._known[world, node]
-
     def fits(self, world: World, claims: Sequence[Truth] = ()) -> bool:
-        if not all(self.value(world, claim) for claim in (*claims, *self._given)):
+        if not (all(map(world.value, claims)) and all(map(world.value, self._given))):
             return False
-        if (key := (world, self.dropped)) not in self._known:
-            kept = (index for index in range(len(self.core.formulas)) if not self.dropped >> index & 1)
-            self._known[key] = all(map(world.satisfies, kept))
-        return self._known[key]  # type: ignore[no-any-return]
-
-    def note(self, world: World, claims: Sequence[Truth]) -> None:
-        """For the engine, which knows what its own models satisfy."""
-        self.worlds.append(world)
-        self._known.update(dict.fromkeys(((world, each) for each in (self.dropped, *claims)), True))
+        if (key := (world, self.dropped)) not in self.satisfying:
+            formulas, dropped = self.core.formulas, self.dropped
+            kept = [at for at, formula in enumerate(formulas) if formula is not s.TRUE and not dropped >> at & 1]
+            self.satisfying[key] = all(map(world.satisfies, kept))
+        return self.satisfying[key]
 
     def in_scope(self, claims: Sequence[Truth]) -> tuple[Truth, ...]:
-        return tuple(claim for claim in (*self._given, *claims) if claim is not True)
+        return tuple([claim for claim in (*self._given, *claims) if claim is not True])
 
     def possible(self, *claims: Truth) -> World | None:
         everything = self.in_scope(claims)
         if False in everything:
             return None
-        allowed = set(everything)
-        shown = (refutation for claim in (True, *everything) for refutation in self._refutations.get(claim, ()))
-        witness: World | Refutation | None = next(
-            (each for each in shown if each.suppositions <= allowed and not each.premises & self.dropped), None
-        )
-        witness = witness or next((w for w in self.worlds if self.fits(w, claims)), None) or self.find(everything)
+        witness = self._refutation(everything) or self._model(claims) or self.find(everything)
         self.findings.append(Finding(everything, self.dropped, witness, self._option))
         return witness if isinstance(witness, World) else None
+
+    def _refutation(self, claims: tuple[Truth, ...]) -> Refutation | None:
+        for claim in (True, *claims):
+            for refutation in self._refutations.get(claim, ()):
+                if refutation.suppositions.issubset(claims) and not refutation.premises & self.dropped:
+                    return refutation
+        return None
+
+    def _model(self, claims: tuple[Truth, ...]) -> World | None:
+        for world in self.worlds:
+            if self.fits(world, claims):
+                return world
+        return None
 
     def must(self, claim: Truth) -> bool:
         return self.possible(self.ground.negation(claim)) is None
@@ -162,7 +158,7 @@ class Evidence:
         return world
 
     def _only_value(self, term: Ground, defined: Truth) -> s.Value | None:
-        value: s.Value = self.value(world := self._some_solution(defined), term)
+        value: s.Value = (world := self._some_solution(defined)).value(term)
         is_same = self.ground.junction("and", (defined, self.ground.equal(term, value)))
         return value if not world.is_anonymous(value) and self.must(is_same) else None
 
@@ -171,7 +167,7 @@ class Evidence:
 
     def best(self, term: Ground, least: bool) -> Any:
         """The term's least or greatest value in the models so far."""
-        first, *values = (self.value(world, term) for world in self.worlds if self.fits(world))
+        first, *values = (world.value(term) for world in self.worlds if self.fits(world))
         for value in values:
             first = value if self.better(value, first, least) else first
         return first
@@ -208,7 +204,7 @@ class Evidence:
 
     def agreement(self, terms: Sequence[Any], world: World) -> Truth:
         """That the terms and atoms are as they are in the world."""
-        ground, values = self.ground, [self.value(world, term) for term in terms]
+        ground, values = self.ground, [world.value(term) for term in terms]
         if any(map(world.is_anonymous, values)):
             raise UnsupportedError("solutions cannot be told apart by things that have no name")
         same = (ground.equivalence if type(value) is bool else ground.equal for value in values)
@@ -225,7 +221,13 @@ class Evidence:
     # Whole questions.
 
     def answer(self) -> tuple[Outcome, tuple[Row, ...]]:
-        question = self.core.question
+        self.ground.ask = self._ask
+        try:
+            return self._answer(self.core.question)
+        finally:
+            self.ground.ask = None
+
+    def _answer(self, question: Any) -> tuple[Outcome, tuple[Row, ...]]:
         if self.possible() is None:
             return "inconsistent", ()
         if isinstance(question, Wanted):
@@ -255,7 +257,7 @@ class Evidence:
             terms, world = self._surveyed(tree.terms, {}), self._some_solution()
             if not self.must(self.agreement(terms, world)):
                 return "independent", ()
-            cells = ((show(self.ground.written(term)), self.value(world, term)) for term in terms)
+            cells = ((show(self.ground.written(term)), world.value(term)) for term in terms)
             return "table", tuple((name, ("no", "yes")[v] if type(v) is bool else v) for name, v in cells)
         value = self._only_value(self.ground.term(tree, {}), defined)
         return ("independent", ()) if value is None else ("value", ((value,),))
@@ -267,7 +269,7 @@ class Evidence:
         if is_modal:
             candidates = product(self._named(question), repeat=len(names))
         else:
-            world = self._some_solution()
+            world, self.plans[id(some)] = self._some_solution(), (some, plan(some, every=True))
             found = (tuple(each[name] for name in names) for each in world.deciding(some, {}))
             candidates = dict.fromkeys(row for row in found if not any(map(world.is_anonymous, row)))
         rows = []

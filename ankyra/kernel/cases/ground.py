@@ -6,7 +6,8 @@ This one reading serves proofs and models. A model gives every atom and unknown 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
-from itertools import combinations, product
+from itertools import combinations, product, repeat
+from math import prod
 from typing import Any, TypeAlias
 
 from ankyra.kernel.cases.nodes import (
@@ -34,6 +35,8 @@ from ankyra.logic.vocabulary import QUANTITY, holds, size
 from ankyra.logic.walk import free_names, rename_apart, substitute, subtrees
 
 Bindings: TypeAlias = dict[str, Ground]
+# A quantifier over an endless sort, and the values of the variables around it.
+Opened: TypeAlias = tuple[s.Forall, Bindings]
 WITNESS_KINDS = {"some": THING, "number": REAL, "whole": WHOLE}
 _MAX_BINDINGS = 20_000_000
 _MAX_LISTED = 10_000
@@ -48,7 +51,11 @@ class Grounder(Nodes):
     def __init__(self, core: Core, derived: View | None, deadline: Deadline) -> None:
         super().__init__(core.vocabulary)
         self.core, self.derived, self.deadline = core, derived, deadline
-        self._unknowns = core.vocabulary.unknowns
+        self._unknowns, self._scalars = core.vocabulary.unknowns, core.vocabulary.scalars
+        self._instances: dict[int, dict[tuple[Ground, ...], Truth | Opened]] = {}
+        self._ranges: dict[tuple[str, int], tuple[Any, str]] = {}
+        # The node behind each tree that `written` has made, by the tree's id.
+        self.behind: dict[int, Node] = {}
         # Answers `could`, `must` and their kind, while a question is read.
         self.ask: Callable[[Any, Bindings], Any] | None = None
         self._asked = 0
@@ -56,30 +63,54 @@ class Grounder(Nodes):
         self._depth = 0
         self._goals: dict[int, tuple[s.Unless, Goals, list[str]]] = {}
 
+    def instances(self, premise: int) -> dict[tuple[Ground, ...], Truth | Opened]:
+        """The premise at each row of values for its first universal variables, as far as their sorts are finite."""
+        if premise not in self._instances:
+            found: dict[tuple[Ground, ...], Truth | Opened] = {}
+            self._instantiate(self.core.formulas[premise], {}, (), found)
+            self._instances[premise] = found
+        return self._instances[premise]
+
+    def _instantiate(self, tree: Any, bindings: Bindings, row: tuple[Ground, ...], found: dict[Any, Any]) -> None:
+        if type(tree) is not s.Forall:
+            if (claim := self.formula(tree, bindings)) is not True:
+                found[row] = claim
+        elif self.is_endless(tree):
+            found[row] = tree, bindings
+        else:
+            for inner in self.each(tree.binders, bindings):
+                self._instantiate(tree.body, inner, (*row, *[inner[b.variable.name] for b in tree.binders]), found)
+
     def formula(self, tree: Any, bindings: Bindings) -> Truth:
         kind = type(tree)
         if kind is s.Compare:
             symbol, left, right = tree.operator, self.term(tree.left, bindings), self.term(tree.right, bindings)
-            if symbol in ("=", "!="):
-                return self.equal(left, right) if symbol == "=" else self.negation(self.equal(left, right))
+            if symbol == "=":
+                return self.equal(left, right)
+            if symbol == "!=":
+                return self.negation(self.equal(left, right))
             found = self.at_most(left, right) if symbol in ("<=", ">") else self.at_most(right, left)
             return found if len(symbol) == 2 else self.negation(found)
         if kind is s.Atom:
-            return self.atom(tree.predicate, tuple([self.term(term, bindings) for term in tree.arguments]))
+            return self.atom(tree.predicate, self._terms(tree.arguments, bindings))
         if kind is s.Implies:
             condition = self.formula(tree.condition, bindings)
             return condition is False or self.implication(condition, self.formula(tree.conclusion, bindings))
         if kind is s.And or kind is s.Or:
-            return self.junction("and" if kind is s.And else "or", (self.formula(p, bindings) for p in tree.parts))
+            return self.junction("and" if kind is s.And else "or", map(self.formula, tree.parts, repeat(bindings)))
         if kind is s.Not:
             return self.negation(self.formula(tree.body, bindings))
         if kind is s.Forall or kind is s.Exists:
             if self.is_endless(tree):
                 return self.endless(tree, bindings)
-            mark, instances = self._mark(), self.each(tree.binders, bindings)
-            found = self.junction("and" if kind is s.Forall else "or", (self.formula(tree.body, b) for b in instances))
-            return self._from(found, tree, bindings, mark)  # type: ignore[no-any-return]
+            mark, bodies = self._mark(), map(self.formula, repeat(tree.body), self.each(tree.binders, bindings))
+            return self._from(self.junction("and" if kind is s.Forall else "or", bodies), tree, bindings, mark)  # type: ignore[no-any-return]
         return self._rarer(tree, bindings)
+
+    def _terms(self, trees: tuple[Any, ...], bindings: Bindings) -> tuple[Ground, ...]:
+        if len(trees) == 1:
+            return (self.term(trees[0], bindings),)
+        return tuple(map(self.term, trees, repeat(bindings)))
 
     def _rarer(self, tree: Any, bindings: Bindings) -> Truth:
         match tree:
@@ -89,7 +120,7 @@ class Grounder(Nodes):
                 alike = self.equivalence(self.formula(left, bindings), self.formula(right, bindings))
                 return alike if type(tree) is s.Iff else self.negation(alike)
             case s.Distinct(tuple() as members):
-                return self.distinct(tuple([self.term(member, bindings) for member in members]))
+                return self.distinct(self._terms(members, bindings))
             case s.Distinct(s.Comprehension() as part):
                 mark, found = self._mark(), self._members(part, bindings)
                 if all(condition is True for condition, _ in found):
@@ -112,13 +143,13 @@ class Grounder(Nodes):
         if kind is s.Variable:
             return bindings[tree.name] if tree.name in bindings else self.witness(tree.name)
         if kind is str:
-            return self.call(tree, ()) if (tree, 0) in self._unknowns else tree
+            return self.call(tree, ()) if tree in self._scalars else tree
         if kind is s.Function:
-            return self.call(tree.name, tuple([self.term(term, bindings) for term in tree.arguments]))
+            return self.call(tree.name, self._terms(tree.arguments, bindings))
         if kind is int or isinstance(tree, s.Value):
             return tree  # type: ignore[no-any-return]
         if kind is s.Arithmetic:
-            return self._arithmetic(tree.operators, [self.term(operand, bindings) for operand in tree.operands])
+            return self._arithmetic(tree.operators, self._terms(tree.operands, bindings))
         if kind is s.Unary and tree.operator not in EXTREMES:
             return self.operation(tree.operator, (self.term(tree.operand, bindings),))
         if kind is s.Conditional:
@@ -130,14 +161,14 @@ class Grounder(Nodes):
             return self._aggregate(tree, bindings)
         return self._question(tree, bindings)  # type: ignore[no-any-return]
 
-    def _arithmetic(self, symbols: Sequence[str], operands: list[Ground]) -> Ground:
-        if symbols[0] in ("+", "-") and all(map(is_numeric, operands)):
+    def _arithmetic(self, symbols: Sequence[str], operands: Sequence[Ground]) -> Ground:
+        if symbols[1:] and symbols[0] in ("+", "-") and all(map(is_numeric, operands)):
             return self.total(zip(operands, [1, *(1 if symbol == "+" else -1 for symbol in symbols)], strict=True))
         if symbols[0] in ("min", "max"):
             return self.operation(symbols[0], tuple(operands))
         result = operands[0]
-        for symbol, operand in zip(symbols, operands[1:], strict=True):
-            result = self.operation(symbol, (result, operand))
+        for at, symbol in enumerate(symbols, 1):
+            result = self.operation(symbol, (result, operands[at]))
         return result
 
     def atom(self, name: str, args: tuple[Ground, ...]) -> Truth:
@@ -153,6 +184,11 @@ class Grounder(Nodes):
 
     def range_of(self, name: str, arity: int) -> tuple[Any, str]:
         """The members of an unknown's sort, if it is finite, and the kind of its values or a function's."""
+        if (name, arity) not in self._ranges:
+            self._ranges[name, arity] = self._range_of(name, arity)
+        return self._ranges[name, arity]
+
+    def _range_of(self, name: str, arity: int) -> tuple[Any, str]:
         if (unknown := self._unknowns.get((name, arity))) is None:
             return None, REAL if (name, arity) in self.core.usage.numeric_functions else THING
         if (members := self.vocabulary.sorts.get(unknown.sort)) is None:
@@ -193,20 +229,22 @@ class Grounder(Nodes):
         return self.vocabulary.finite(tree.binders[0].sort) is None
 
     def each(self, binders: Sequence[s.Binder], bindings: Bindings) -> Iterator[Bindings]:
-        names, sorts, count = [], [], 1
-        for binder in binders:
-            if (members := self.vocabulary.finite(binder.sort)) is None:
-                raise UnsupportedError("one quantifier has both finite and endless sorts")
-            names.append(binder.variable.name)
-            sorts.append(members)
-            count *= size(members)
-        if count > _MAX_BINDINGS:
+        sorts: list[Any] = [self.vocabulary.finite(binder.sort) for binder in binders]
+        if None in sorts:
+            raise UnsupportedError("one quantifier has both finite and endless sorts")
+        if (count := prod(map(size, sorts))) > _MAX_BINDINGS:
             raise LimitError(f"a quantifier or an aggregate has more than {_MAX_BINDINGS:,} cases")
-        for number, values in enumerate(product(*sorts) if count else ()):
-            if not number & 255:
-                self.deadline.check()
+        self.deadline.check()
+        if len(sorts) == 1 and count < 1000:
+            name = binders[0].variable.name
+            return iter([{**bindings, name: value} for value in sorts[0]])
+        return self._each([binder.variable.name for binder in binders], product(*sorts) if count else (), bindings)
+
+    def _each(self, names: list[str], rows: Any, bindings: Bindings) -> Iterator[Bindings]:
+        for row in rows:
+            self.deadline.check()
             inner = bindings.copy()
-            inner.update(zip(names, values, strict=True))
+            inner.update(zip(names, row))  # noqa: B905
             yield inner
 
     def endless(self, tree: s.Forall | s.Exists, bindings: Bindings) -> Truth:
@@ -314,6 +352,8 @@ class Grounder(Nodes):
             return s.Truth(node) if type(node) is bool else node
         if node.written is None:
             node.written = self._written(node)
+            if type(node.written) is not str:
+                self.behind[id(node.written)] = node
         return node.written
 
     def _substituted(self, tree: Any, bindings: Bindings) -> Any:

@@ -26,9 +26,11 @@ class Join:
     name: str = ""
 
 
-def plan(tree: s.Forall | s.Exists) -> Join:
+def plan(tree: s.Forall | s.Exists, every: bool = False) -> Join:
+    """Unless `every` binding is wanted, a variable that does not matter gets just one value."""
     unbound = {binder.variable.name: binder for binder in tree.binders}
-    return _plan(_goals(tree.body, type(tree) is s.Exists), unbound, tree.binders, _MAX_BRANCHINGS)
+    mattering: list[_Goal] = [(s.TRUE, True, frozenset(unbound))] if every else []
+    return _plan(_goals(tree.body, type(tree) is s.Exists) + mattering, unbound, tree.binders, _MAX_BRANCHINGS)
 
 
 def _goals(formula: Any, sign: bool) -> list[_Goal]:

@@ -9,7 +9,7 @@ from itertools import product
 from math import gcd, lcm
 from typing import Any, NamedTuple, TypeAlias
 
-from ankyra.kernel.cases.nodes import FORMULA, REAL, WHOLE, Ground, Node, Nodes, Number, compute, is_numeric
+from ankyra.kernel.cases.nodes import FORMULA, REAL, THING, WHOLE, Ground, Node, Nodes, Number, compute, is_numeric
 from ankyra.logic.values import exact
 from ankyra.logic.vocabulary import size
 
@@ -93,10 +93,16 @@ class Knowledge:
             self.domains[node] = values
 
     def assume(self, formula: Node) -> None:
+        if formula.op == "=" and formula not in self.excluded and self._is_unbounded(formula.args[0]):
+            self.narrow(formula)
         if self.truth(formula) is False:
             raise Contradiction
         for comparison in conjuncts(formula):
             self.narrow(comparison)
+
+    def _is_unbounded(self, term: Ground) -> bool:
+        """Solving an equation for such a term settles more, and sooner, than judging the equation does."""
+        return type(term) is Node and term.op == "call" and term.members is None and term not in self.domains
 
     def check_subjects(self) -> None:
         """Raises Contradiction if what is known of something goes against what is known of its parts."""
@@ -181,6 +187,8 @@ class Knowledge:
     def possible(self, term: Ground) -> Possible:
         if type(term) is not Node:
             return frozenset((term,))
+        if term.op == "call" and term not in self.bounds and term not in self.excluded:
+            return self.domains.get(term) or self.sort_of(term) or (None if term.kind is THING else _ANY_NUMBER)
         found = self.sort_of(term) if term.members else self._computed(term)
         if (domain := self.domains.get(term)) is not None:
             found = _common(domain, found)
@@ -259,12 +267,15 @@ class Knowledge:
 
     def inequality(self, comparison: Node, holds: bool) -> tuple[Form, bool]:
         """A form that is at most 0, and whether it is less. For whole parts it is rounded. Of `=`, the difference."""
+        return self._inequality(comparison, holds)[:2]
+
+    def _inequality(self, comparison: Node, holds: bool) -> tuple[Form, bool, dict[Node, Possible]]:
         one, other = comparison.args if holds else comparison.args[::-1]
-        form = self.linear((one, 1), (other, -1))
+        form, possible = self._linear(((one, 1), (other, -1)))
         if comparison.op == "=" or (step := form.step()) is None:
-            return form, not holds
+            return form, not holds, possible
         form.constant = step * (-(-form.constant // step) if holds else form.constant // step + 1)
-        return form, False
+        return form, False, possible
 
     def least(self, form: Form) -> Number | None:
         return _ends(form, {part: self.possible(part) for part in form.parts}).low
@@ -276,8 +287,10 @@ class Knowledge:
             return []
         if not all(map(is_numeric, comparison.args)):
             return []
-        form, _ = self.inequality(comparison, comparison is formula)
-        spans = {part: as_span(self.possible(part)) for part in form.parts}
+        form, _, possible = self._inequality(comparison, comparison is formula)
+        if comparison.op == "=" and len(form.parts) == 1:
+            return self._solve(form)
+        spans = {part: as_span(possible[part]) for part in form.parts}
         moved: dict[Node, Any] = {}
         for side in (form, form.negated()) if comparison.op == "=" else (form,):
             least = {part: None if (end := spans[part][k < 0]) is None else k * end for part, k in side.parts.items()}
@@ -294,6 +307,17 @@ class Knowledge:
                         moved[part] = tighter
         self.bounds.update(moved)
         return list(moved)
+
+    def _solve(self, form: Form) -> list[Node]:
+        """An equation with one part left gives its value."""
+        ((part, factor),) = form.parts.items()
+        if part.op != "call":
+            return []
+        value = exact(-form.constant * factor if factor in (1, -1) else Fraction(-form.constant) / factor)
+        known = self.bounds.get(part, _ANY_NUMBER)
+        self.bounds[part] = _common(known, Span(value, value))  # type: ignore[assignment]
+        self.possible(part)
+        return [part]
 
 
 def conjuncts(formula: Node) -> list[Node]:

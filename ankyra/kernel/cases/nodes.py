@@ -52,6 +52,8 @@ def is_numeric(term: Ground) -> bool:
 def compute(op: str, values: Sequence[Value]) -> Value:
     """Between numbers an undefined operation gives 0. The core has a guard before every place where that can be."""
     try:
+        if len(values) == 2:
+            return calculate(op, values[0], values[1], "ank")
         if len(values) == 1 and op not in ("min", "max"):
             return calculate_unary(op, values[0])
         return reduce(lambda left, right: calculate(op, left, right, "ank"), values)
@@ -87,9 +89,11 @@ class Nodes:
                 kept.append(part)
             elif part is settles:
                 return settles
-        return self.node(op, None, tuple(kept), FORMULA) if kept[1:] else kept[0] if kept else not settles
+        return self.node(op, None, tuple(kept), FORMULA) if len(kept) > 1 else kept[0] if kept else not settles
 
     def implication(self, condition: Truth, conclusion: Truth) -> Truth:
+        if type(condition) is not Node or conclusion is True:
+            return not condition or conclusion
         return self.junction("or", (self.negation(condition), conclusion))
 
     def equivalence(self, one: Truth, other: Truth) -> Truth:
@@ -112,7 +116,8 @@ class Nodes:
     def at_most(self, one: Ground, other: Ground) -> Truth:
         if type(one) is not Node and type(other) is not Node:
             return self.in_order(one, other)  # type: ignore[arg-type]
-        self._require_known_kind(one, other)
+        if (type(one) is Node and one.kind is THING) or (type(other) is Node and other.kind is THING):
+            self._require_known_kind(one, other)
         return one is other or self.node("<=", None, (one, other), FORMULA)
 
     def less(self, one: Ground, other: Ground) -> Truth:

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from datetime import date
 from fractions import Fraction
 from typing import Any
 
@@ -18,6 +19,7 @@ from ankyra.logic.vocabulary import QUANTITY, holds
 from ankyra.logic.walk import free_names
 
 _ONLY = {value: frozenset((value,)) for value in (False, True)}
+_NUMBERS, _LISTED = frozenset((int, Fraction)), frozenset((str, date))
 _NONE: frozenset[Any] = frozenset()
 
 
@@ -54,7 +56,7 @@ class Steps:
         require(not step.uses, f"`{inference}` uses no step")
         if step.premise is not None:
             require(0 <= step.premise < len(ground.core.formulas), "it names no premise")
-            return Line(self._instance(ground.core.formulas[step.premise], step.terms), 1 << step.premise)
+            return Line(self._instance(step.premise, step.terms), 1 << step.premise)
         if inference in ("instance", "witness"):
             return Line(self._opened(step))
         if inference == "definition":
@@ -64,8 +66,11 @@ class Steps:
             require(self._replaces_equals(step.formula), "its conclusion does not just put equals for equals")
             return Line(ground.formula(step.formula, {}))
         require(inference == "suppose", f"`{inference}` is no inference of an argument by cases")
-        supposed = ground.formula(step.formula, {})
+        supposed = self._formula(step.formula)
         return Line(supposed, 0, frozenset((supposed,)))
+
+    def _formula(self, tree: s.Formula) -> Truth:
+        return self._ground.behind.get(id(tree)) or self._ground.formula(tree, {})
 
     # Clauses.
 
@@ -73,13 +78,12 @@ class Steps:
         if (found := self._literals.get(id(formula))) is None:
             ground = self._ground
             if type(formula) is s.Member and type(formula.collection) is s.SetOf:
-                values = frozenset([ground.term(item, {}) for item in formula.collection.items])
-                require(Node not in map(type, values), "a clause lists something that is no value")
-                subject = ground.term(formula.term, {})
-                kinds = set(map(is_numeric, (subject, *values)))
-                require(len(kinds) == 1, "a clause lists a value of the wrong kind")
+                values = frozenset(formula.collection.items)
+                subject = ground.behind.get(id(formula.term)) or ground.term(formula.term, {})
+                fitting = _NUMBERS if is_numeric(subject) else _LISTED
+                require(fitting.issuperset(map(type, values)), "a clause lists something that its term cannot be")
                 found = subject, values
-            elif type(node := ground.formula(formula, {})) is Node and node.op == "not":
+            elif type(node := self._formula(formula)) is Node and node.op == "not":
                 found = node.args[0], _ONLY[False]
             else:
                 found = node, _ONLY[True]
@@ -113,8 +117,11 @@ class Steps:
 
     # Quantifiers.
 
-    def _instance(self, formula: s.Formula, terms: Sequence[s.Term]) -> Truth:
+    def _instance(self, premise: int, terms: tuple[Any, ...]) -> Truth:
         """The premise, with the terms for its first universal variables."""
+        if type(listed := self._ground.instances(premise).get(terms)) is Node:
+            return listed
+        formula = self._ground.core.formulas[premise]
         bindings: Bindings = {}
         while terms:
             if type(formula) is not s.Forall:

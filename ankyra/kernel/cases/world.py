@@ -7,21 +7,23 @@ each that the model does not list is a copy of a spare thing, which no formula c
 from __future__ import annotations
 
 from collections.abc import Iterator, Sequence
+from operator import mul
 from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.joins import Join, plan
-from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, is_numeric, kind_of
+from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, compute, is_numeric, kind_of
 from ankyra.kernel.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.proof import Model
-from ankyra.logic.values import UndefinedError
+from ankyra.logic.values import UndefinedError, exact
 from ankyra.logic.vocabulary import QUANTITY, holds
 
 OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with a condition or a sort"
+_VALUES = frozenset(s.Value.__args__)
 
 
 class World(Grounder):
@@ -29,14 +31,16 @@ class World(Grounder):
 
     def __init__(self, ground: Grounder, model: Model, plans: dict[int, tuple[Any, Join]]) -> None:
         super().__init__(ground.core, ground.derived, ground.deadline)
-        self.model, self._plans, self._goals = model, plans, ground._goals
+        self.model, self._plans, self._ground = model, plans, ground
+        self._goals, self._ranges = ground._goals, ground._ranges
+        self.known: dict[Node, Any] = {}
         usage = ground.core.usage
         self._atoms = dict.fromkeys((atom.predicate, atom.arguments) for atom in model.atoms)
         self._values = {(t, ()) if type(t) is str else (t.name, t.arguments): v for t, v in model.values}  # type: ignore[union-attr]
         self._facts: Facts | None = None
         mentioned: list[Any] = [value for _, row in (*self._atoms, *self._values) for value in row]
         self.things = dict.fromkeys((*usage.constants, *model.things, *mentioned, *self._values.values()))
-        if not self.things or not all(isinstance(thing, s.Value) for thing in self.things):
+        if not self.things or not _VALUES.issuperset(map(type, self.things)):
             raise ProofError("a model needs at least one thing, and a value for each argument")
         for (name, row), value in self._values.items():
             members, kind = self.range_of(name, len(row))
@@ -53,8 +57,42 @@ class World(Grounder):
 
     def satisfies(self, premise: int) -> bool:
         if premise not in self._premises:
-            self._premises[premise] = self.formula(self.core.formulas[premise], {}) is True
+            self.deadline.check()
+            self._premises[premise] = all(map(self._holds, self._ground.instances(premise).values()))
         return self._premises[premise]
+
+    def _holds(self, claim: Any) -> Any:
+        return self.endless(*claim) if type(claim) is tuple else self.value(claim)
+
+    def value(self, node: Any) -> Any:
+        if type(node) is not Node:
+            return node
+        if (found := self.known.get(node)) is not None:
+            return found
+        op, args, value = node.op, node.args, self.value
+        if op == "=":
+            found = value(args[0]) == value(args[1])
+        elif op == "not":
+            return not value(args[0])
+        elif op in ("call", "atom"):
+            found = (self.call if op == "call" else self.atom)(node.name, tuple(map(value, args)))
+        elif op in ("and", "or"):
+            found = (all if op == "and" else any)(map(value, args))
+        elif op == "<=":
+            found = self.in_order(value(args[0]), value(args[1]))
+        elif op == "if":
+            found = value(args[1] if value(args[0]) else args[2])
+        elif op == "sum":
+            found = exact(sum(map(mul, node.name[1], map(value, args)), node.name[0]))
+        elif op in ("iff", "distinct"):
+            found = len(set(map(value, args))) == (1 if op == "iff" else len(args))
+        elif op in ("forall", "exists"):
+            tree, bindings = node.origin  # type: ignore[misc]
+            found = self.endless(tree, {name: value(term) for name, term in bindings.items()})
+        else:
+            found = self.witness(node.name) if op == "witness" else compute(op, list(map(value, args)))
+        self.known[node] = found
+        return found
 
     def _originals(self, row: tuple[Any, ...]) -> tuple[Any, ...]:
         return tuple([value if value is None or value in self.things else self._spare for value in row])

@@ -35,6 +35,7 @@ from ankyra.logic.syntax import (
     Named,
     Not,
     Or,
+    Solution,
     Solutions,
     Unary,
     Value,
@@ -170,7 +171,7 @@ class TermReader(ABC):
                 return self._conditional(tree, scope)
             case Aggregate():
                 return self._aggregate(tree, scope)
-            case Unary() | Solutions() | Given() | Without():
+            case Unary() | Solution() | Solutions() | Given() | Without():
                 return self.about_solutions(tree, scope)
         hint = "a set or a tuple can only be compared with another, or stand beside `in`"
         raise TheoryError(f"expected a single value, found `{show(tree)}`", hint=hint)
