@@ -19,7 +19,8 @@ from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Proof
 from ankyra.logic.questions import as_meant
-from ankyra.logic.syntax import TRUE, Define, Named, Question, Sort, Unknown
+from ankyra.logic.rules import concludes_more_than_rules
+from ankyra.logic.syntax import TRUE, Atom, Define, Named, Question, Sort, Unknown
 from ankyra.result import Result
 
 DEFAULT_TIMEOUT = 30
@@ -84,7 +85,9 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
 
 
 def _needs_cases(premises: Sequence[Premise]) -> bool:
-    return any(type(premise.statement) in (Sort, Unknown, Define, Named) for premise in premises)
+    statements = [premise.statement for premise in premises if type(premise.statement) is not Atom]
+    is_declared = any(type(statement) in (Sort, Unknown, Define, Named) for statement in statements)
+    return is_declared or any(map(concludes_more_than_rules, statements))
 
 
 def _by_rules(problem: Problem, deadline: Deadline, opener: Opener) -> Proof:

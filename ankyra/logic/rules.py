@@ -47,6 +47,7 @@ from ankyra.logic.syntax import (
     Variable,
     Within,
     Without,
+    Xor,
 )
 from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart, subtrees
@@ -54,6 +55,7 @@ from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
+_CONNECTIVES = frozenset((And, Or, Xor, Implies, Iff, Forall, Exists))
 _PLAIN_TERMS = frozenset([Variable, str, int])
 _SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
 _ALWAYS_RULES = _PLAIN_TERMS | {And, Atom, Compare, Implies}
@@ -122,6 +124,16 @@ def read_rules(statement: Formula, is_closed: IsClosed) -> list[Rule]:
     return rules
 
 
+def concludes_more_than_rules(statement: Statement) -> bool:
+    """A quick look at just its conclusions."""
+    try:
+        for _ in _implications(statement, True, ()) if type(statement) in _CONNECTIVES else ():  # type: ignore[arg-type]
+            pass
+    except (UnsupportedError, TheoryError) as error:
+        return isinstance(error, UnsupportedError)
+    return False
+
+
 def _without_distinct(tree: Any) -> Any:
     if type(tree) is Distinct and isinstance(tree.members, tuple):
         return And(tuple(Compare("!=", *pair) for pair in combinations(tree.members, 2)))
@@ -188,7 +200,7 @@ def _implications(
             raise TheoryError("`unless` stands where something is concluded", hint="it belongs before the =>")
         case Truth(value), _ if value == positive:
             pass
-        case (Truth() | Compare() | Between(), _) | (And(), False):
+        case (Truth() | Compare() | Between() | Distinct(), _) | (And(), False):
             yield (*conditions, Not(formula) if positive else formula), None
         case Forall() | Exists(), _:
             raise UnsupportedError("it concludes that something exists")

@@ -1,7 +1,8 @@
 """Classical meaning on top of forward rules: suppose a formula, close again, and find a model or a contradiction.
 
-That settles every literal of a Horn theory with negative conclusions. Beyond those, it tries a few atoms each way,
-and may find neither.
+That settles every literal of a Horn theory with negative conclusions. Beyond those it may find neither, and the search
+engine takes over. That one needs every row in its proof, and is slower on many facts, so there a few atoms are tried
+each way first.
 """
 
 from collections.abc import Iterator
@@ -23,6 +24,7 @@ from ankyra.logic.values import UndefinedError
 from ankyra.logic.walk import atoms, constants, free_variables, rename_apart
 
 MAX_SPLITS = 150
+_MANY_PREMISES = 1000
 
 # A model; or the step that concludes a contradiction; or None, if neither was found.
 Finding = Model | int | None
@@ -35,7 +37,10 @@ class Suppositions:
         self._theory = theory
         self._certificate = certificate
         self._rows = StoredRows(database)
-        self._splits_left = MAX_SPLITS
+        program = database.program
+        closes = program.closed or any(rule.one_way for rule in program.rules)
+        is_worth_trying = database.has_data or closes or len(program.premises) > _MANY_PREMISES
+        self._splits = self._splits_left = MAX_SPLITS if is_worth_trying else 0
 
     def test_theory(self) -> Finding:
         return self._explore(TRUE, None, []) if self._database.has_defaults else Model()
@@ -52,10 +57,10 @@ class Suppositions:
         """A model in which the claim fails, or the step that proves it."""
         opposite = negate(claim)
         supposed = self._certificate.add(Step("suppose", opposite))
-        literal, self._splits_left = ground_literal(opposite), MAX_SPLITS
+        literal, self._splits_left = ground_literal(opposite), self._splits
         with self._certificate.supposing([(*literal, supposed)] if literal else []):
             finding = self._explore(opposite, supposed, self._atoms_of(claim, {}))
-            for witnesses in self._witnesses(claim) if finding is None else ():
+            for witnesses in self._witnesses(claim) if finding is None and self._splits else ():
                 # A contradiction here would say nothing of other things, so only a model counts.
                 self._splits_left = MAX_SPLITS
                 with suppress(UndefinedError):
@@ -75,10 +80,12 @@ class Suppositions:
             return certificate.add(Step("conflict", FALSE, (supposed, *certificate.derive_all(facts_used(refutation)))))
         if model := self._model(wanted):
             return model
+        if not self._splits_left:
+            return None
         split = next(filter(self._is_open, splits), None) or next(
             filter(self._is_open, self._asked_to_be_false()), None
         )
-        if split is None or not self._splits_left:
+        if split is None:
             return None
         self._splits_left -= 1
         relation, row = split

@@ -2,15 +2,17 @@
 
 from collections import deque
 from collections.abc import Sequence
+from itertools import count
 
 from ankyra.engine.search.clauses import Source
-from ankyra.kernel.cases.knowledge import Contradiction, Knowledge, as_values, conjuncts
+from ankyra.kernel.cases.knowledge import Contradiction, Knowledge, Values, as_values, conjuncts
 from ankyra.kernel.cases.nodes import Node
 
 # An unknown with more values than this is better left to linear arithmetic.
 _MAX_LISTED = 128
 # Bounds can creep towards each other for ever.
 _MAX_VISITS = 8
+_Comparison = tuple[Node, Source]
 
 
 def unknowns_in(node: object, found: dict[Node, tuple[Node, ...]]) -> tuple[Node, ...]:
@@ -23,59 +25,65 @@ def unknowns_in(node: object, found: dict[Node, tuple[Node, ...]]) -> tuple[Node
     return found[node]
 
 
-def presolve(known: Knowledge, sources: Sequence[Source], inside: dict[Node, tuple[Node, ...]]) -> dict[Node, Source]:
-    """Sets `known.domains`, and returns the step behind each."""
+class Presolve:
+    """Sets `known.domains`."""
 
-    def is_listed(unknown: Node) -> bool:
-        return type(known.sort_of(unknown)) is frozenset
+    def __init__(self, known: Knowledge, sources: Sequence[Source], inside: dict[Node, tuple[Node, ...]]) -> None:
+        self._known, self._inside = known, inside
+        # The step behind each list of values, and the equations that say no more than those do.
+        self.steps: dict[Node, Source] = {}
+        self.spent: set[Source] = set()
+        # For each unknown, the steps that give its bounds when they are taken in order of time.
+        self._behind: dict[Node, dict[int, Source]] = {}
+        self._clock = count()
+        self._mentions: dict[Node, list[_Comparison]] = {}
+        self._visits: dict[_Comparison, int] = {}
+        for source in sources:
+            for part in conjuncts(source.claim) if type(source.claim) is Node else ():
+                if part.op in ("=", "<=", "not") and not all(map(self._is_listed, unknowns_in(part, inside))):
+                    self._visits[part, source] = 0
+                    for unknown in inside[part]:
+                        self._mentions.setdefault(unknown, []).append((part, source))
+        try:
+            self._propagate()
+            for unknown in list(known.bounds):
+                values = None if self._is_listed(unknown) else as_values(known.possible(unknown), unknown)
+                if values and len(values) <= _MAX_LISTED:
+                    self._list(unknown, values)
+        except Contradiction:
+            pass  # The search will find it again, and prove it.
+        known.bounds.clear()
 
-    pending: deque[tuple[Node, Source]] = deque()
-    mentions: dict[Node, list[tuple[Node, Source]]] = {}
-    for source in sources:
-        for part in conjuncts(source.claim) if type(source.claim) is Node else ():
-            if part.op in ("=", "<=", "not") and not all(map(is_listed, unknowns_in(part, inside))):
-                pending.append((part, source))
-                for unknown in unknowns_in(part, inside):
-                    mentions.setdefault(unknown, []).append(pending[-1])
-    # For each unknown, the steps that give its bounds when they are taken in order of time.
-    behind: dict[Node, dict[int, Source]] = {}
-    steps: dict[Node, Source] = {}
-    visits, waiting, time = dict.fromkeys(pending, 0), set(pending), 0
+    def _is_listed(self, unknown: Node) -> bool:
+        return unknown.members is not None and type(self._known.sort_of(unknown)) is frozenset
 
-    def settle(unknown: Node, most: int) -> bool:
-        values = None if is_listed(unknown) else as_values(known.possible(unknown), unknown)
-        if values is None or len(values) > most:
-            return False
-        uses = [source for _, source in sorted(behind[unknown].items())]
-        known.domains[unknown], steps[unknown] = (
-            values,
-            Source("follows", True, unknown, tuple(sorted(values)), uses=uses),
-        )
-        del known.bounds[unknown]
-        return True
-
-    try:
+    def _propagate(self) -> None:
+        known, behind = self._known, self._behind
+        pending, waiting = deque(self._visits), set(self._visits)
         while pending:
-            waiting.discard(entry := pending.popleft())
-            visits[entry] += 1
-            if not (moved := known.narrow(entry[0])):
-                continue
-            time += 1
-            used = {at: step for each in inside[entry[0]] for at, step in behind.get(each, {}).items()} | {
-                time: entry[1]
-            }
+            part, source = comparison = pending.popleft()
+            self._visits[comparison] += 1
+            if moved := known.narrow(part):
+                used = {next(self._clock): source}
+                for unknown in self._inside[part]:
+                    used.update(behind.get(unknown, ()))
             for unknown in moved:
                 behind[unknown] = used
-                if is_fixed := settle(unknown, 1):
-                    time += 1
-                    behind[unknown] = {time: steps[unknown]}
-                for other in mentions[unknown]:
-                    if other not in waiting and other is not entry and (is_fixed or visits[other] < _MAX_VISITS):
+                low, high = known.bounds[unknown]
+                if is_fixed := low is not None and low == high and not self._is_listed(unknown):
+                    behind[unknown] = {next(self._clock): self._list(unknown, frozenset((low,)))}
+                    if source.claim is known.solved:
+                        self.spent.add(source)
+                for other in self._mentions[unknown]:
+                    if other not in waiting and (is_fixed or self._visits[other] < _MAX_VISITS):
                         waiting.add(other)
                         pending.append(other)
-        for unknown in list(known.bounds):
-            settle(unknown, _MAX_LISTED)
-    except Contradiction:
-        pass  # The search will find it again, and prove it.
-    known.bounds.clear()
-    return steps
+            waiting.discard(comparison)
+
+    def _list(self, unknown: Node, values: Values) -> Source:
+        behind = self._behind[unknown]
+        self._known.domains[unknown] = values
+        del self._known.bounds[unknown]
+        step = Source("follows", True, unknown, tuple(sorted(values)), None, [behind[time] for time in sorted(behind)])
+        self.steps[unknown] = step
+        return step

@@ -11,8 +11,9 @@ from typing import Any
 from ankyra.engine.search.candidate import Candidate
 from ankyra.engine.search.clauses import IS_TRUE, Clause, Source
 from ankyra.engine.search.encoder import Encoder
-from ankyra.engine.search.presolve import presolve
+from ankyra.engine.search.presolve import Presolve
 from ankyra.kernel.cases.ground import WITNESS_KINDS, Bindings, Grounder, kind_in
+from ankyra.kernel.cases.knowledge import MAX_VALUES
 from ankyra.kernel.cases.nodes import Ground, Node, Truth, is_numeric
 from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
@@ -72,11 +73,11 @@ class Search:
                             sources.append(Source("instance", claim, None, row, index))
                 except (UndefinedError, UnsupportedError) as error:
                     raise self._in_premise(error, index) from None
-        sorts = ground.vocabulary.sorts
-        if any(
-            u.sort in NUMBER_SORTS or size(sorts.get(u.sort, ())) > 2048 for u in ground.vocabulary.unknowns.values()
-        ):
-            self.encoder.listings.update(presolve(self.encoder.known, sources, self.inside))
+        sorts = {unknown.sort for unknown in ground.vocabulary.unknowns.values()}
+        if any(sort in NUMBER_SORTS or size(ground.vocabulary.sorts.get(sort, ())) > MAX_VALUES for sort in sorts):
+            presolve = Presolve(self.encoder.known, sources, self.inside)
+            self.encoder.listings.update(presolve.steps)
+            sources = list(filterfalse(presolve.spent.__contains__, sources))
         self.presolved = dict(self.encoder.listings)
         if not ground.core.usage.quantifies:
             sources = list(filterfalse(self.encoder.abbreviations.defer, sources))

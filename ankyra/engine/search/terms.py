@@ -291,7 +291,7 @@ class TermEncoder(ABC):
             self.enter(part)
             if part not in self.linear.variables:
                 table = self.single(part)
-                if table is None:
+                if table is None or not table.cells:
                     self._table_of[part] = None
                     self._entered.add(part)
                     self._enter_endless(part)

@@ -79,6 +79,8 @@ class Knowledge:
         # For terms that have no finite sort: all the values that they may have, or the ends of them.
         self.domains: dict[Node, Values] = {}
         self.bounds: dict[Node, Span] = {}
+        # The last equation that had one unknown left, and so gave its value.
+        self.solved: Node | None = None
 
     def exclude(self, node: Node, values: Values) -> None:
         self.excluded[node] = excluded = self.excluded.get(node, _NOTHING) | values
@@ -187,13 +189,13 @@ class Knowledge:
     def possible(self, term: Ground) -> Possible:
         if type(term) is not Node:
             return frozenset((term,))
-        if term.op == "call" and term not in self.bounds and term not in self.excluded:
-            return self.domains.get(term) or self.sort_of(term) or (None if term.kind is THING else _ANY_NUMBER)
-        found = self.sort_of(term) if term.members else self._computed(term)
-        if (domain := self.domains.get(term)) is not None:
-            found = _common(domain, found)
-        if (bounds := self.bounds.get(term)) is not None:
-            found = _common(found, bounds)
+        found: Possible = self.domains.get(term)
+        if term.op != "call":
+            found = self._computed(term) if found is None else _common(found, self._computed(term))
+        elif found is None:
+            found = self.sort_of(term) if term.members else None if term.kind is THING else _ANY_NUMBER
+        if term in self.bounds:
+            found = self.bounds[term] if found is _ANY_NUMBER else _common(found, self.bounds[term])
         excluded = self.excluded.get(term)
         if type(found) is Span:
             if found.low is None or found.high is None or (found.low < found.high and not excluded):
@@ -208,7 +210,7 @@ class Knowledge:
     def _computed(self, node: Node) -> Possible:
         op = node.op
         anything = _ANY_NUMBER if node.kind in (WHOLE, REAL) else None
-        if op in ("call", "witness"):
+        if op == "witness":
             return anything
         if op == "sum":
             form, possible = self._linear(((node, 1),))
@@ -289,7 +291,7 @@ class Knowledge:
             return []
         form, _, possible = self._inequality(comparison, comparison is formula)
         if comparison.op == "=" and len(form.parts) == 1:
-            return self._solve(form)
+            return self._solve(comparison, form)
         spans = {part: as_span(possible[part]) for part in form.parts}
         moved: dict[Node, Any] = {}
         for side in (form, form.negated()) if comparison.op == "=" else (form,):
@@ -308,15 +310,14 @@ class Knowledge:
         self.bounds.update(moved)
         return list(moved)
 
-    def _solve(self, form: Form) -> list[Node]:
-        """An equation with one part left gives its value."""
+    def _solve(self, equation: Node, form: Form) -> list[Node]:
         ((part, factor),) = form.parts.items()
         if part.op != "call":
             return []
         value = exact(-form.constant * factor if factor in (1, -1) else Fraction(-form.constant) / factor)
-        known = self.bounds.get(part, _ANY_NUMBER)
-        self.bounds[part] = _common(known, Span(value, value))  # type: ignore[assignment]
+        self.bounds[part] = _common(self.bounds.get(part), Span(value, value))  # type: ignore[assignment]
         self.possible(part)
+        self.solved = equation
         return [part]
 
 
