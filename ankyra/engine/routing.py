@@ -81,7 +81,9 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
         except UnsupportedError:
             if not allows_cases:
                 raise
-    return prove_by_cases(read_core(problem), lambda strata: _by_rules(strata, deadline, open_database), deadline)
+    core = read_core(problem)
+    warn(list(core.usage.doubts))
+    return prove_by_cases(core, lambda strata: _by_rules(strata, deadline, open_database), deadline)
 
 
 def _needs_cases(premises: Sequence[Premise]) -> bool:

@@ -67,6 +67,11 @@ class Findings:
     steps: list[Bindings]
     question: list[Bindings]
     derived: View
+    tables: Facts
+
+    @property
+    def rows(self) -> list[Row]:
+        return [row for rows in self.tables.rows.values() for row in rows]
 
 
 def check_argument(theory: Theory, argument: Argument) -> Findings:
@@ -99,7 +104,7 @@ def check_argument(theory: Theory, argument: Argument) -> Findings:
 
     for relation, pattern in argument.complete:
         theory.check_complete(relation, pattern)
-    return Findings(met, check_outcome(theory, argument), theory.derived)
+    return Findings(met, check_outcome(theory, argument), theory.derived, theory.tables.facts)
 
 
 def check_outcome(theory: Theory, argument: Argument) -> list[Bindings]:

@@ -1,16 +1,17 @@
 """Checks a whole proof, and works out from it everything that a Result may claim."""
 
+from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import Literal, TypeAlias
 
 from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.cases import Cases, check_cases, logic_of
 from ankyra.kernel.cases.ground import Grounder
-from ankyra.kernel.evaluation import side_conditions
+from ankyra.kernel.evaluation import View, side_conditions
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
 from ankyra.logic.conditions import Relation, ground_literal
-from ankyra.logic.core import read_core
+from ankyra.logic.core import Core, read_core
 from ankyra.logic.core.closed import split_closed
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, TheoryError, UnsupportedError
@@ -19,7 +20,7 @@ from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Logic, Proof
 from ankyra.logic.rules import closed_over
 from ankyra.logic.strata import reachable
-from ankyra.logic.syntax import Closed, Complete, Formula, Value
+from ankyra.logic.syntax import Closed, Complete, Formula, Function, Value, Variable
 from ankyra.logic.universals import named_things
 from ankyra.logic.values import UndefinedError
 from ankyra.logic.walk import atoms, constants, free_variables
@@ -92,7 +93,11 @@ def _verdict(
     elif argument.outcome in ("yes", "no", "value", "option"):
         answer = argument.rows[0][0] if argument.rows else argument.outcome
     reason = argument.outcome if argument.outcome in ("independent", "inconsistent", "ambiguous") else None
-    return Verdict(answer, reason, verdict.logic, verdict.hypotheses, verdict.findings, baseline, verdict.strata)
+    hypotheses = verdict.hypotheses
+    if baseline and answer is not None and not hypotheses:
+        # Without them it is open, so some are needed, if only for the things that they speak of.
+        hypotheses = tuple(premise for premise in problem.premises if premise.origin == "hypothesis")
+    return Verdict(answer, reason, verdict.logic, hypotheses, verdict.findings, baseline, verdict.strata)
 
 
 def check_rules(problem: Problem, argument: Argument, deadline: Deadline) -> Verdict:
@@ -117,24 +122,40 @@ def _check_cases(problem: Problem, argument: Argument, deadline: Deadline, groun
             require(argument == Argument("inconsistent", method="cases", closed=argument.closed), "the rules clash")
             hypotheses = tuple(premise for premise in problem.premises if premise.label in labels)
             return Verdict(None, None, logic_of(core), hypotheses, closed.findings)
-        assert isinstance(closed.findings, Findings)
-        derived = closed.findings.derived.only_derived()
+        derived = derived_for(core, closed)
     cases = check_cases(ground or Grounder(core, derived, deadline), argument)
-    hypotheses = tuple(
-        p
-        for i, p in enumerate(problem.premises)
-        if p.origin == "hypothesis" and (p.label in labels or _shapes(problem, i, cases))
+    return Verdict(None, None, logic_of(core), _shaping(core, cases, labels), cases, None, strata)
+
+
+def derived_for(core: Core, closed: Verdict) -> View:
+    """The closed strata's tables. Whatever they hold is a thing, named or computed."""
+    assert isinstance(closed.findings, Findings)
+    core.usage.constants.update((value, None) for row in closed.findings.rows for value in row)
+    return closed.findings.derived.only_derived()
+
+
+def _shaping(core: Core, cases: Cases, labels: Set[str | None]) -> tuple[Premise, ...]:
+    """The hypotheses that a refutation rests on, that give a name its meaning, or that say which things there are."""
+    hypotheses = {index: p for index, p in enumerate(core.problem.premises) if p.origin == "hypothesis"}
+    if not hypotheses:
+        return ()
+    try:
+        alone = read_core(core.problem.without_hypotheses()).usage
+    except (TheoryError, UnsupportedError):
+        return tuple(hypotheses.values())
+    new_things = cases.named - alone.constants.keys()
+    has_new_numbers = not alone.computes and any(
+        not isinstance(thing, str | Variable | Function) for thing in new_things
     )
-    return Verdict(None, None, logic_of(core), hypotheses, cases, None, strata)
-
-
-def _shapes(problem: Problem, index: int, cases: Cases) -> bool:
-    """Whether a refutation rests on the premise, or it gives a meaning to a name, or says that a thing exists."""
-    statement = problem.premises[index].statement
-    if cases.premises >> index & 1 or not isinstance(statement, Formula):
-        return True
-    return bool(
-        cases.named.intersection(constants(statement)).difference(*map(constants, problem.without_hypotheses().trees()))
+    if alone.numeric_functions != core.usage.numeric_functions or (has_new_numbers and core.usage.computes):
+        return tuple(hypotheses.values())
+    return tuple(
+        p
+        for index, p in hypotheses.items()
+        if cases.premises >> index & 1
+        or p.label in labels
+        or not isinstance(p.statement, Formula)
+        or not new_things.isdisjoint(constants(p.statement))
     )
 
 

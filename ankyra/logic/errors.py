@@ -48,7 +48,7 @@ class TheoryError(InputError):
 
 
 class TheoryWarning(UserWarning):
-    """Something in a Datalog file that clingo allows, and that is often a slip."""
+    """Something that the notation or clingo allows, and that is often a slip."""
 
 
 class NotABooleanError(AnkyraError, TypeError):

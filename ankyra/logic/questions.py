@@ -50,6 +50,7 @@ class _Names:
         self._statements = [premise.statement for premise in premises]
         self._unknowns = {(s.name, len(s.argument_sorts)) for s in self._statements if type(s) is Unknown}
         self._definitions = {(s.name, len(s.binders)): s.body for s in self._statements if type(s) is Define}
+        self._unknown_names = {name for name, _ in self._unknowns}
         self._declared = {name for name, _ in (*self._unknowns, *self._definitions)}
 
     @cached_property
@@ -80,7 +81,7 @@ class _Names:
         if type(tree) is not Atom:
             return None
         name, arguments = tree.predicate, tree.arguments
-        if self._is_value(name, len(arguments), 0):
+        if self._is_value(name, len(arguments), 0) or (name in self._unknown_names and name not in self._predicates):
             return Function(name, arguments) if arguments else name
         if name not in OPERATIONS or name in self._declared or name in self._predicates:
             return None

@@ -100,6 +100,9 @@ class Vocabulary:
             raise TheoryError(f"{sort.name} has a member that is not in the sort {sort.parent}")
         return tuple(filter(set(members).__contains__, parent)) if type(members[0]) is str else members
 
+    def is_undeclared(self, term: object) -> bool:
+        return type(term) is str and term not in self.members and term not in self.arities
+
     def finite(self, domain: Domain | None) -> Members | None:
         """The members, or None for a sort that is endless."""
         if not isinstance(domain, str):

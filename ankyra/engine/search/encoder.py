@@ -40,6 +40,7 @@ class Encoder(TermEncoder):
         super().__init__(ground, universe)
         self.atoms: list[tuple[Node, int]] = []
         self.equations: list[tuple[Node, int]] = []
+        self.sums: list[tuple[Node, int]] = []
         self.quantifiers: dict[Node, Quantifier] = {}
         self._tied: set[tuple[Node, bool]] = set()
         self._truth_tables: dict[Node, Table | None] = {}
@@ -183,16 +184,17 @@ class Encoder(TermEncoder):
                     self.enter(arg)
                 self.equations.append((node, cell))
             elif None not in map(self.single, (parts := self.difference(*node.args).parts)):
-                pass  # Each direction that is needed gets its own propagator.
+                self.sums.append((node, cell))  # Each direction that is needed gets its own propagator.
             elif (truth := self.known.truth(node)) is not None:
                 self.add({cell: IS_TRUE if truth else IS_FALSE}, None)
                 self._tied.update(((node, True), (node, False)))
             else:
-                self.enter_parts(parts)
                 self._tied.update(((node, True), (node, node.op == "=")))
-                self.linear.add_comparison(cell, self._inequalities(node, True), self._inequalities(node, False))
+                self.enter_parts(parts)
+                self.linear.add_comparison(cell, self.inequalities(node, True), self.inequalities(node, False))
+                self.solver.listen(self.linear, (cell,))
 
-    def _inequalities(self, node: Node, sign: bool) -> list[Any]:
+    def inequalities(self, node: Node, sign: bool) -> list[Any]:
         if node.op == "<=":
             return [self.known.inequality(node, sign)]
         form = self.known.inequality(node, True)[0]

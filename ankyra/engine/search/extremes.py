@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from ankyra.engine.search.prover import _Prover
 
 _LONGEST_STRIDE = 2**4096
-_MAX_APPROACHES = 300
+_MAX_APPROACHES = 100
 
 
 def extreme(prover: _Prover, term: Ground, least: bool) -> tuple[Any, bool] | None:

@@ -12,6 +12,7 @@ from ankyra.engine.search.clauses import IS_FALSE, IS_TRUE, Clause
 from ankyra.engine.search.solver import Propagator, Solver
 from ankyra.kernel.cases.knowledge import Form
 from ankyra.kernel.cases.nodes import WHOLE, Node, Number
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.values import exact
 
 
@@ -25,16 +26,14 @@ class _Bound(NamedTuple):
 
 
 class Linear(Propagator):
-    def __init__(self, solver: Solver) -> None:
-        self._solver = solver
-        self.system = System(solver.deadline)
+    def __init__(self, deadline: Deadline) -> None:
+        self.system = System(deadline)
         self.variables: dict[Node, int] = {}
         self._forms: dict[tuple[tuple[int, int], ...], int] = {}
         self._comparisons: dict[int, dict[int, list[_Bound]]] = {}
         self._tables: dict[int, list[tuple[int, Sequence[Number]]]] = {}
         self._ranges: list[_Bound] = []
         self._marks: list[tuple[int, int]] = []
-        solver.theory = self
 
     def add_variable(self, part: Node) -> int:
         variable = self.variables[part] = self.system.variable(part.kind is WHOLE)
@@ -42,17 +41,14 @@ class Linear(Propagator):
 
     def add_range(self, part: Node, members: range) -> None:
         self._ranges += (_Bound(self.variables[part], upper, members[-upper], False, None) for upper in (False, True))
-        self._solver.listen(self, ())
 
     def add_table(self, part: Node, cell: int, values: Sequence[Number]) -> None:
-        self._solver.listen(self, () if cell in self._tables or cell in self._comparisons else (cell,))
         self._tables.setdefault(cell, []).append((self.variables[part], values))
 
     def add_comparison(
         self, cell: int, if_true: Sequence[tuple[Form, bool]], if_false: Sequence[tuple[Form, bool]]
     ) -> None:
         """Each form is at most 0, or less. They differ only in sign and constant, and the first is the kernel's own."""
-        self._solver.listen(self, () if cell in self._tables else (cell,))
         variable, first, scale = self._variable_for(if_true[0][0])
         bounds: dict[int, list[_Bound]] = {IS_TRUE: [], IS_FALSE: []}
         for domain, forms in ((IS_TRUE, if_true), (IS_FALSE, if_false)):
@@ -81,7 +77,7 @@ class Linear(Propagator):
     def propagate(self, solver: Solver, changed: list[int] | None) -> Clause | None:
         self._marks.append((len(solver.trail), self.system.mark()))
         bounds = list(self._ranges) if changed is None else []
-        for cell in (*self._comparisons, *self._tables) if changed is None else changed:
+        for cell in (*self._comparisons, *self._tables) if changed is None else dict.fromkeys(changed):
             domain = solver.domains[cell]
             if cell in self._comparisons:
                 bounds += self._comparisons[cell].get(domain, ())

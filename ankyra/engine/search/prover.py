@@ -12,12 +12,11 @@ from ankyra.engine.search.clauses import Clause
 from ankyra.engine.search.extremes import extreme
 from ankyra.engine.search.race import race
 from ankyra.engine.search.search import Search
-from ankyra.kernel.argument import Findings
 from ankyra.kernel.cases.evidence import Evidence, Refutation
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.cases.nodes import Ground, Node, Truth, is_numeric
 from ankyra.kernel.cases.world import World
-from ankyra.kernel.verdict import check_rules
+from ankyra.kernel.verdict import check_rules, derived_for
 from ankyra.logic import syntax as s
 from ankyra.logic.core import Core, Wanted
 from ankyra.logic.core.closed import split_closed
@@ -45,9 +44,7 @@ def prove_by_cases(
         closed = by_rules(strata).argument
         if closed.outcome == "inconsistent":
             return Proof(core.problem, Argument("inconsistent", method="cases", closed=closed)), None
-        findings = check_rules(strata, closed, deadline).findings
-        assert isinstance(findings, Findings)
-        derived = findings.derived.only_derived()
+        derived = derived_for(core, check_rules(strata, closed, deadline))
     try:
         ground = Grounder(core, derived, deadline)
         return Proof(core.problem, _Prover(ground).argument(closed)), None if closed else ground

@@ -19,6 +19,7 @@ from ankyra.logic.proof import Model
 _HEAD_START = 120
 # After this much work on one size, the next is tried beside it.
 _PATIENCE = 3000
+_LAST_EFFORT = 10_000
 
 
 @dataclass
@@ -41,6 +42,7 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
     runners = [first := _Runner(main, main.run(), -main.work, 1)]
     sizes = count(0 if main.ground.core.usage.constants else 1)
     newest: _Runner | None = None
+    failure: Exception | None = None
     turn, has_room = 0, True
     while turn <= effort:
         main.ground.deadline.check()
@@ -58,9 +60,17 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
             runners.remove(runner)
         except (LimitError, UnsupportedError) as error:
             runners.remove(runner)
-            has_room &= runner is first and isinstance(error, LimitError) and bool(main.encoder.things)
-            if first not in runners and not has_room:
+            if runner is not first:
+                has_room = False
+            elif main.encoder.things:
+                # A small model may yet avoid what the main search could not go on from.
+                failure, effort = error, min(effort, turn + _LAST_EFFORT)
+            else:
                 raise
+            if failure and not (runners or has_room):
+                break
+    if failure:
+        raise failure
     return None
 
 

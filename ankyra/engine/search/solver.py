@@ -146,6 +146,8 @@ class Solver:
         self._root, self.lasting = 1, self.domains.copy()
 
     def withdraw(self) -> None:
+        if not self._root:
+            return
         self._backtrack(0)
         self._root, self.lasting = 0, self.domains
         if self._temporary:

@@ -16,7 +16,7 @@ from ankyra.engine.search.solver import Solver
 from ankyra.engine.search.tables import MAX_ENTRIES, Table, Tables
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.cases.knowledge import MAX_VALUES, Form, Knowledge, as_values
-from ankyra.kernel.cases.nodes import FORMULA, LISTED, THING, Ground, Node, Truth, compute, is_numeric
+from ankyra.kernel.cases.nodes import DATE, FORMULA, NAME, THING, Ground, Node, Truth, compute, is_numeric
 from ankyra.logic.errors import UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Value
@@ -28,7 +28,6 @@ if TYPE_CHECKING:
 
 # With more rows of arguments than this, an application is tied to each only when a candidate model calls for it.
 _MAX_ROWS = 512
-_NOT_LINEAR = ("*", "/", "mod", "^", "round")
 
 
 class TermEncoder(ABC):
@@ -75,7 +74,7 @@ class TermEncoder(ABC):
     def linear(self) -> Linear:
         from ankyra.engine.search.linear import Linear
 
-        self.arithmetic = Linear(self.solver)
+        self.arithmetic = self.solver.theory = Linear(self.ground.deadline)
         return self.arithmetic
 
     # Tables.
@@ -268,7 +267,7 @@ class TermEncoder(ABC):
         return node in self._entered or node in self.cells
 
     def _enter_endless(self, node: Node) -> None:
-        if node.kind is LISTED:
+        if node.kind in (NAME, DATE):
             raise UnsupportedError(f"{show(self.ground.written(node))} is a date that depends on an unknown number")
         if node.kind is THING:
             self.things.append(node)
@@ -279,8 +278,9 @@ class TermEncoder(ABC):
             self.linear.add_variable(node)
             if type(node.members) is range:
                 self.linear.add_range(node, node.members)
+                self.solver.listen(self.linear, ())
         if node.op not in ("call", "witness"):
-            self.products += [node] if node.op in _NOT_LINEAR and node.args[1:] else []
+            self.products += [node] if _is_not_linear(node) else []
             for arg in node.args[node.op == "if" :]:
                 self.enter(arg)
             self.define(node)
@@ -298,6 +298,7 @@ class TermEncoder(ABC):
                 elif part not in self.linear.variables:
                     self.linear.add_variable(part)
                     self.linear.add_table(part, table.cells[0], table.values)
+                    self.solver.listen(self.linear, table.cells)
 
     def _enter_application(self, node: Node) -> None:
         """`who = ann => age(who) = age(ann)`, for each value of `who`."""
@@ -333,6 +334,11 @@ class TermEncoder(ABC):
         if type(formula) is Node and not isinstance(literal := self.literal(formula, True, False), bool):
             cell, values = literal
             self.solver.decisions.saved[cell] = values if sign else self.full[cell] ^ values
+
+
+def _is_not_linear(node: Node) -> bool:
+    """With a constant divisor, or number of places, the definition says it all."""
+    return node.op in ("*", "/", "^") or (node.op in ("mod", "round") and Node in map(type, node.args[1:]))
 
 
 def _times(factor: Any, value: Any) -> Any:

@@ -20,8 +20,8 @@ class Cases:
     answered: int
     # One bit for each premise that a refutation behind the outcome rests on.
     premises: int
-    # The names at which something general is applied, or that are answers.
-    named: set[str]
+    # The terms at which something general is applied, or that are answers.
+    named: set[object]
     # For a conflict: whether a model shows, of each premise in it, that the others do not clash without it.
     minimal: bool
 
@@ -45,9 +45,7 @@ def check_cases(ground: Grounder, argument: Argument) -> Cases:
         evidence.dropped = ~premises | 1 << index
         require(any(map(evidence.fits, evidence.worlds)), "no model shows that the conflict needs each of its premises")
     terms = (*(step.terms for step in argument.steps if step.inference == "instance"), *rows)
-    return Cases(
-        lines, evidence, answered, premises, {term for row in terms for term in row if type(term) is str}, minimal
-    )
+    return Cases(lines, evidence, answered, premises, {term for row in terms for term in row}, minimal)
 
 
 def logic_of(core: Core) -> Logic:

@@ -10,6 +10,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import product
+from math import prod
 from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder
@@ -24,7 +25,7 @@ from ankyra.logic.printer import show
 from ankyra.logic.proof import Model, Outcome
 from ankyra.logic.rules import is_about_solutions
 from ankyra.logic.values import UndefinedError, order_key
-from ankyra.logic.vocabulary import size
+from ankyra.logic.vocabulary import includes, size
 from ankyra.logic.walk import subtrees
 
 _MAX_NAMED = 100_000
@@ -158,6 +159,8 @@ class Evidence:
         return world
 
     def _only_value(self, term: Ground, defined: Truth) -> s.Value | None:
+        if type(term) is not Node and defined is True:
+            return term  # type: ignore[return-value]
         value: s.Value = (world := self._some_solution(defined)).value(term)
         is_same = self.ground.junction("and", (defined, self.ground.equal(term, value)))
         return value if not world.is_anonymous(value) and self.must(is_same) else None
@@ -184,23 +187,30 @@ class Evidence:
         found: list[Any] = []
         for term in terms:
             if type(term) is s.Atom and s.Variable("?_") in term.arguments:
-                found += (self.ground.atom(term.predicate, row) for row in self._rows_spoken_of(term))
+                found += (self.ground.atom(term.predicate, row) for row in self._rows_of(term))
             else:
                 found.append((self.ground.formula if isinstance(term, s.Formula) else self.ground.term)(term, bindings))
         return list(dict.fromkeys(found))
 
-    def _rows_spoken_of(self, atom: s.Atom) -> list[Row]:
+    def _rows_of(self, atom: s.Atom) -> Iterator[Row]:
+        """Each column of a predicate's table is the smallest sort that holds all that the premises put there."""
         fresh = Grounder(self.core, self.ground.derived, self.ground.deadline)
-        rows: set[Row] = set()
         for formula in self.core.formulas:
             fresh.formula(formula, {})
-        for node in fresh.table.values():
-            if (node.op, node.name, len(node.args)) == ("atom", atom.predicate, len(atom.arguments)):
-                columns = [arg.members if type(arg) is Node else (arg,) for arg in node.args]
-                if not all(column and size(column) <= _MAX_NAMED for column in columns):
-                    raise UnsupportedError(f"{atom.predicate} is spoken of beyond finite sorts, so it has no table")
-                rows.update(product(*columns))  # type: ignore[arg-type]
-        return sorted(rows, key=_in_order)
+        key = "atom", atom.predicate, len(atom.arguments)
+        rows = [node.args for node in fresh.table.values() if (node.op, node.name, len(node.args)) == key]
+        columns: list[Any] = []
+        for column in zip(*rows, strict=True):
+            stated: list[Any] = [arg.members if type(arg) is Node else (arg,) for arg in column]
+            if None in stated or sum(map(size, stated)) > _MAX_NAMED:
+                break
+            values = tuple(sorted({value for each in stated for value in each}, key=order_key))
+            sorts = [members for members in self.core.vocabulary.sorts.values() if includes(members, values)]
+            columns.append(min(sorts, key=size, default=values))
+        is_opaque = self.core.usage.has_dates and self.core.usage.quantifies
+        if not rows or is_opaque or len(columns) < len(atom.arguments) or prod(map(size, columns)) > _MAX_NAMED:
+            raise UnsupportedError(f"{atom.predicate} is not confined to small sorts, so it has no table")
+        return product(*columns)
 
     def agreement(self, terms: Sequence[Any], world: World) -> Truth:
         """That the terms and atoms are as they are in the world."""
@@ -249,7 +259,7 @@ class Evidence:
 
     def _value(self, tree: Any, defined: Truth) -> tuple[Outcome, tuple[Row, ...]]:
         if defined is False:
-            raise UnsupportedError("the term that is asked about has a value in no solution, or not in all")
+            raise UnsupportedError("the term that is asked about has no value, or what is `given` cannot hold")
         if isinstance(tree, s.Given | s.Without):
             with self._under(tree, {}):
                 return self._value(tree.body, defined)
@@ -270,7 +280,9 @@ class Evidence:
             candidates = product(self._named(question), repeat=len(names))
         else:
             world, self.plans[id(some)] = self._some_solution(), (some, plan(some, every=True))
-            found = (tuple(each[name] for name in names) for each in world.deciding(some, {}))
+            found = [tuple(each[name] for name in names) for each in world.deciding(some, {})]
+            if any(world.spare in row for row in found):
+                raise UnsupportedError("the question may hold of any number; bind its variables with an atom or a sort")
             candidates = dict.fromkeys(row for row in found if not any(map(world.is_anonymous, row)))
         rows = []
         for row in candidates:

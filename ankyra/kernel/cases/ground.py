@@ -11,8 +11,9 @@ from math import prod
 from typing import Any, TypeAlias
 
 from ankyra.kernel.cases.nodes import (
+    DATE,
     FORMULA,
-    LISTED,
+    NAME,
     REAL,
     THING,
     WHOLE,
@@ -31,7 +32,7 @@ from ankyra.logic.core.terms import WITNESS
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
 from ankyra.logic.expressions import EXTREMES
-from ankyra.logic.vocabulary import QUANTITY, holds, size
+from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
 from ankyra.logic.walk import free_names, rename_apart, substitute, subtrees
 
 Bindings: TypeAlias = dict[str, Ground]
@@ -215,9 +216,11 @@ class Grounder(Nodes):
             return holds(members, term)
         if members is not None and (type(members) is tuple or (kind is THING and size(members) <= _MAX_LISTED)):
             return self.junction("or", (self.equal(term, member) for member in members))
+        if sort == THING_SORT:
+            return True
         self._require_known_kind(term)
-        if kind is LISTED or sort in ("real", QUANTITY):
-            return kind is not LISTED
+        if kind in (NAME, DATE) or sort in ("real", QUANTITY):
+            return kind in (WHOLE, REAL) or (kind is DATE and sort == QUANTITY)
         is_whole = kind is WHOLE or self.equal(term, self.operation("floor", (term,)))
         if members is None:
             return is_whole

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from typing import Any, Literal, TypeAlias
 
 from ankyra.logic import syntax as s
+from ankyra.logic.vocabulary import NUMBER_SORTS
 from ankyra.logic.walk import free_names
 
 # That a formula has a truth value; and its free variables.
@@ -24,35 +25,38 @@ class Join:
     then: tuple[Join, ...] = ()
     sign: bool = True
     name: str = ""
+    # The variables that must be numbers.
+    quantities: frozenset[str] = frozenset()
 
 
 def plan(tree: s.Forall | s.Exists, every: bool = False) -> Join:
     """Unless `every` binding is wanted, a variable that does not matter gets just one value."""
     unbound = {binder.variable.name: binder for binder in tree.binders}
     mattering: list[_Goal] = [(s.TRUE, True, frozenset(unbound))] if every else []
-    return _plan(_goals(tree.body, type(tree) is s.Exists) + mattering, unbound, tree.binders, _MAX_BRANCHINGS)
+    return _plan(goals(tree.body, type(tree) is s.Exists) + mattering, unbound, tree.binders, _MAX_BRANCHINGS)
 
 
-def _goals(formula: Any, sign: bool) -> list[_Goal]:
+def goals(formula: Any, sign: bool) -> list[_Goal]:
+    """What must all hold for the formula to have that truth value."""
     kind = type(formula)
     if kind is s.Not:
-        return _goals(formula.body, not sign)
+        return goals(formula.body, not sign)
     if kind is (s.And if sign else s.Or):
-        return [goal for part in formula.parts for goal in _goals(part, sign)]
+        return [goal for part in formula.parts for goal in goals(part, sign)]
     if kind is s.Implies and not sign:
-        return _goals(formula.condition, True) + _goals(formula.conclusion, False)
+        return goals(formula.condition, True) + goals(formula.conclusion, False)
     return [(formula, sign, free_names(formula))]
 
 
 def _ways(formula: Any, sign: bool) -> list[list[_Goal]]:
     match formula:
         case s.And(parts) | s.Or(parts):
-            return [_goals(part, sign) for part in parts]
+            return [goals(part, sign) for part in parts]
         case s.Implies(condition, conclusion):
-            return [_goals(condition, False), _goals(conclusion, True)]
+            return [goals(condition, False), goals(conclusion, True)]
         case s.Iff(left, right) | s.Xor(left, right):
             alike = (type(formula) is s.Iff) == sign
-            return [_goals(left, value) + _goals(right, value == alike) for value in (True, False)]
+            return [goals(left, value) + goals(right, value == alike) for value in (True, False)]
     return []
 
 
@@ -79,8 +83,8 @@ def _binding(goal: _Goal, unbound: Mapping[str, s.Binder]) -> tuple[int, Join] |
     return None
 
 
-def _plan(goals: list[_Goal], unbound: dict[str, s.Binder], binders: tuple[s.Binder, ...], branchings: int) -> Join:
-    waiting = [goal for goal in goals if not goal[2].isdisjoint(unbound)]
+def _plan(needed: list[_Goal], unbound: dict[str, s.Binder], binders: tuple[s.Binder, ...], branchings: int) -> Join:
+    waiting = [goal for goal in needed if not goal[2].isdisjoint(unbound)]
     if not unbound:
         join = Join("done", binders)
     elif ranked := [(*found, goal) for goal in waiting if (found := _binding(goal, unbound))]:
@@ -100,7 +104,8 @@ def _plan(goals: list[_Goal], unbound: dict[str, s.Binder], binders: tuple[s.Bin
         rest = {other: each for other, each in unbound.items() if other != name}
         is_used = any(name in goal[2] for goal in waiting)
         join = Join("each" if is_used else "any", binder.sort, (_plan(waiting, rest, binders, branchings),), name=name)
-    for formula, sign, needs in reversed(goals):
+    join.quantities = frozenset([name for name, binder in unbound.items() if binder.sort in NUMBER_SORTS])
+    for formula, sign, needs in reversed(needed):
         if needs.isdisjoint(unbound):
             join = Join("test", formula, (join,), sign)
     return join

@@ -15,9 +15,10 @@ from ankyra.logic.vocabulary import Members, Vocabulary
 
 MAX_NODES = 1_500_000
 Number: TypeAlias = int | Fraction
-# The kinds. A listed value is a name or a date from a sort; a thing may be anything.
-FORMULA, WHOLE, REAL, LISTED, THING = "formula", "whole", "real", "listed", "thing"
-_KINDS = {int: WHOLE, Fraction: REAL, str: LISTED, date: LISTED}
+# The kinds. A thing may be anything.
+FORMULA, WHOLE, REAL, NAME, DATE, THING = "formula", "whole", "real", "name", "date", "thing"
+_KINDS = {int: WHOLE, Fraction: REAL, str: NAME, date: DATE}
+_SAMPLES: dict[str, Value] = {WHOLE: 1, REAL: 1, DATE: date(2000, 1, 1)}
 
 
 class Node:
@@ -109,7 +110,8 @@ class Nodes:
                 return one == other
         if one is other:
             return True
-        if one.kind is not THING and (one.kind is LISTED) != ((kind := kind_of(other)) is LISTED) and kind is not THING:
+        kind = other.kind if type(other) is Node else _KINDS[type(other)]
+        if kind is not one.kind and THING not in (kind, one.kind) and {kind, one.kind} != {WHOLE, REAL}:
             return False
         return self.node("=", None, (one, other), FORMULA, ("=", frozenset((one, other))))
 
@@ -167,15 +169,19 @@ class Nodes:
             return compute(op, args)
         self._require_known_kind(*args)
         kinds = [kind_of(arg) for arg in args]
-        if LISTED in kinds:
-            if any(type(arg) is str for arg in args):
+        if NAME in kinds or DATE in kinds:
+            # Trying it on samples of those kinds tells whether it has a meaning, and of what kind.
+            sample = compute(op, [_SAMPLES[kind] for kind in kinds]) if NAME not in kinds else None
+            if sample is None:
                 raise UndefinedError(f"`{op}` has no meaning for a name")
-            return self.node(op, None, args, WHOLE if op == "-" and kinds == [LISTED, LISTED] else LISTED)
+            return args[0] if len(args) == 1 else self.node(op, None, args, kind_of(sample))
         first, last = args[0], args[-1]
         if op in ("+", "-"):
             return self.total([(first, 1)] * (len(args) - 1) + [(last, 1 if op == "+" else -1)])
         if op == "*" and (type(first) is not Node or type(last) is not Node):
             return self.total([(first, last) if type(first) is Node else (last, first)])
+        if op == "*" and first is last:
+            return self.operation("^", (first, 2))
         if op == "/" and type(last) is not Node:
             return self.total([(first, last and 1 / Fraction(last))])
         if op in ("min", "max") and not args[1:]:

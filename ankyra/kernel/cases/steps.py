@@ -11,15 +11,15 @@ from typing import Any
 from ankyra.kernel.argument import require
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.knowledge import Contradiction, Form, Knowledge, Possible, Values
-from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, Truth, is_numeric, kind_of
+from ankyra.kernel.cases.nodes import DATE, NAME, REAL, THING, WHOLE, Ground, Node, Truth, is_numeric, kind_of
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import ProofError
 from ankyra.logic.proof import Step
-from ankyra.logic.vocabulary import QUANTITY, holds
+from ankyra.logic.vocabulary import NUMBER_SORTS, QUANTITY, holds
 from ankyra.logic.walk import free_names
 
 _ONLY = {value: frozenset((value,)) for value in (False, True)}
-_NUMBERS, _LISTED = frozenset((int, Fraction)), frozenset((str, date))
+_TYPES: dict[str, set[type]] = {WHOLE: {int, Fraction}, REAL: {int, Fraction}, NAME: {str}, DATE: {date}}
 _NONE: frozenset[Any] = frozenset()
 
 
@@ -80,7 +80,7 @@ class Steps:
             if type(formula) is s.Member and type(formula.collection) is s.SetOf:
                 values = frozenset(formula.collection.items)
                 subject = ground.behind.get(id(formula.term)) or ground.term(formula.term, {})
-                fitting = _NUMBERS if is_numeric(subject) else _LISTED
+                fitting = _TYPES.get(kind_of(subject), set())
                 require(fitting.issuperset(map(type, values)), "a clause lists something that its term cannot be")
                 found = subject, values
             elif type(node := self._formula(formula)) is Node and node.op == "not":
@@ -143,14 +143,15 @@ class Steps:
         usage = self._ground.core.usage
         if (members := self._ground.vocabulary.finite(sort)) is not None:
             return holds(members, term)
-        is_quantity = is_numeric(term) or not isinstance(term, Node | str)
-        if sort is not None:
-            return kind_of(term) in (WHOLE, kind_in(sort)) or (sort == QUANTITY and is_quantity)
+        kind = kind_of(term)
+        is_quantity = kind in (WHOLE, REAL) or (kind is DATE and usage.has_dates)
+        if sort in NUMBER_SORTS:
+            return kind in (WHOLE, kind_in(sort)) or (sort == QUANTITY and is_quantity)
         if is_quantity and usage.computes:
             return True
         if type(term) is not Node:
             return term in usage.constants
-        return term.op == "call" or (term.op == "witness" and term.kind is THING)
+        return term.op in ("call", "witness") and kind is THING
 
     def _opened(self, step: Step) -> Truth:
         """What holds of all holds of each, and what exists can be given a name."""

@@ -12,7 +12,7 @@ from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.joins import Join, plan
-from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, compute, is_numeric, kind_of
+from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, Truth, compute, is_numeric, kind_of
 from ankyra.kernel.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation
@@ -20,9 +20,9 @@ from ankyra.logic.errors import ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.proof import Model
 from ankyra.logic.values import UndefinedError, exact
-from ankyra.logic.vocabulary import QUANTITY, holds
+from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
 
-OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with a condition or a sort"
+OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with an atom or a finite sort"
 _VALUES = frozenset(s.Value.__args__)
 
 
@@ -49,7 +49,7 @@ class World(Grounder):
         self._first = next(iter(self.things))
         spare = model.things[-1] if model.things and usage.computes and not usage.identifies else None
         is_spare = self.is_anonymous(spare) and spare != self._first and spare not in self._values.values()
-        self._spare = spare if is_spare else None
+        self.spare = spare if is_spare else None
         self._premises: dict[int, bool] = {}
 
     def is_anonymous(self, value: object) -> bool:
@@ -95,17 +95,29 @@ class World(Grounder):
         return found
 
     def _originals(self, row: tuple[Any, ...]) -> tuple[Any, ...]:
-        return tuple([value if value is None or value in self.things else self._spare for value in row])
+        return tuple([value if value is None or value in self.things else self.spare for value in row])
 
     def atom(self, name: str, args: tuple[Ground, ...]) -> bool:
-        return (name, self._originals(args) if self._spare else args) in self._atoms
+        return (name, self._originals(args) if self.spare else args) in self._atoms
 
     def call(self, name: str, args: tuple[Ground, ...]) -> s.Value:
-        found = self._values.get((name, self._originals(args) if self._spare else args))
+        found = self._values.get((name, self._originals(args) if self.spare else args))
         if found is not None:
             return found
         members, kind = self.range_of(name, len(args))
         return members[0] if members else self._first if kind is THING else 0
+
+    def equal(self, one: Ground, other: Ground) -> bool:
+        if self.spare and self.spare in (one, other) and not (one in self.things and other in self.things):
+            raise UnsupportedError(OVER_NUMBERS)
+        return one == other
+
+    def within(self, term: Ground, sort: s.Domain) -> Truth:
+        if term == self.spare and sort != THING_SORT:
+            members = self.vocabulary.finite(sort)
+            if members is None or size(members) > len(self.things) or not all(m in self.things for m in members):
+                raise UnsupportedError(OVER_NUMBERS)
+        return super().within(term, sort)
 
     def witness(self, name: str) -> Any:
         raise UnsupportedError(f"nothing gives {name} a value")
@@ -140,22 +152,25 @@ class World(Grounder):
         else:
             self.deadline.check()
             for found in self._candidates(step, bindings):
+                if self.spare and any(found[name] == self.spare for name in step.quantities & found.keys()):
+                    raise UnsupportedError(OVER_NUMBERS)
                 yield from self._join(step.then[0], bindings | found, fault)
 
     def _fits(self, binders: Sequence[s.Binder], bindings: Bindings, fault: UndefinedError | None) -> bool:
         for binder in binders:
             value = bindings[binder.variable.name]
-            if binder.sort is not None and value == self._spare:
-                raise UnsupportedError(OVER_NUMBERS)
-            if binder.sort == QUANTITY and type(value) is str and not self.is_anonymous(value):
+            if binder.sort == QUANTITY and type(value) is str:
                 fault = fault or UndefinedError(f"the name {value} stands where a number is ordered or computed with")
-            elif binder.sort is not None:
-                kind = kind_in(binder.sort)
-                if kind_of(value) not in (WHOLE, kind) and (binder.sort != QUANTITY or type(value) is str):
-                    return False
+            elif binder.sort in ("int", "real") and kind_of(value) not in (WHOLE, kind_in(binder.sort)):
+                return False
         if fault:
-            raise fault
+            raise self._refusal(fault, bindings)
         return True
+
+    def _refusal(self, fault: UndefinedError, bindings: Bindings) -> Exception:
+        if any(map(self.is_anonymous, bindings.values())):
+            return UnsupportedError("something that exists, and need not be a number, is ordered or computed with")
+        return fault
 
     def _candidates(self, step: Join, bindings: Bindings) -> Iterator[dict[str, Any]]:
         tree = step.tree
@@ -164,14 +179,18 @@ class World(Grounder):
         elif step.kind == "derived":
             yield from self.derivations(tree, bindings)
         elif step.kind == "define":
-            yield {step.name: self.term(tree, bindings)}
+            try:
+                value = self.term(tree, bindings)
+            except UndefinedError as fault:
+                raise self._refusal(fault, bindings) from None
+            yield {step.name: value}
         elif step.kind == "any":
             yield {step.name: self._first if tree is None else 0}
         elif (members := self.vocabulary.finite(tree)) is not None:
             yield from ({step.name: member} for member in members)
         else:
             yield from ({step.name: thing} for thing in self.things if tree is None or is_numeric(thing))
-            if tree is not None or (self.core.usage.computes and self._spare is None):
+            if tree is not None or (self.core.usage.computes and self.spare is None):
                 raise UnsupportedError(OVER_NUMBERS)
 
     def _matches(self, atom: s.Atom, bindings: Bindings) -> Iterator[Bindings]:
@@ -181,7 +200,7 @@ class World(Grounder):
         wanted = {at: t.name for at, t in enumerate(terms) if type(t) is s.Variable and t.name not in bindings}
         pattern: Any = tuple([None if at in wanted else self.term(term, bindings) for at, term in enumerate(terms)])
         for row in self._facts.matching(
-            Relation(atom.predicate, len(terms)), self._originals(pattern) if self._spare else pattern
+            Relation(atom.predicate, len(terms)), self._originals(pattern) if self.spare else pattern
         ):
             found: Bindings = {}
             if all(found.setdefault(name, row[at]) == row[at] for at, name in wanted.items()):

@@ -27,12 +27,14 @@ from ankyra.logic.syntax import (
     Exists,
     Forall,
     Formula,
+    Given,
     Iff,
     Implies,
     Not,
     Or,
     Unless,
     Variable,
+    Without,
     Xor,
     conjoin,
 )
@@ -102,6 +104,11 @@ def split_closed(core: Core) -> tuple[Core, Problem]:
     program.check_definitions()
     program.check_question(And(tuple(part for tree in (*core.formulas, *asked) for part in _typo_checks(tree))))
     needed = {index for index, read in rules.items() if any(r.head and r.head.relation in settled for r in read)}
+    for part in (part for tree in asked for part in subtrees(tree)):
+        supposed = _classical_occurrences(part.condition) if type(part) is Given else ()
+        changes = any(Relation(atom.predicate, len(atom.arguments), sign) in settled for atom, sign, _ in supposed)
+        if changes or (type(part) is Without and any(core.vocabulary.rules[name] in needed for name in part.rules)):
+            raise UnsupportedError("`given` or `without` would change what `unless`, `closed` or a total depends on")
     if Program(base := keeping(needed), "ank", "one_way").has_loose_variables:
         raise UnsupportedError("an absence depends on a rule about everything; bind its variables with conditions")
     return replace(core, formulas=tuple(formulas)), Problem(base, everything, "ank", "one_way")

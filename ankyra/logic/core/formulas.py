@@ -55,8 +55,9 @@ from ankyra.logic.syntax import (
     Xor,
     conjoin,
     disjoin,
+    unscoped,
 )
-from ankyra.logic.vocabulary import Members, did_you_mean, includes, size
+from ankyra.logic.vocabulary import NUMBER_SORTS, Members, did_you_mean, includes, size
 from ankyra.logic.walk import free_variables
 
 _MAX_COUNTED = 40
@@ -78,10 +79,11 @@ class FormulaReader(TermReader):
 
     def _closure(self, tree: Any, scope: Scope) -> Formula:
         """A statement's free variables range over everything."""
-        outer, self._free = self._free, {}
+        outer, self._free, self._quantities = (self._free, self._quantities), {}, set()
         body = self.formula(tree, scope)
-        free, self._free = self._free, outer
-        return self._quantified(Forall, [self.settled(Binder(v)) for v, _ in free.values()], body)
+        binders = [self.settled(Binder(variable)) for variable, _ in self._free.values()]
+        self._free, self._quantities = outer
+        return self._quantified(Forall, binders, body) if binders else body
 
     def question(self, question: Question) -> tuple[Any, Formula | None, tuple[Binder, ...]]:
         """The question; for a term, when it has a value; and the variables asked for."""
@@ -97,7 +99,7 @@ class FormulaReader(TermReader):
         written = free_variables(question) if self._free else []
         self.usage.quantifies |= bool(written)
         if written and (defined or type(question) is Choose):
-            raise TheoryError(f"nothing gives {written[0].name} a value", hint="bind it with a quantifier")
+            raise TheoryError(f"nothing gives {written[0].name} a value", hint="for a list, ask `f(?x) = ?value`")
         return asked, defined, tuple(self.settled(Binder(self._free_variable(v.name)[0])) for v in written)
 
     def formula(self, tree: Any, scope: Scope) -> Formula:
@@ -136,8 +138,9 @@ class FormulaReader(TermReader):
             case Within(term, sort):
                 if type(sort) is str and (defined := self.expansion(sort, (), scope)):
                     return self._member(Deferred(term, scope), self._resolved(defined.tree, defined.scope))
-                term, _, guards = self.guarded(term, scope)
-                self.vocabulary.finite(sort)
+                term, given, guards = self.guarded(term, scope)
+                if self.vocabulary.finite(sort) is None and sort in NUMBER_SORTS and given.kind == "any":
+                    self.usage.computes = True
                 return conjoin(*guards, TRUE if self.domain(sort) is None else Within(term, sort))
             case Counted():
                 return self._counted(tree, scope)
@@ -174,8 +177,12 @@ class FormulaReader(TermReader):
                 raise TheoryError(f"{name} is a value, and a formula is wanted here", hint="compare it with something")
             if any(name == defined for defined, _ in self.vocabulary.definitions):
                 self._call(name, arguments, scope)
+        if name in self.vocabulary.sorts and len(arguments) == 1:
+            self.usage.doubts[f"{name} is a sort, which says nothing of the predicate {name}; write `x in {name}`"] = (
+                None
+            )
         outer, self._guards = self._guards, []
-        atom = Atom(name, tuple([self.term(argument, scope)[0] for argument in arguments]))
+        atom = Atom(name, self.things(arguments, scope))
         self.usage.predicates[name, len(arguments)] = None
         return self._defined(atom, outer)
 
@@ -214,14 +221,16 @@ class FormulaReader(TermReader):
     def _equated(self, one: Typed, other: Typed) -> None:
         term, given = one
         if given.kind == "any":
+            self.as_thing(*other)
             if type(term) is Function:
                 self.usage.naming_functions.update([(term.name, len(term.arguments))] * (other[1].kind == "name"))
             elif type(other[0]) is not str or other[1].kind != "name":
                 self.usage.identifies |= type(other[0]) is not int
-        elif type(term) is str and given.kind == "name" and other[1].kind == "number":
-            is_undeclared = term not in self.vocabulary.members and term not in self.vocabulary.arities
-            if is_undeclared and self.vocabulary.unknowns:
+        elif self.vocabulary.unknowns and self.vocabulary.is_undeclared(term):
+            if other[1].kind == "number":
                 self.require_quantity(term, given, "=")
+            elif type(other[0]) is Function or other[0] in self.vocabulary.scalars:
+                self.doubt(term, other[1])
 
     def _ordered_names(self, symbol: str, one: Typed, other: Typed) -> Formula:
         sorts = self.vocabulary.sorts
@@ -281,12 +290,17 @@ class FormulaReader(TermReader):
             return conjoin(*(self._comparison("!=", *pair, scope) for pair in combinations(members, 2)))
         outer, self._guards = self._guards, []
         terms = [self.term(member, scope) for member in members]
-        self.usage.identifies |= any(given.kind == "any" for _, given in terms)
+        if any(given.kind == "any" for _, given in terms):
+            self.usage.identifies = True
+            for term, given in terms:
+                self.as_thing(term, given)
         return self._defined(Distinct(tuple(term for term, _ in terms)), outer)
 
     def _counted(self, tree: Counted, scope: Scope) -> Formula:
         if all(self.vocabulary.finite(binder.sort) is not None for binder in tree.binders):
-            part, _ = self.comprehension(Comprehension((1,), tree.binders, tree.body), scope, "count")
+            part, _ = self.comprehension(
+                Comprehension((tree.binders[0].variable,), tree.binders, tree.body), scope, "count"
+            )
             return Compare(tree.operator, Aggregate("count", (part,)), tree.number)
         if tree.number > _MAX_COUNTED:
             raise LimitError(f"more than {_MAX_COUNTED} things are counted, with no sort to count them in")
@@ -332,7 +346,7 @@ class FormulaReader(TermReader):
             )
         if type(tree) is Given:
             condition = self.formula(tree.condition, scope)
-            self._guards.append(Given(conjoin(*guards), condition))
+            self._guards += [Given(conjoin(*guards), condition)] * (type(unscoped(term)) is not Solutions)
             return Given(term, condition), given
         self._guards += [Without(conjoin(*guards), self._rules(tree.rules))]
         return Without(term, tree.rules), given

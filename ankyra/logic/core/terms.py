@@ -35,6 +35,7 @@ from ankyra.logic.syntax import (
     Named,
     Not,
     Or,
+    SetOf,
     Solution,
     Solutions,
     Unary,
@@ -54,12 +55,14 @@ from ankyra.logic.vocabulary import (
     holds,
     includes,
     kind_of,
+    size,
 )
 from ankyra.logic.walk import subtrees
 
 # The names by which a proof calls something that exists: a thing, a number, or a whole number.
 WITNESS = re.compile(r"\?(some|number|whole)([0-9]{1,9})")
-_MAX_EXPANSIONS = 200_000
+_MAX_EXPANSIONS = 50_000
+_MAX_NAMED_RANGE = 256
 _ON_DATES = {("date", "-", "date"): "number", ("date", "+", "number"): "date", ("number", "+", "date"): "date"}
 _ON_DATES |= {("date", "-", "number"): "date", ("date", "min", "date"): "date", ("date", "max", "date"): "date"}
 
@@ -100,7 +103,7 @@ class Usage:
     # Functions that are ordered or computed with, and those that are said to equal a name.
     numeric_functions: set[tuple[str, int]] = field(default_factory=set)
     naming_functions: set[tuple[str, int]] = field(default_factory=set)
-    # If it computes or orders, then every number is a thing. Otherwise only those that it names are.
+    # Every number is a thing if one that the problem does not name can be an argument, or the value of a variable.
     computes: bool = False
     # Whether a variable is equated with another, or with a computed number.
     identifies: bool = False
@@ -110,7 +113,14 @@ class Usage:
     quantifies: bool = False
     has_dates: bool = False
 
+    # What the notation allows, and is likely a slip.
+    doubts: dict[str, None] = field(default_factory=dict)
+    ranges: set[range] = field(default_factory=set)
+
     def finish(self) -> None:
+        for members in sorted(self.ranges, key=lambda each: (each.start, each.stop)) if self.quantifies else ():
+            self.computes |= size(members) > _MAX_NAMED_RANGE
+            self.constants.update(dict.fromkeys(members if size(members) <= _MAX_NAMED_RANGE else ()))
         self.has_dates = date in map(type, self.constants)
         for name, _ in sorted(self.numeric_functions):
             if self.has_dates:
@@ -123,10 +133,12 @@ class Usage:
 class TermReader(ABC):
     def __init__(self, vocabulary: Vocabulary, problem: Problem) -> None:
         self.vocabulary = vocabulary
-        self.usage = Usage(computes=any(each.sort in NUMBER_SORTS for each in vocabulary.unknowns.values()))
+        self.usage = Usage()
         for members in vocabulary.sorts.values():
-            self.usage.constants.update(dict.fromkeys(members if type(members) is tuple else ()))
-            self.usage.computes |= type(members) is range
+            if type(members) is range:
+                self.usage.ranges.add(members)
+            else:
+                self.usage.constants.update(dict.fromkeys(members))
         self._problem = problem
         # What must hold for the terms of the atom being read to have values.
         self._guards: list[Formula] = []
@@ -211,6 +223,7 @@ class TermReader(ABC):
                 name = f"{base}_{len(self._bound)}" if name == base else f"{name}_"
             self._bound.append(name)
             sort = self.domain(binder.sort)
+            self.usage.computes |= sort in NUMBER_SORTS
             scope[binder.variable.name] = self._variable(name, sort)
             bound.append(Binder(Variable(name), sort))
         yield scope, bound
@@ -221,14 +234,16 @@ class TermReader(ABC):
         return Binder(binder.variable, QUANTITY) if binder.variable.name in self._quantities else binder
 
     def domain(self, sort: Domain | None) -> Domain | None:
+        if type(sort) is str and type(listed := getattr(self.expansion(sort, (), {}), "tree", None)) is SetOf:
+            sort = listed.items  # type: ignore[assignment]
         if type(sort) is tuple:
             members = tuple(dict.fromkeys(self.term(member, {})[0] for member in sort))
             named = all(isinstance(m, Value) and (m, 0) not in self.vocabulary.unknowns for m in members)
             if not named or len(set(map(kind_of, members))) > 1:
                 raise TheoryError("a variable can range only over names, or only over numbers")
             return members
-        if type(sort) is range or sort in NUMBER_SORTS:
-            self.usage.computes = True
+        if type(sort) is range:
+            self.usage.ranges.add(sort)
         return None if sort == THING_SORT and sort not in self.vocabulary.sorts else sort
 
     def expansion(self, name: str, arguments: Sequence[Any], scope: Scope) -> Deferred | None:
@@ -264,19 +279,38 @@ class TermReader(ABC):
         if name in self.vocabulary.arities:
             arity = min(n for each, n in (*self.vocabulary.unknowns, *self.vocabulary.definitions) if each == name)
             raise TheoryError(f"{name} takes {arity} argument{'s' * (arity != 1)}, and has {len(arguments)} here")
-        function = Function(name, tuple([self.term(argument, scope)[0] for argument in arguments]))
+        function = Function(name, self.things(arguments, scope))
         return function, Type("any", None, lambda: self.usage.numeric_functions.add(key))
+
+    def things(self, trees: Sequence[Any], scope: Scope) -> tuple[Any, ...]:
+        """The arguments of a predicate or a function."""
+        return tuple([self.as_thing(*self.term(tree, scope)) for tree in trees])
+
+    def as_thing(self, term: Any, given: Type) -> Any:
+        if given.members is None and given.kind in ("number", "date"):
+            self.usage.computes = True
+        return term
 
     def guard_within(self, term: Any, given: Type, sort: Domain) -> None:
         wanted, members = self.type_of(sort), given.members
+        if wanted.members is None:
+            self.as_thing(term, given)
         if wanted is given or wanted.kind == "any":
             return
         if wanted.members and members:
             if holds(wanted.members, members[0]) and (not members[1:] or includes(wanted.members, members)):
                 return
         elif wanted.members is None and given.quantify:
-            given.quantify()
+            self.require_quantity(term, given, "in")
+        self.doubt(term, wanted)
         self._guards.append(Within(term, sort))  # type: ignore[arg-type]
+
+    def doubt(self, term: Any, wanted: Type) -> None:
+        if wanted.members and self.vocabulary.is_undeclared(term):
+            near = did_you_mean(term, map(str, self.vocabulary.members)).removesuffix("If not, ")
+            self.usage.doubts[
+                f"{term} is in no sort, so no unknown takes it or has it as a value; {near}".rstrip("; ")
+            ] = None
 
     def quantity(self, tree: Any, scope: Scope, symbol: str, *kinds: str) -> Typed:
         """A term that is computed with. It must be of one of the kinds."""
@@ -285,12 +319,12 @@ class TermReader(ABC):
         return term, given
 
     def require_quantity(self, term: Any, given: Type, symbol: str, *kinds: str) -> None:
-        self.usage.computes = True
         if given.quantify:
+            self.usage.computes = True
             given.quantify()
         elif given.kind not in kinds:
             hint = "number the members of its sort, or give them numbers with a `var`"
-            if type(term) is str and term not in self.vocabulary.members and term not in self.vocabulary.arities:
+            if self.vocabulary.is_undeclared(term):
                 hint = f"{did_you_mean(term, self.vocabulary.arities)}declare it: `var {show(term)} in real.`"
             kind = "thing" if given.kind == "any" else given.kind
             raise TheoryError(f"`{symbol}` has no meaning for {show(term)}, which is a {kind}", hint=hint)
@@ -334,6 +368,9 @@ class TermReader(ABC):
             listed = one.kind == "name" and one.members and other.members
             return term, Type(one.kind, tuple(dict.fromkeys((*one.members, *other.members))) if listed else None)  # type: ignore[misc]
 
+        self.as_thing(then, one)
+        self.as_thing(otherwise, other)
+
         def quantify() -> None:
             self.require_quantity(then, one, "if", "number", "date")
             self.require_quantity(otherwise, other, "if", "number", "date")
@@ -357,7 +394,6 @@ class TermReader(ABC):
         return Comprehension((term, *(binder.variable for binder in binders)), tuple(binders), condition), given
 
     def _aggregate(self, tree: Aggregate, scope: Scope) -> Typed:
-        self.usage.computes = True
         part, given = self.comprehension(tree.parts[0], scope, tree.function)
         term = Aggregate(tree.function, (part,))
         if tree.function in ("count", "sum"):
