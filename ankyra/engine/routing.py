@@ -14,13 +14,14 @@ from ankyra.logic.collector import collector_paused
 from ankyra.logic.core import read_core
 from ankyra.logic.core.closed import split_closed
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError, TheoryWarning, UnsupportedError
+from ankyra.logic.errors import LimitError, ProofError, TheoryWarning, UnsupportedError
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Proof
 from ankyra.logic.questions import as_meant
 from ankyra.logic.rules import concludes_more_than_rules
 from ankyra.logic.syntax import TRUE, Atom, Define, Named, Question, Sort, Unknown
+from ankyra.logic.values import UndefinedError
 from ankyra.result import Result
 
 DEFAULT_TIMEOUT = 30
@@ -69,7 +70,13 @@ def _decide(problem: Problem, baseline: Result | None, deadline: Deadline, opene
     proof, ground = _prove(as_meant(problem), deadline, opener)
     if baseline is not None and baseline.proof:
         proof = replace(proof, baseline=baseline.proof.argument)
-    return Result.from_proof(proof, deadline, ground)
+    try:
+        return Result.from_proof(proof, deadline, ground)
+    except ProofError as error:
+        # The kernel judges a model in an order of its own, and may meet what has no meaning where the search did not.
+        if isinstance(error.__cause__, UnsupportedError | UndefinedError):
+            raise UnsupportedError(str(error.__cause__)) from None
+        raise
 
 
 def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof, Grounder | None]:

@@ -23,7 +23,6 @@ from ankyra.logic.wording import clause, listed
 # A longer refutation is summed up. The proof still holds all of it.
 _MAX_USES_TOLD = 2500
 _MAX_EXAMPLES = 12
-_MAX_CLAIMS_NAMED = 4
 
 
 class CasesExplainer(Lines):
@@ -36,7 +35,10 @@ class CasesExplainer(Lines):
 
     def explain(self) -> tuple[Step, ...]:
         for index in self._premises():
-            self.premise(index)
+            statement, origin = self.problem.premises[index].statement, self.problem.premises[index].origin
+            is_obvious = type(statement) is s.Unknown and statement.sort == "real" and not statement.argument_sorts
+            if not is_obvious or origin == "hypothesis":
+                self.premise(index)
         first, *findings = self._evidence.findings
         if self._argument.outcome == "inconsistent":
             self._conflict(first)
@@ -60,7 +62,14 @@ class CasesExplainer(Lines):
         return len(self._evidence.findings) - self._cases.answered
 
     def _from(self, uses: Sequence[int]) -> str:
-        return f"from {numbered(uses)}" if uses else "by the theory as it stands"
+        if uses:
+            return f"from {numbered(uses)}"
+        asked = self._evidence.core.question
+        outside = [
+            show(part.term) for part in subtrees(asked) if type(part) is s.Within and isinstance(part.term, s.Value)
+        ]
+        notes = [f"since {term} is outside the sort in which it stands" for term in outside]
+        return ", ".join(["by the theory as it stands", *notes, *self._narrator.read_from_rules(asked)])
 
     def _premises(self) -> list[int]:
         """Those that a refutation uses, and the declarations behind them. What could be depends on every premise."""
@@ -70,7 +79,11 @@ class CasesExplainer(Lines):
         relied_on = set(map(id, self._hypotheses))
         used = {step.premise for step in self._argument.steps if step.premise is not None}
         used |= {index for index, premise in enumerate(premises) if id(premise) in relied_on}
-        used |= {i for i, p in enumerate(self._strata.premises if self._strata else ()) if p.statement != s.TRUE}
+        used |= {
+            i
+            for i, p in enumerate(self._strata.premises[: len(premises)] if self._strata else ())
+            if p.statement != s.TRUE
+        }
         declaring = {
             i: p.statement for i, p in enumerate(premises) if not isinstance(p.statement, s.Formula) and i not in used
         }
@@ -82,12 +95,10 @@ class CasesExplainer(Lines):
                 pending.append(declaring.pop(index))
         return sorted(used)
 
-    def _refuted(self, refutation: Refutation) -> Support:
+    def _refuted(self, refutation: Refutation, briefly: bool = False) -> Support:
         steps = [self._argument.steps[index] for index in self._narrator.needed(refutation.step)]
-        cases = sum(len(step.uses) > 2 for step in steps)
-        if sum(len(step.uses) for step in steps) <= _MAX_USES_TOLD or (
-            all(len(step.uses) < 20 for step in steps) and cases < 300
-        ):
+        is_chain = all(type(step.formula) is not s.Or for step in steps)
+        if not briefly and (is_chain or sum(len(step.uses) for step in steps) <= _MAX_USES_TOLD):
             return self._narrator.refutation(refutation.step)
         lines = frozenset(self.premise(step.premise) for step in steps if step.premise is not None)
         return Support(
@@ -98,25 +109,32 @@ class CasesExplainer(Lines):
         assert isinstance(finding.witness, Refutation)
         support = self._refuted(finding.witness)
         clashing = [self.premise(i) for i in range(len(self.problem.premises)) if finding.witness.premises >> i & 1]
-        wording = f"{listed(map(str, clashing))} cannot {'hold together' if clashing[1:] else 'hold'}"
+        wording = f"line{'s' * bool(clashing[1:])} {listed(map(str, clashing))} cannot {'hold together' if clashing[1:] else 'hold'}"
         spare = "; without any one of them, the rest can" if self._cases.minimal and clashing[1:] else ""
         self._narrator.say("conclusion", wording + spare, support)
 
     def _finding(self, finding: Finding) -> int | None:
         narrator, ground = self._narrator, self._evidence.ground
         *given, claim = finding.claims
-        is_many = len(finding.claims) > _MAX_CLAIMS_NAMED
+        is_many = finding.ends_a_count
         rules = [name for name, index in ground.vocabulary.rules.items() if finding.dropped >> index & 1]
         scope = f"without {listed(rules)}, " if rules else ""
         if isinstance(finding.witness, Refutation):
             scope += f"if {listed(map(narrator.statement, given))}, then " if given and not is_many else ""
-            support = self._refuted(finding.witness)
+            support = self._refuted(finding.witness, briefly=is_many)
             denial = "there is no other solution" if is_many else self._worked(ground.negation(claim))
             return narrator.say("inference", scope + denial, support)
         if not self._is_modal and self._argument.outcome not in ("independent", "option", "ambiguous"):
             return None
         wording = f"{scope}it could be that {listed(map(narrator.statement, finding.claims))}"
-        return self._example(wording, finding.witness)
+        if isinstance(question := self._evidence.core.question, Wanted) and not self._is_modal:
+            wording = self._valued(question, finding.witness)
+        return self._example(wording, finding.witness, "the other premises" if rules else "the premises")
+
+    def _valued(self, question: Wanted, world: World) -> str:
+        if not world.formula(question.defined, {}):
+            return f"it could be that {show(question.term)} has no value"
+        return f"it could be that {show(question.term)} = {show(world.term(question.term, {}))}"  # type: ignore[arg-type]
 
     def _worked(self, claim: Any) -> str:
         """The value that was asked for, with the known values put in."""
@@ -127,15 +145,17 @@ class CasesExplainer(Lines):
             dict.fromkeys(map(show, (question.term, self._narrator.with_values(question.term), rows[0][0])))
         )
 
-    def _example(self, wording: str, world: World) -> int | None:
+    def _example(self, wording: str, world: World, premises: str = "the premises") -> int:
         if (shown := self._examples.get(world)) is not None:
+            if self.lines[shown - 1].wording == wording:
+                return shown
             return self.add("example", wording, f"as in {shown}", uses=(shown,))
         if len(self._examples) >= _MAX_EXAMPLES:
             return self.add("example", wording, "the proof has a model of this")
         table = table_of(world)
         besides = "; whatever is not listed is false" if world.core.usage.predicates else ""
         because = (
-            f"the premises all hold like this{besides}" if table else "the premises all hold when every atom is false"
+            f"{premises} all hold like this{besides}" if table else f"{premises} all hold when every atom is false"
         )
         self._examples[world] = self.add("example", wording, because, table=table or None)
         return self._examples[world]
@@ -148,7 +168,7 @@ class CasesExplainer(Lines):
         elif argument.outcome == "ambiguous":
             wording = f"options {listed(labels)} hold" if labels else "no option holds"
         elif argument.outcome == "independent":
-            uses += self._leave_open(consistency)
+            uses = tuple(dict.fromkeys(uses + self._leave_open(consistency)))
             wording = "the premises leave it open"
         elif argument.outcome == "value":
             wording = f"the value is {show(argument.rows[0][0])}"
@@ -171,8 +191,9 @@ class CasesExplainer(Lines):
 
     def _leave_open(self, consistency: Finding) -> tuple[int, ...]:
         lines = []
-        if isinstance(self._evidence.core.question, Wanted) and isinstance(consistency.witness, World):
-            lines.append(self._example("here is another solution", consistency.witness))
+        if isinstance(question := self._evidence.core.question, Wanted) and isinstance(consistency.witness, World):
+            wording = "here is another solution" if self._is_modal else self._valued(question, consistency.witness)
+            lines.append(self._example(wording, consistency.witness))
         for remark, finding in zip(
             self._argument.remarks, self._evidence.findings[self._cases.answered :], strict=False
         ):

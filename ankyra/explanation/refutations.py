@@ -17,12 +17,13 @@ from ankyra.kernel.cases import Cases
 from ankyra.kernel.cases.knowledge import TRUTHS, Values
 from ankyra.kernel.cases.nodes import FORMULA, Node, is_numeric
 from ankyra.logic import syntax as s
+from ankyra.logic.core.closed import is_closer
 from ankyra.logic.printer import show, show_value
 from ankyra.logic.proof import Step
 from ankyra.logic.values import order_key
 from ankyra.logic.vocabulary import size
-from ankyra.logic.walk import rebuild, substitute, subtrees
-from ankyra.logic.wording import clause, listed
+from ankyra.logic.walk import children, free_names, rebuild, substitute, subtrees
+from ankyra.logic.wording import clause, listed, term_in_english
 
 _MAX_ROWS_NAMED = 6
 
@@ -83,6 +84,8 @@ class Narrator:
     def refutation(self, ground: int) -> Support:
         """What shows that the suppositions cannot hold. Where nothing is drawn from them, they are not even stated."""
         needed = self.needed(ground)
+        if elimination := self._elimination(needed):
+            return elimination
         supposing = {index for index in needed if self._steps[index].inference == "suppose"}
         if supposing and ground not in self._told:
             for index in needed[:-1]:
@@ -96,6 +99,47 @@ class Narrator:
                 self._told[index] = self._tell(index, self._steps[index])
         self._unspoken = set()
         return self._support(self._told[ground])
+
+    def _elimination(self, needed: list[int]) -> Support | None:
+        """A value that a sum of equations gives is shown to be no less and no more. It is told as that one sum."""
+        steps = [self._steps[index] for index in needed]
+        sums = [self._rows(step) for step in steps if step.inference == "combine"]
+        supposed = [self._claims[index] for index in needed if self._steps[index].inference == "suppose"]
+        if len(sums) != 2 or [getattr(claim, "op", None) for claim in supposed] != ["not"]:
+            return None
+        equations = [(k, row) for k, row in sums[0] if row.op == "="]
+        bounds = [(k, row.args[0] if row.op == "not" else row) for k, row in sums[0] if row.op != "="]
+        if len(bounds) != 1 or {*bounds[0][1].args} != {*supposed[0].args[0].args} or not equations:  # type: ignore[union-attr]
+            return None
+        support = Support()
+        for index, step in zip(needed, steps, strict=True):
+            is_fixed = step.inference == "follows" and self._is_value(index)
+            if step.premise is not None or (is_fixed and all(used in self._told for used in step.uses)):
+                told = self._told[index] = self._told.get(index) or self._tell(index, step)
+                support |= self._support(told)
+        sign = 1 if equations[0][0] > 0 else -1
+        return support | Support(notes=(self._added([(sign * k, row) for k, row in equations]) + " leaves just that",))
+
+    def _is_value(self, index: int) -> bool:
+        claim = self._claims[index]
+        return type(claim) is dict and len(claim) == 1 and all(n.op == "call" and len(v) == 1 for n, v in claim.items())
+
+    def read_from_rules(self, formula: Any) -> list[str]:
+        """What an instance takes from the closed strata."""
+        if type(formula) is s.Not and type(formula.body) is s.Unless:
+            formula = formula.body
+        if not is_closer(formula):
+            return (
+                [note for child in children(formula) for note in self.read_from_rules(child)]
+                if self._ground.derived
+                else []
+            )
+        if free_names(formula):
+            return []
+        if type(formula) is s.Aggregate:
+            return [f"since {term_in_english(formula)} is {show(self._ground.written(self._ground.term(formula, {})))}"]
+        is_absent = self._ground.formula(formula, {})
+        return [f"since the facts and rules {'do not give' if is_absent else 'give'} that {clause(formula.body)}"]
 
     def because(self, support: Support) -> str:
         kinds = {
@@ -140,7 +184,8 @@ class Narrator:
     def _tell(self, index: int, step: Step) -> Support | _Fact:
         if step.premise is not None:
             formula = self._instance(step)
-            return Support(frozenset((self._out.premise(step.premise),)), self._differing_names(formula))
+            notes = *self._differing_names(formula), *self.read_from_rules(formula)
+            return Support(frozenset((self._out.premise(step.premise),)), notes)
         if step.inference == "suppose":
             wording = f"suppose that {self.statement(self._claims[index])}"
             return _line(self._out.add("supposition", wording, "supposed", show(step.formula)))
@@ -178,7 +223,7 @@ class Narrator:
         for used in branching:
             support |= self._support(self._told[used])
         if step.inference == "combine":
-            support |= Support(notes=(self._sum(step),))
+            support |= Support(notes=(self._added(self._rows(step)),))
         gathered = list(case.facts.values())
         if self._unspoken and not claim and len(gathered) == 1 and not any(fact.line for fact in gathered[0]):
             # The one thing that is known is what was to be shown, so it needs no line before that.
@@ -228,17 +273,17 @@ class Narrator:
         line = self._out.add("inference", wording, because, None, (supposed, absurd))
         return _line(line) if others else _Fact(subject, values, _line(line), line)
 
-    def _sum(self, step: Step) -> str:
+    def _rows(self, step: Step) -> list[tuple[Any, Any]]:
         parts = step.formula.parts if type(step.formula) is s.Or else (step.formula,)
-        rows = [
-            (k, self._ground.negation(self._ground.formula(p, {}))) for k, p in zip(step.terms, parts, strict=True) if k
-        ]
-        if rows[_MAX_ROWS_NAMED:]:
-            return f"adding up multiples of {len(rows)} comparisons"
-        return (
-            "adding " + listed(f"{'' if k == 1 else f'{show(k)} × '}[{self.statement(row)}]" for k, row in rows)
-            if rows
-            else "by their ranges"
+        ground = self._ground
+        return [(k, ground.negation(ground.formula(part, {}))) for k, part in zip(step.terms, parts, strict=True) if k]
+
+    def _added(self, rows: list[tuple[Any, Any]]) -> str:
+        if not rows or rows[_MAX_ROWS_NAMED:]:
+            return f"adding up multiples of {len(rows):,} comparisons" if rows else "by their ranges"
+        shown = (show(self.with_values(self._ground.written(row))) for _, row in rows)
+        return "adding " + listed(
+            f"{'' if k == 1 else f'{show(k)} × '}[{row}]" for (k, _), row in zip(rows, shown, strict=True)
         )
 
     def _work_out(self, step: Step, fact: _Fact) -> None:

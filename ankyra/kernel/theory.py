@@ -13,6 +13,7 @@ from ankyra.kernel.tables import Facts, Rows, Tables, Union
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, UnsupportedError
+from ankyra.logic.plain import as_plain
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem, describe
 from ankyra.logic.program import Program
@@ -106,7 +107,8 @@ class Theory:
             if fact := ground_literal(premise.statement):
                 self.stated.add(*fact)
             elif isinstance(premise.statement, Formula):
-                self.clauses[index] = list(_clauses(index, rename_apart(premise.statement), True, ()))
+                statement = as_plain(premise.statement) if problem.syntax == "ank" else premise.statement
+                self.clauses[index] = list(_clauses(index, rename_apart(statement), True, ()))
                 for clause in self.clauses[index]:
                     self._concluding.setdefault(clause.relation, []).append(clause)
         self.ranges_over_things = self._is_universal = program.has_loose_variables

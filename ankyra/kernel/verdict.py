@@ -52,7 +52,7 @@ def check_proof(proof: Proof, deadline: Deadline, ground: Grounder | None = None
             require(baseline.answer is None, "the question is settled without the hypotheses")
         return _verdict(proof.problem, proof.argument, baseline, deadline, ground)
     except (TheoryError, UnsupportedError, UndefinedError) as error:
-        raise ProofError(f"the proof cannot be checked: {error}") from None
+        raise ProofError(f"the proof cannot be checked: {error}") from error
 
 
 def _check_origins(problem: Problem) -> None:

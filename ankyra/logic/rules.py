@@ -9,6 +9,7 @@ from typing import Any
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names, relation_of
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.plain import as_plain
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (
     Aggregate,
@@ -111,6 +112,7 @@ def beyond_rules(tree: Formula | Question) -> str | None:
 def read_rules(statement: Formula, is_closed: IsClosed) -> list[Rule]:
     if (plain := _plain_rule(statement, is_closed)) is not None:
         return [plain]
+    statement = as_plain(statement)
     if found := beyond_rules(statement):
         raise UnsupportedError(f"it holds {found}")
     rules = []
@@ -200,7 +202,7 @@ def _implications(
             raise TheoryError("`unless` stands where something is concluded", hint="it belongs before the =>")
         case Truth(value), _ if value == positive:
             pass
-        case (Truth() | Compare() | Between() | Distinct(), _) | (And(), False):
+        case (Truth() | Compare() | Between() | Distinct() | Member() | Within(), _) | (And(), False):
             yield (*conditions, Not(formula) if positive else formula), None
         case Forall() | Exists(), _:
             raise UnsupportedError("it concludes that something exists")

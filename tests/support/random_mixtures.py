@@ -2,7 +2,13 @@
 
 from tests.support.writers import ORDERS, Writer, statements
 
-_DECLARED = ["sort kid = {ann, bob}", "sort level = 1..3", "var rank(kid) in level", "var k in int", "var cook in thing"]
+_DECLARED = [
+    "sort kid = {ann, bob}",
+    "sort level = 1..3",
+    "var rank(kid) in level",
+    "var k in int",
+    "var cook in thing",
+]
 
 
 class Mixture(Writer):

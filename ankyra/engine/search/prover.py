@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from itertools import count
+from math import inf
 from typing import Any
 
 from ankyra.engine.search.certificate import Certificate
@@ -31,6 +32,7 @@ _MAX_SOLUTIONS = 10_000
 # Making a conflict minimal takes a search for each of its premises, and remarks take one for each unknown.
 _MAX_TO_MINIMISE = 60
 _EFFORT_TO_MINIMISE = 200_000
+_EFFORT_TO_REMARK = 10_000
 _MAX_TO_REMARK_ON = 30
 
 
@@ -54,11 +56,16 @@ def prove_by_cases(
         raise LimitError("the search needs formulas that are nested too deeply") from None
 
 
+class _NotWorthIt(Exception):
+    """A remark must not cost the answer."""
+
+
 class _Prover(Evidence):
     def __init__(self, ground: Grounder) -> None:
         super().__init__(ground)
         self._searches: dict[int, Search] = {}
         self._witnesses = count(1)
+        self._effort = inf
 
     @property
     def search(self) -> Search:
@@ -72,12 +79,15 @@ class _Prover(Evidence):
         return self._run(claims)
 
     def _run(self, claims: Sequence[Truth]) -> World | Refutation:
-        found = race(self.search, self.dropped, claims)
+        work = self.search.work
+        found = race(self.search, self.dropped, claims, self._effort)
+        self._effort -= self.search.work - work + 50
+        if found is None:
+            raise _NotWorthIt
         if isinstance(found, Model):
             self.worlds.append(world := World(self.ground, found, self.plans))
             self.satisfying[world, self.dropped] = True
             return world
-        assert found
         self.add_refutation(
             refutation := Refutation((self.search, found), ~self.dropped, frozenset(claims if found.temporary else ()))
         )
@@ -155,7 +165,8 @@ class _Prover(Evidence):
         ):
             return ()
         claims: list[Truth] = []
-        with suppress(UnsupportedError):
+        self._effort = _EFFORT_TO_REMARK
+        with suppress(UnsupportedError, _NotWorthIt):
             for least in (True, False):
                 if bound := extreme(self, term, least):
                     beyond = (
@@ -170,4 +181,9 @@ class _Prover(Evidence):
                 if not world.is_anonymous(world.value(unknown)):
                     is_enough = self.find((known, ground.negation(settled)))
                     claims += [ground.implication(known, settled)] if isinstance(is_enough, Refutation) else []
-        return tuple(ground.written(claim) for claim in claims if type(claim) is Node and self.must(claim))
+        proved = []
+        with suppress(UnsupportedError, _NotWorthIt):
+            self._effort = _EFFORT_TO_REMARK
+            for claim in claims:
+                proved += [ground.written(claim)] if type(claim) is Node and self.must(claim) else []
+        return tuple(proved)

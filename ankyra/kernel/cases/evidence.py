@@ -20,6 +20,7 @@ from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
 from ankyra.logic.core import Wanted
+from ankyra.logic.core.formulas import sorted_first
 from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.proof import Model, Outcome
@@ -48,6 +49,8 @@ class Finding:
     dropped: int
     witness: World | Refutation
     option: str | None
+    # Whether the claims deny each solution that was counted.
+    ends_a_count: bool = False
 
 
 class Evidence:
@@ -226,6 +229,8 @@ class Evidence:
         self.findings += (Finding(self.in_scope([way]), self.dropped, w, self._option) for way, w in ways.items())
         if self.possible(*map(self.ground.negation, ways)):
             raise ProofError("the models and refutations disagree")
+        if ways and self.findings[-1].witness not in ways.values():
+            self.findings[-1].ends_a_count = True
         return len(ways)
 
     # Whole questions.
@@ -274,7 +279,10 @@ class Evidence:
 
     def _bindings(self, question: s.Formula) -> tuple[Outcome, tuple[Row, ...]]:
         names = [binder.variable.name for binder in self.core.variables]
-        some, is_modal = s.Exists(self.core.variables, question), any(map(is_about_solutions, subtrees(question)))
+        some, is_modal = (
+            s.Exists(sorted_first(self.core.variables), question),
+            any(map(is_about_solutions, subtrees(question))),
+        )
         candidates: Any
         if is_modal:
             candidates = product(self._named(question), repeat=len(names))

@@ -32,6 +32,7 @@ from ankyra.logic.core.terms import WITNESS
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
 from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.plain import as_plain
 from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
 from ankyra.logic.walk import free_names, rename_apart, substitute, subtrees
 
@@ -318,7 +319,11 @@ class Grounder(Nodes):
         """The ways in which what stands under `unless` is derived, as values for its variables."""
         if id(tree) not in self._goals:
             names = sorted(free_names(tree))
-            self._goals[id(tree)] = tree, goals_of(rename_apart(tree.body), True) + needing(names), names
+            self._goals[id(tree)] = (
+                tree,
+                goals_of(rename_apart(as_plain(tree.body, False)), True) + needing(names),
+                names,
+            )
         _, goals, names = self._goals[id(tree)]
         for solution in self._tables().solutions(goals, {name: known[name] for name in names if name in known}):
             yield {name: solution[name] for name in names}
@@ -341,7 +346,7 @@ class Grounder(Nodes):
     def _derived_total(self, tree: s.Aggregate, bindings: Bindings) -> Ground:
         inputs = self._inputs(tree, bindings)
         if Node not in map(type, inputs.values()):
-            value = self._tables().value(rename_apart(tree), inputs)
+            value = self._tables().value(rename_apart(as_plain(tree)), inputs)
             return 0 if value is None else value
         if not self._depth:
             raise UnsupportedError("a total over what is derived is asked of something that has no name")

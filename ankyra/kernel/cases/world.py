@@ -86,11 +86,14 @@ class World(Grounder):
             found = exact(sum(map(mul, node.name[1], map(value, args)), node.name[0]))
         elif op in ("iff", "distinct"):
             found = len(set(map(value, args))) == (1 if op == "iff" else len(args))
+        elif op == "witness":
+            # A question has none, but may share a node with a step in which one made no difference.
+            found = self._first if node.kind is THING else 0
         elif op in ("forall", "exists"):
             tree, bindings = node.origin  # type: ignore[misc]
             found = self.endless(tree, {name: value(term) for name, term in bindings.items()})
         else:
-            found = self.witness(node.name) if op == "witness" else compute(op, list(map(value, args)))
+            found = compute(op, list(map(value, args)))
         self.known[node] = found
         return found
 

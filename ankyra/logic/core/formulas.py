@@ -163,9 +163,9 @@ class FormulaReader(TermReader):
         if endless := tuple([binder for binder in binders if finite(binder.sort) is None]):
             self.usage.quantifies = True
             if isinstance(body, kind) and finite(body.binders[0].sort) is None:
-                body = kind(endless + body.binders, body.body)
+                body = kind(sorted_first(endless + body.binders), body.body)
             else:
-                body = kind(endless, body)
+                body = kind(sorted_first(endless), body)
         listed = tuple([binder for binder in binders if binder not in endless])
         return kind(listed, body) if listed else body
 
@@ -375,6 +375,11 @@ class FormulaReader(TermReader):
 
 
 _FORMULAS = frozenset(Formula.__args__)
+
+
+def sorted_first(binders: tuple[Binder, ...]) -> tuple[Binder, ...]:
+    """In the notation a sort covers the unsorted names before it."""
+    return tuple(sorted(binders, key=lambda binder: binder.sort is None))
 
 
 def _position(name: Any, order: Members) -> Any:
