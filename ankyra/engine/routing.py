@@ -67,7 +67,7 @@ def warn(messages: list[str]) -> None:
 
 
 def _decide(problem: Problem, baseline: Result | None, deadline: Deadline, opener: Opener) -> Result:
-    proof, ground = _prove(as_meant(problem), deadline, opener)
+    proof, ground = _prove(problem, deadline, opener)
     if baseline is not None and baseline.proof:
         proof = replace(proof, baseline=baseline.proof.argument)
     try:
@@ -84,11 +84,11 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
     allows_cases = problem.syntax == "ank" and problem.meaning == "classical"
     if not (allows_cases and _needs_cases(problem.premises)):
         try:
-            return _by_rules(problem, deadline, opener), None
+            return _by_rules(as_meant(problem, is_rules=True), deadline, opener), None
         except UnsupportedError:
             if not allows_cases:
                 raise
-    core = read_core(problem)
+    core = read_core(as_meant(problem))
     warn(list(core.usage.doubts))
     return prove_by_cases(core, lambda strata: _by_rules(strata, deadline, open_database), deadline)
 

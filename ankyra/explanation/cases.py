@@ -109,7 +109,8 @@ class CasesExplainer(Lines):
         assert isinstance(finding.witness, Refutation)
         support = self._refuted(finding.witness)
         clashing = [self.premise(i) for i in range(len(self.problem.premises)) if finding.witness.premises >> i & 1]
-        wording = f"line{'s' * bool(clashing[1:])} {listed(map(str, clashing))} cannot {'hold together' if clashing[1:] else 'hold'}"
+        numbers = listed(map(str, sorted(clashing))) if clashing else ""
+        wording = f"lines {numbers} cannot hold together" if clashing[1:] else f"line {numbers} cannot hold"
         spare = "; without any one of them, the rest can" if self._cases.minimal and clashing[1:] else ""
         self._narrator.say("conclusion", wording + spare, support)
 

@@ -6,6 +6,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any
 
+from ankyra.logic.conditions import ground_literal
 from ankyra.logic.expressions import EXTREMES, OPERATIONS, operation
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.syntax import (
@@ -33,11 +34,14 @@ _ABOUT_SOLUTIONS = {
 }
 
 
-def as_meant(problem: Problem) -> Problem:
-    """No word is reserved for these questions, so a name that the theory uses stays the theory's own."""
+def as_meant(problem: Problem, is_rules: bool = False) -> Problem:
+    """No word is reserved for these questions, so a name that the theory uses stays the theory's own.
+
+    Rules have no function terms, so it saves time to say that the theory is rules.
+    """
     if problem.syntax != "ank":
         return problem
-    names, question = _Names(problem.premises), problem.question
+    names, question = _Names(problem.premises, is_rules), problem.question
     if any(type(part) in (Atom, Function) and names.about_solutions(part) for part in subtrees(question)):
         question = names.with_solutions(question)
     if (term := names.as_term(question)) is not None:
@@ -46,7 +50,8 @@ def as_meant(problem: Problem) -> Problem:
 
 
 class _Names:
-    def __init__(self, premises: Sequence[Premise]) -> None:
+    def __init__(self, premises: Sequence[Premise], is_rules: bool) -> None:
+        self._is_rules = is_rules
         self._statements = [premise.statement for premise in premises]
         self._unknowns = {(s.name, len(s.argument_sorts)) for s in self._statements if type(s) is Unknown}
         self._definitions = {(s.name, len(s.binders)): s.body for s in self._statements if type(s) is Define}
@@ -81,13 +86,18 @@ class _Names:
         if type(tree) is not Atom:
             return None
         name, arguments = tree.predicate, tree.arguments
-        if self._is_value(name, len(arguments), 0) or (name in self._unknown_names and name not in self._predicates):
+        is_call = name in self._unknown_names or (arguments and not self._is_rules and self._is_function(name))
+        if self._is_value(name, len(arguments), 0) or (is_call and name not in self._predicates):
             return Function(name, arguments) if arguments else name
         if name not in OPERATIONS or name in self._declared or name in self._predicates:
             return None
         computed = operation(name, arguments)
         numeric = any(map(self._is_numeric, subtrees(computed))) or (name in EXTREMES and self._unknowns)
         return computed if type(computed) is not Function and numeric else None
+
+    def _is_function(self, name: str) -> bool:
+        bodies = [each for each in self._statements if type(each) is not Define and not ground_literal(each)]
+        return any(type(part) is Function and part.name == name for body in bodies for part in subtrees(body))
 
     def _is_numeric(self, tree: object) -> bool:
         return isinstance(tree, int | Fraction | Aggregate) or getattr(tree, "name", tree) in self._declared

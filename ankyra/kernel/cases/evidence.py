@@ -14,7 +14,7 @@ from math import prod
 from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder
-from ankyra.kernel.cases.joins import plan
+from ankyra.kernel.cases.joins import goals, plan
 from ankyra.kernel.cases.nodes import Ground, Node, Truth
 from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
@@ -88,8 +88,11 @@ class Evidence:
         self._refutations.setdefault(latest, []).append(refutation)
 
     def fits(self, world: World, claims: Sequence[Truth] = ()) -> bool:
-        if not (all(map(world.value, claims)) and all(map(world.value, self._given))):
-            return False
+        try:
+            if not (all(map(world.value, claims)) and all(map(world.value, self._given))):
+                return False
+        except UnsupportedError:
+            return False  # This model cannot tell. Another may, or a refutation.
         if (key := (world, self.dropped)) not in self.satisfying:
             formulas, dropped = self.core.formulas, self.dropped
             kept = [at for at, formula in enumerate(formulas) if formula is not s.TRUE and not dropped >> at & 1]
@@ -129,9 +132,12 @@ class Evidence:
         if isinstance(tree, s.Given):
             self._given = (*self._given, self.ground.formula(tree.condition, bindings))
         else:
-            self.dropped |= sum({1 << self.core.vocabulary.rules[name] for name in tree.rules})
+            self.dropped |= self._bits(tree.rules)
         yield
         self._given, self.dropped = outer
+
+    def _bits(self, rules: Sequence[str]) -> int:
+        return sum({1 << self.core.vocabulary.rules[name] for name in rules})
 
     # Questions within questions.
 
@@ -243,6 +249,11 @@ class Evidence:
             self.ground.ask = None
 
     def _answer(self, question: Any) -> tuple[Outcome, tuple[Row, ...]]:
+        scope = question.term if isinstance(question, Wanted) else question
+        while isinstance(scope, s.Given | s.Without):
+            # Rules that the whole question leaves out may be the very ones that clash.
+            self.dropped |= self._bits(scope.rules) if isinstance(scope, s.Without) else 0
+            scope = scope.body
         if self.possible() is None:
             return "inconsistent", ()
         if isinstance(question, Wanted):
@@ -306,21 +317,24 @@ class Evidence:
     def _named(self, question: s.Formula) -> list[s.Value]:
         """What the variables of a question about solutions range over: the constants and the members of sorts."""
         vocabulary = self.core.vocabulary
-        asked = [binder.variable for binder in self.core.variables]
-        for part in subtrees(question):
-            if (
-                type(part) is s.Compare
-                and (sides := [side for side in (part.left, part.right) if side not in asked])[1:] == []
-            ):
-                key: Any = [(t.name, len(t.arguments)) if type(t) is s.Function else (t, 0) for t in sides]
-                unknown = vocabulary.unknowns.get(key[0]) if key else None
-                is_constant = not unknown and all(isinstance(side, s.Value) for side in sides)
-                if not (is_constant or (unknown and unknown.sort in vocabulary.sorts)):
-                    raise UnsupportedError("a variable in a question about solutions may equal any number; use a sort")
+        if self.core.usage.computes and {b.variable for b in self.core.variables} - set(self._pinned(question)):
+            raise UnsupportedError("a variable in a question about solutions may be any number; say `?x in` a sort")
         ranges = [members for members in vocabulary.sorts.values() if type(members) is range]
         if sum(map(size, ranges)) > _MAX_NAMED:
             raise LimitError(f"a variable in a question about solutions ranges over more than {_MAX_NAMED:,} values")
         return list(dict.fromkeys((*self.core.usage.constants, *(member for each in ranges for member in each))))
+
+    def _pinned(self, formula: Any) -> Iterator[Any]:
+        """The terms that must be constants or members of sorts, for the formula to hold."""
+        for part, holds, _ in goals(formula, True):
+            if holds and isinstance(part, s.Modal | s.Given | s.Without):
+                yield from self._pinned(part.body)
+            elif holds and type(part) is s.Within and part.sort in self.core.vocabulary.sorts:
+                yield part.term
+            elif holds and type(part) is s.Compare and part.operator == "=":
+                for side, other in ((part.left, part.right), (part.right, part.left)):
+                    call = (other.name, len(other.arguments)) if type(other) is s.Function else (other, 0)
+                    yield from [side] if self.ground.range_of(*call)[0] else []  # type: ignore[arg-type]
 
 
 def _in_order(row: Row) -> list[Any]:

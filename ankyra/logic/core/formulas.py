@@ -206,6 +206,9 @@ class FormulaReader(TermReader):
                 return self._collections(symbol, *sides)
         outer, self._guards = self._guards, []
         one, other = self.term(left, scope), self.term(right, scope)
+        for (term, given), (_, beside) in ((one, other), (other, one)):
+            if given.quantify and beside.kind == "number" and type(term) is Function:
+                self.usage.measuring_functions.add((term.name, len(term.arguments)))
         if symbol in ("=", "!="):
             self._equated(one, other)
             self._equated(other, one)
@@ -223,7 +226,9 @@ class FormulaReader(TermReader):
         if given.kind == "any":
             self.as_thing(*other)
             if type(term) is Function:
-                self.usage.naming_functions.update([(term.name, len(term.arguments))] * (other[1].kind == "name"))
+                self.usage.naming_functions.update(
+                    [(term.name, len(term.arguments))] * (other[1].kind in ("name", "date"))
+                )
             elif type(other[0]) is not str or other[1].kind != "name":
                 self.usage.identifies |= type(other[0]) is not int
         elif self.vocabulary.unknowns and self.vocabulary.is_undeclared(term):

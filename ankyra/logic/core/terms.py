@@ -100,9 +100,10 @@ class Usage:
     # Every constant, in the order written.
     constants: dict[Value, None] = field(default_factory=dict)
     predicates: dict[tuple[str, int], None] = field(default_factory=dict)
-    # Functions that are ordered or computed with, and those that are said to equal a name.
+    # Functions that are ordered or computed with, and those that are compared with a name, or with a number.
     numeric_functions: set[tuple[str, int]] = field(default_factory=set)
     naming_functions: set[tuple[str, int]] = field(default_factory=set)
+    measuring_functions: set[tuple[str, int]] = field(default_factory=set)
     # Every number is a thing if one that the problem does not name can be an argument, or the value of a variable.
     computes: bool = False
     # Whether a variable is equated with another, or with a computed number.
@@ -122,12 +123,12 @@ class Usage:
             self.computes |= size(members) > _MAX_NAMED_RANGE
             self.constants.update(dict.fromkeys(members if size(members) <= _MAX_NAMED_RANGE else ()))
         self.has_dates = date in map(type, self.constants)
-        for name, _ in sorted(self.numeric_functions):
+        for name, _ in sorted(self.numeric_functions - self.measuring_functions):
             if self.has_dates:
                 raise UnsupportedError(f"{name}(...) may be a number or a date; declare it with `var`")
         for name, _ in sorted(self.numeric_functions & self.naming_functions):
             hint = "to order names, list them in a sort and declare the function with `var`"
-            raise TheoryError(f"{name}(...) is used both as a number and as a name", hint=hint)
+            raise TheoryError(f"{name}(...) is used both as a number and as a name or a date", hint=hint)
 
 
 class TermReader(ABC):
