@@ -69,7 +69,7 @@ def _is_confirmed(reading: Result) -> bool:
     source = reading.proof and reading.proof.problem.source
     if not source or source.question_check not in _CONFIRMING_CHECKS:
         return False
-    return all(step.check in _CONFIRMING_CHECKS for step in reading.steps if step.quote)
+    return all(step.check in _CONFIRMING_CHECKS for step in reading.steps if step.kind == "premise" and step.quote)
 
 
 def _ambiguous(finding: str, one: Result, other: Result) -> Result:
