@@ -52,6 +52,7 @@ def test_files_as_editors_save_them(encoding):
 def test_the_examples():
     assert answers("solve", EXAMPLES / "refunds.ank") == [[{"amount": "501/20"}]]
     assert answers("solve", EXAMPLES / "routes.dl") == [[{"X1": town} for town in ("ashby", "brook", "cliff")]]
+    assert answers("solve", EXAMPLES / "lockers.ank") == ["C"]
     printed = subprocess.run([sys.executable, EXAMPLES / "ancestors.py"], capture_output=True, text=True, check=True)
     assert printed.stdout.startswith("6 ancestor facts")
 

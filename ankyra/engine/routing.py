@@ -13,8 +13,10 @@ from ankyra.kernel.cases.ground import Grounder
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.core import read_core
 from ankyra.logic.core.closed import split_closed
+from ankyra.logic.core.terms import has_numbers
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError, ProofError, TheoryWarning, UnsupportedError
+from ankyra.logic.errors import LimitError, ProofError, TheoryError, TheoryWarning, UnsupportedError
+from ankyra.logic.expressions import as_call
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Proof
@@ -22,6 +24,7 @@ from ankyra.logic.questions import as_meant
 from ankyra.logic.rules import concludes_more_than_rules
 from ankyra.logic.syntax import TRUE, Atom, Define, Named, Question, Sort, Unknown
 from ankyra.logic.values import UndefinedError
+from ankyra.logic.walk import subtrees
 from ankyra.result import Result
 
 DEFAULT_TIMEOUT = 30
@@ -87,6 +90,10 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
             return _by_rules(as_meant(problem, is_rules=True), deadline, opener), None
         except UnsupportedError:
             if not allows_cases:
+                raise
+        except TheoryError:
+            calls = (as_call(part) for tree in problem.trees() for part in subtrees(tree))
+            if not allows_cases or has_numbers(problem) or not any(calls):
                 raise
     core = read_core(as_meant(problem))
     warn(list(core.usage.doubts))

@@ -349,7 +349,10 @@ class Narrator:
             return False
         line = self._out.lines[min(support.lines) - 1]
         if subject.kind is not FORMULA:
-            return len(values) == 1 and line.formula == f"{show(self._ground.written(subject))} = {show(min(values))}"
+            symbol, (value, *others) = (
+                ("=", values) if len(values) == 1 else ("!=", self._domain(subject) - values or [0, 0])
+            )
+            return not others and line.formula == f"{show(self._ground.written(subject))} {symbol} {show(value)}"
         formula = self._ground.written(subject if True in values else self._ground.negation(subject))
         return (
             subject.op not in ("atom", "=")

@@ -97,7 +97,8 @@ class _Parser(ExpressionParser):
             start = self.at
             tree = self._whole()
             # A name, bare or applied, is an atom here. `as_meant` knows the theory, and may read it as a term.
-            is_formula = isinstance(unscoped(tree), Formula | str | Function) or as_call(unscoped(tree))
+            is_formula = isinstance(unscoped(tree), Formula | str | Function)
+            is_formula = is_formula or getattr(as_call(unscoped(tree)), "name", "abs") != "abs"
             question = self._as_formula(tree, start) if is_formula else ValueOf(cast(Term, tree))
         self._check_scopes()
         return question

@@ -124,7 +124,13 @@ class _Proof(_Strict):
         question = (DatalogReader().question if self.syntax == "datalog" else parse_question)(self.question)
         premises = tuple(premise.build(self.syntax) for premise in self.premises)
         problem = Problem(premises, question, self.syntax, self.meaning, self.source.build() if self.source else None)
-        return Proof(as_meant(problem), self.argument.build(), self.baseline.build() if self.baseline else None)
+        # Rules may have been asked about the atom `round(2)`, and then that is what is checked.
+        is_atom = self.argument.method == "rules" and self.argument.outcome not in ("value", "inconsistent")
+        return Proof(
+            problem if is_atom else as_meant(problem),
+            self.argument.build(),
+            self.baseline.build() if self.baseline else None,
+        )
 
 
 def _formula(text: str) -> Formula:

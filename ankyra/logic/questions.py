@@ -89,7 +89,7 @@ class _Names:
         is_call = name in self._unknown_names or (arguments and not self._is_rules and self._is_function(name))
         if self._is_value(name, len(arguments), 0) or (is_call and name not in self._predicates):
             return Function(name, arguments) if arguments else name
-        if name not in OPERATIONS or name in self._declared or name in self._predicates:
+        if name not in OPERATIONS - {"abs"} or name in self._declared or name in self._predicates:
             return None
         computed = operation(name, arguments)
         numeric = any(map(self._is_numeric, subtrees(computed))) or (name in EXTREMES and self._unknowns)

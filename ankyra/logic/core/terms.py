@@ -38,7 +38,9 @@ from ankyra.logic.syntax import (
     SetOf,
     Solution,
     Solutions,
+    Sort,
     Unary,
+    Unknown,
     Value,
     Variable,
     Within,
@@ -131,6 +133,12 @@ class Usage:
             raise TheoryError(f"{name}(...) is used both as a number and as a name or a date", hint=hint)
 
 
+def has_numbers(problem: Problem) -> bool:
+    """Where there are none, `floor(house)` is a function term like any other."""
+    parts = (part for tree in problem.trees() for part in subtrees(tree))
+    return any(isinstance(part, int | Fraction | date | Aggregate | Sort | Unknown) for part in parts)
+
+
 class TermReader(ABC):
     def __init__(self, vocabulary: Vocabulary, problem: Problem) -> None:
         self.vocabulary = vocabulary
@@ -191,10 +199,7 @@ class TermReader(ABC):
 
     @cached_property
     def _has_numbers(self) -> bool:
-        """Where there are none, `floor(house)` is a function term like any other."""
-        parts = (part for tree in self._problem.trees() for part in subtrees(tree))
-        declared = self.vocabulary.unknowns or self.vocabulary.sorts
-        return bool(declared) or any(isinstance(part, int | Fraction | date | Aggregate) for part in parts)
+        return has_numbers(self._problem)
 
     def _free_variable(self, name: str) -> Typed:
         if name not in self._free:
