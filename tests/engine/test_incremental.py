@@ -130,6 +130,45 @@ def test_a_change_to_a_large_group_does_not_read_it_again(compiled, scale):
         assert work_of(db) - before < closing / 10
 
 
+BANDS = {
+    "?x < ?y & ?y <= ?x + 3": lambda x, y: x < y and difference(y, x) <= 3,
+    "abs(?y - ?x) < 2": lambda x, y: abs(difference(y, x)) < 2,
+    "?x - ?y >= 1 & ?y + 4 > ?x": lambda x, y: 1 <= difference(x, y) < 4,
+}
+
+
+def difference(one, other):
+    return (one - other).days if isinstance(one, date) else one - other
+
+
+@pytest.mark.parametrize("condition", BANDS)
+@pytest.mark.parametrize(
+    "value", [int, lambda n: 2**40 + n, lambda n: Fraction(n, 3), lambda n: date.fromordinal(n + 9)]
+)
+def test_a_join_between_bounds_reads_only_rows_near_them(compiled, condition, value):
+    random, db = Random(0), ankyra.Reasoner(f"at(?a, ?x) & at(?b, ?y) & {condition} => near(?a, ?b).", "ank")
+    rows = [(number, value(random.randrange(3000))) for number in range(330)]
+    db.add("at", rows[:300])
+    db.count("near")
+    assert work_of(db) < 300 * 300
+    with db.assuming("at", rows[320:]):
+        db.retract("at", rows[:200])
+    db.retract("at", rows[:20])
+    for row in rows[10:20] + rows[300:320]:
+        db.add("at", [row])
+    kept = rows[10:320]
+    assert sorted(db.rows("near")) == [(a, b) for a, x in kept for b, y in kept if BANDS[condition](x, y)]
+
+
+def test_a_join_between_bounds_orders_names_as_clingo_does(compiled):
+    source = """v(1..250; a; b). end(5; 248; a). span(S, E) :- end(S), end(E).
+        in(S, E, X) :- span(S, E), v(X), S < X, X <= E.
+        n(S, N) :- end(S), N = #count { X : v(X), X - 3 < S, X > S }."""
+    db, expected = ankyra.Reasoner(source), clingo_facts(source)
+    with pytest.warns(ankyra.TheoryWarning):
+        assert (set(db.rows("in")), set(db.rows("n"))) == (expected["in", 3], expected["n", 2])
+
+
 def test_a_report_is_the_same_when_all_is_derived_again(compiled):
     db, nodes = ankyra.Reasoner(PATHS), np.arange(3000)
     db.add("edge", edges := np.column_stack([nodes, nodes + 1])[nodes % 3 != 2])

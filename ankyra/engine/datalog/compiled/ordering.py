@@ -1,10 +1,11 @@
 """Orders a body's conditions by the tables' present sizes."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Sequence, Set
 from math import inf
 
+from ankyra.engine.datalog.compiled import bands
 from ankyra.engine.datalog.compiled.store import Columns, Store, Table
-from ankyra.logic.conditions import Condition, Either, Lookup, Test, binds
+from ankyra.logic.conditions import Condition, Either, Lookup, Test, binds, names
 from ankyra.logic.syntax import Between, Variable
 
 # Each lookup is tried as the start of a join with at most this many conditions, if some table is worth the thought.
@@ -24,6 +25,14 @@ class Ordering:
         self.weighed: dict[Table, None] = {}
         self._store = store
         self._table_of = table_of
+        self._body: Sequence[Condition] = ()
+
+    def band(self, lookup: Lookup, body: Sequence[Condition], bound: Set[str]) -> bands.Bounds | None:
+        """The bounds by which to search, if the lookup would otherwise scan its table for each solution."""
+        if not bound or key_columns(lookup, bound) or (bounds := bands.bounds_on(lookup, body, bound)) is None:
+            return None
+        self.weighed[table := self._table_of(lookup)] = None
+        return bounds if table.relation and self._store.size(table) >= bands.LEAST_ROWS else None
 
     def order(self, body: Sequence[Condition], bound: set[str], is_whole_join: bool) -> list[Condition]:
         if len(body) < 2:
@@ -31,7 +40,9 @@ class Ordering:
         starts = (
             [part for part in body if type(part) is Lookup] if is_whole_join and len(body) <= _MOST_CONDITIONS else []
         )
-        least = _LEAST_ROWS if len(starts) > 2 else _LEAST_ROWS_FOR_A_PAIR
+        self._body = body
+        is_pair = len(starts) == 2 and names(starts[0].terms) & names(starts[1].terms)
+        least = _LEAST_ROWS_FOR_A_PAIR if is_pair else _LEAST_ROWS
         if len(starts) < 2 or all(self._store.size(self._table_of(start)) < least for start in starts):
             return self._greedy(body, set(bound), None)
         return min((self._greedy(body, set(bound), start) for start in starts), key=self._cost)
@@ -56,7 +67,8 @@ class Ordering:
             if not weigh:
                 return 0.5 if len(columns) == len(condition.terms) else 2
             self.weighed[table := self._table_of(condition)] = None
-            return self._store.rows_per_key(table, columns)
+            rows = self._store.rows_per_key(table, columns)
+            return float(rows**0.5) if not columns and self.band(condition, self._body, bound) else rows
         if (found := binds(condition, bound)) is None:
             return inf
         if isinstance(condition, Test):

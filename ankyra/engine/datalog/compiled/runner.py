@@ -57,6 +57,7 @@ class Runner:
         self.halt = memory.emit((L.HALT, 0, 0, L.ZERO))
         self._return = memory.emit((L.RETURN, 0, 0, L.ZERO))
         self._direct = memory.emit((0, self.halt, 0, L.ZERO, 0, 0, 0, 0))
+        self._services: dict[int, Callable[[], None]] = {}
         self._writers: dict[int, Write] = {}
         self._scratch: dict[object, Table] = {}
         self._passing, self._lasting, self._tables, self._relations = (Addresses() for _ in range(4))
@@ -97,6 +98,8 @@ class Runner:
 
     def truncate(self, table: Table, size: int) -> None:
         """Where much goes and little stays, it is quicker to start the table again, and that frees its memory."""
+        if table.unchanged:
+            table.unchanged = {band: min(sorted_rows, size) for band, sorted_rows in table.unchanged.items()}
         if size == 0 and self.store.size(table) > 8 * L.BATCH:
             self.store.replace_rows(table, None)
         else:
@@ -118,6 +121,7 @@ class Runner:
             planner.emit(L.YIELD)
         planner.go_to(planner.fail)
         entry = planner.finish()
+        self._services |= planner.services
         self.memory.code[word] = entry
         for table in planner.ordering.weighed:
             table.plans.append((_REPLAN_GROWTH * (self.store.size(table) + 8), word))
@@ -142,6 +146,9 @@ class Runner:
                 store.review_plans(store.by_address[memory.code[index + L.TABLE]])
             elif status == L.NEEDS_PLAN:
                 self.plan(code[L.SUBJECT], self._writers[code[L.SUBJECT]], self._return)
+            elif service := self._services.get(code[L.PC]):
+                service()
+                code[L.PC] = code[code[L.PC] + L.NEXT]
             else:
                 self.calculator.serve(code[L.PC], self.deadline.check)
         return status == L.FOUND

@@ -44,6 +44,8 @@ class Table:
     gone: "Table | None" = None
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
+    # For each band, how many of the rows that it sorted are still there.
+    unchanged: dict[int, int] = field(default_factory=dict)
     estimates: dict[Columns, tuple[int, float]] = field(default_factory=dict)
 
 
@@ -274,6 +276,7 @@ class Store:
         for address, words in contents.words.items():
             memory.words[address : address + len(words)] = words
         memory.blocks.update(contents.blocks)
+        table.unchanged.clear()
         memory.code[table.address + L.FIRST_INDEX], table.expected = first_index, 0
         for index in self._all_indexes(table):
             if index not in contents.words:
@@ -290,6 +293,7 @@ class Store:
         if table.key is not None:
             code[table.address + L.GUARD] = table.indexes[table.key]
         table.expected = expected
+        table.unchanged.clear()
         self.make_room(table, 1 if rows is None else len(rows) + 1)
         if rows is None:
             self.memory.words[table.address + L.BOX :][: 2 * table.width] = _EMPTY_BOUNDS * table.width
