@@ -14,6 +14,8 @@ PUZZLE = "sort s = 1..3. var x in s"
 NAMES = "sort s = {a, b}. var who in s"
 REALS = "var x in real. var y in real"
 DATED = "born(a, 2020-01-01)"
+# The last of a model's things stands for every number that it does not list.
+SPARE = ("t", "u")
 
 
 def step(inference, formula="true", *terms, **fields):
@@ -117,8 +119,8 @@ def test_a_step_of_the_wrong_shape_is_refused(theory, steps, complaint):
         (PUZZLE, [follows("x in {1, 2}")], "contradicts nothing"),
         (f"{REALS}. x > 1 & x < 3", [premise(2), follows("x in {2}", 0)], "contradicts nothing"),
         (f"{REALS}. 2 * x = 1", [premise(2), follows("false", 0)], "contradicts nothing"),
-        (PUZZLE, [follows("x in {x}")], "something that is no value"),
-        (PUZZLE, [follows("x in {1, 2, 3, a}")], "value of the wrong kind"),
+        (PUZZLE, [follows("x in {x}")], "its term cannot be"),
+        (PUZZLE, [follows("x in {1, 2, 3, a}")], "its term cannot be"),
     ],
 )
 def test_a_clause_that_does_not_follow_is_refused(theory, steps, complaint):
@@ -157,6 +159,8 @@ def test_a_sum_that_shows_nothing_is_refused(clause, multipliers, complaint):
         ("forall i in int p(i)", premise(0, "0.5"), "not among the things"),
         ("forall i in real p(i). q(a)", premise(0, "a"), "not among the things"),
         ("forall x (x = a)", step("instance", "exists x (x != a)", "b"), "not among the things"),
+        ("forall x (x = a)", step("instance", "exists x in thing (x = 5)", "5"), "not among the things"),
+        ("p", step("instance", 'exists x in "number or date" (x not in real)', "2020-01-01"), "not among the things"),
         ("q(a)", step("instance", "q(a)"), "not a quantifier over an endless sort"),
         ("q(a)", step("witness", "exists i in 1..3 p(i)", "?whole1"), "not a quantifier over an endless sort"),
     ],
@@ -201,6 +205,12 @@ def test_an_equality_that_does_more_than_replace_equals_is_refused(formula, comp
     refuse_last_step("q(a). q(b)", [step("equality", formula)], complaint)
 
 
+@pytest.mark.parametrize("term", ["who mod 2", "round(who)", "day mod 2", "round(day)", "1 / day"])
+def test_arithmetic_on_what_is_no_number_has_no_definition(term):
+    theory = f"{NAMES}. sort days = {{2020-01-01, 2020-01-02}}. var day in days"
+    refuse(proof(theory, "true", "inconsistent", step("definition", "true", term), follows("false", 0)), "no meaning")
+
+
 @pytest.mark.parametrize(
     ("theory", "forged", "complaint"),
     [
@@ -219,7 +229,15 @@ def test_an_equality_that_does_more_than_replace_equals_is_refused(formula, comp
         (f"{REALS}. x / y = 0", model(x=0, y=0), "neither a model nor a refutation"),
         ("forall i in int (i <= 5)", model(things=["1"]), "ranges over everything"),
         ("forall i in int p(i)", model("p(0)", "p(thing1)", "p(thing2)"), "ranges over everything"),
-        ("forall x (x = a | x = 1). 1 < 1 + 1", model(things=()), "ranges over everything"),
+        ("forall x (x = a | x = 1). p(1 * 1)", model("p(1)", things=()), "ranges over everything"),
+        ("forall i in 1..3 p(i). forall x (p(x) => x not in 1..3)", model("p(u)", things=SPARE), "neither a model"),
+        ("p(500 + 1). forall x (p(x) => x not in 1..999)", model("p(u)", things=SPARE), "ranges over everything"),
+        (
+            "r(2 + 2, 3). not exists i, j in int (r(i, j) & i = j + 1)",
+            model("r(u, 3)", things=SPARE),
+            "ranges over everything",
+        ),
+        ("exists x p(x). forall x (p(x) => x > 3 & x < 2)", model("p(t)", things=SPARE), "need not be a number"),
         ("p(a). forall x (p(x) => x > 0)", model("p(a)"), "cannot be checked"),
     ],
 )
@@ -277,6 +295,11 @@ EVERY_X = [model(x=1), model(x=2), model(x=3)]
         ),
         pytest.param(
             proof("p(a). p(b)", "p(?x)", "independent", models=[model("p(a)", "p(b)")]), NEITHER, id="bindings hidden"
+        ),
+        pytest.param(
+            proof("p(1 + 1)", "p(?x)", "independent", models=[model("p(u)", things=SPARE)]),
+            "may hold of any number",
+            id="a binding hidden behind the spare thing",
         ),
         pytest.param(
             proof(DISJUNCTION, "p", "no", *P_FOLLOWS, models=[model("p")]), "give yes, not no", id="another outcome"

@@ -36,6 +36,7 @@ PROBLEMS = [
     (ask_z3, EQUALS, "f(a) = c"),
     (ask_z3, SUMS, "n < 2"),
     (ask_z3, SUMS, "m"),
+    (ask_z3, "var m, n in real. m + n < 2. m - n < 0.", "m < 1"),
     (ask_z3, f"{SUMS} n > 2.", "m"),
     (ask_z3, WHOLES, "n"),
 ]
@@ -59,6 +60,8 @@ GROUPS = [
     ["instance", "witness", "suppose", "follows", "combine", "equality", "definition"],
 ]
 OTHERS = {word: [other for other in group if other != word] for group in GROUPS for word in group}
+# These stay as they are, so that the oracles can still read the theory.
+DECLARATIONS = ("sort", "var")
 WORD = re.compile(r"(\??\w+|[<=>!]+|[&|+-])")
 
 
@@ -97,10 +100,18 @@ def alter_argument(proof, random):
 
 
 def alter_problem(proof, random):
-    """Declarations stay as they are, so that the oracles can still read the theory."""
-    premise = random.choice([each for each in proof["premises"] if not each["statement"].startswith(("sort", "var"))])
+    premise = random.choice([each for each in proof["premises"] if not each["statement"].startswith(DECLARATIONS)])
     container, key = random.choice([(premise, "statement"), (premise, "statement"), (proof, "question")])
     container[key] = reworded(container[key], random)
+
+
+def alter_throughout(proof, random):
+    """One word changes in the premises and the argument alike, so that the steps still match their premises."""
+    word = random.choice([word for word in WORD.findall(" ".join(problem_of(proof))) if word in OTHERS])
+    changes = {word: random.choice(OTHERS[word])}
+    for container, key in places(proof):
+        if key != "outcome" and isinstance(text := container[key], str) and not text.startswith(DECLARATIONS):
+            container[key] = WORD.sub(lambda found: changes.get(found[0], found[0]), text)
 
 
 def borrow(proof, random):
@@ -134,7 +145,7 @@ def right_answer(oracle, theory, query):
 
 
 @pytest.mark.parametrize(("oracle", "theory", "query"), PROBLEMS, ids=[query for *_, query in PROBLEMS])
-@settings(max_examples=settings().max_examples // 20)
+@settings(max_examples=settings().max_examples // 12)
 @given(random=st.randoms(use_true_random=True))
 def test_no_altered_argument_by_cases_establishes_a_wrong_answer(oracle, theory, query, random):
     honest = honest_proof(theory, query)
@@ -142,7 +153,9 @@ def test_no_altered_argument_by_cases_establishes_a_wrong_answer(oracle, theory,
     assert established(honest) == right_answer(oracle, theory, query)
     for _ in range(8):
         altered = copy.deepcopy(honest)
-        for alter in random.choices([alter_problem, alter_argument, borrow], [3, 2, 2], k=random.choice([1, 1, 2])):
+        for alter in random.choices(
+            [alter_problem, alter_argument, alter_throughout, borrow], k=random.choice([1, 1, 2])
+        ):
             alter(altered, random)
         if (answer := established(altered)) is not None:
             assert answer == right_answer(oracle, *problem_of(altered)), json.dumps(altered)
