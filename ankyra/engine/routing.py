@@ -9,6 +9,7 @@ from typing import TypeAlias
 from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.prover import open_database, prove
 from ankyra.engine.search.prover import prove_by_cases
+from ankyra.engine.substitution import prove_by_substitution
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.core import read_core
@@ -95,7 +96,10 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
             calls = (as_call(part) for tree in problem.trees() for part in subtrees(tree))
             if not allows_cases or has_numbers(problem) or not any(calls):
                 raise
-    core = read_core(as_meant(problem))
+    problem = as_meant(problem)
+    if proof := prove_by_substitution(problem, deadline):
+        return proof, None
+    core = read_core(problem)
     warn(list(core.usage.doubts))
     return prove_by_cases(core, lambda strata: _by_rules(strata, deadline, open_database), deadline)
 

@@ -7,6 +7,7 @@ from typing import Any
 
 from ankyra.explanation.lines import Lines, Step, numbered
 from ankyra.explanation.refutations import Narrator, Support
+from ankyra.explanation.substitution import chain
 from ankyra.explanation.tables import table_of
 from ankyra.kernel.cases import Cases
 from ankyra.kernel.cases.evidence import Finding, Refutation
@@ -142,9 +143,7 @@ class CasesExplainer(Lines):
         question, rows = self._evidence.core.question, self._argument.rows
         if not isinstance(question, Wanted) or self._is_modal or self._argument.outcome != "value":
             return self._narrator.statement(claim)
-        return " = ".join(
-            dict.fromkeys(map(show, (question.term, self._narrator.with_values(question.term), rows[0][0])))
-        )
+        return chain(question.term, self._narrator.with_values(question.term), rows[0][0])
 
     def _example(self, wording: str, world: World, premises: str = "the premises") -> int:
         if (shown := self._examples.get(world)) is not None:

@@ -13,6 +13,7 @@ from operator import or_
 from typing import Any
 
 from ankyra.explanation.lines import Lines, numbered
+from ankyra.explanation.substitution import chain, with_values
 from ankyra.kernel.cases import Cases
 from ankyra.kernel.cases.knowledge import TRUTHS, Values
 from ankyra.kernel.cases.nodes import FORMULA, Node, is_numeric
@@ -22,7 +23,7 @@ from ankyra.logic.printer import show, show_value
 from ankyra.logic.proof import Step
 from ankyra.logic.values import order_key
 from ankyra.logic.vocabulary import size
-from ankyra.logic.walk import children, free_names, rebuild, substitute, subtrees
+from ankyra.logic.walk import children, free_names, substitute, subtrees
 from ankyra.logic.wording import clause, listed, term_in_english
 
 _MAX_ROWS_NAMED = 6
@@ -167,8 +168,7 @@ class Narrator:
 
     def with_values(self, tree: Any) -> Any:
         """The tree, with the numbers that are known by now in place of their unknowns."""
-        is_known = isinstance(tree, str | s.Function) and tree in self._known
-        return self._known[tree] if is_known else rebuild(tree, self.with_values)
+        return with_values(tree, self._known)
 
     # Steps.
 
@@ -300,11 +300,10 @@ class Narrator:
             if (equation.left, equation.right) in ((unknown, value), (value, unknown)):
                 fact.line = self._out.premise(stated[0].premise or 0)
             else:
-                chain = dict.fromkeys(map(show, (unknown, right if left == unknown else left, value)))
                 result = f"{show(unknown)} = {show(value)}"
-                wording = (
-                    " = ".join(chain) if unknown in (left, right) else f"{show(left)} = {show(right)}, so {result}"
-                )
+                wording = f"{show(left)} = {show(right)}, so {result}"
+                if unknown in (left, right):
+                    wording = chain(unknown, right if left == unknown else left, value)
                 fact.line = self.say(
                     "inference", wording, fact.support, result, quote=premise.quote and premise.quote.text
                 )
@@ -339,6 +338,8 @@ class Narrator:
         if all(fact.line for fact in facts):
             return support
         subject, values = facts[0].subject, frozenset.intersection(*(fact.values for fact in facts))
+        if stated := [fact.line for fact in facts if fact.line and fact.values == values]:
+            return _line(stated[0])
         if not support.lines or (not facts[1:] and self._restates(support, subject, values)):
             return support
         return _line(self.say("inference", self._wording(subject, values), support))

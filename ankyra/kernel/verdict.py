@@ -8,6 +8,7 @@ from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.cases import Cases, check_cases, logic_of
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.evaluation import View, side_conditions
+from ankyra.kernel.substitution import Substitutions, check_substitution
 from ankyra.kernel.tables import Tables
 from ankyra.kernel.theory import Theory
 from ankyra.logic.conditions import Relation, ground_literal
@@ -36,7 +37,7 @@ class Verdict:
     reason: Literal["independent", "inconsistent", "ambiguous"] | None
     logic: Logic
     hypotheses: tuple[Premise, ...]
-    findings: Findings | Cases = field(repr=False)
+    findings: Findings | Substitutions | Cases = field(repr=False)
     baseline: "Verdict | None" = None
     # In an argument by cases, the problem of the closed strata.
     strata: Problem | None = field(default=None, repr=False)
@@ -79,10 +80,12 @@ def _check_origins(problem: Problem) -> None:
 def _verdict(
     problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline, ground: Grounder | None = None
 ) -> Verdict:
-    by_rules = argument.method == "rules"
-    verdict = (
-        check_rules(problem, argument, deadline) if by_rules else _check_cases(problem, argument, deadline, ground)
-    )
+    if argument.method == "substitution":
+        verdict = _check_substitution(problem, argument)
+    elif argument.method == "cases":
+        verdict = _check_cases(problem, argument, deadline, ground)
+    else:
+        verdict = check_rules(problem, argument, deadline)
     answer: Answer = None
     if argument.outcome == "bindings":
         names = [variable.name.removeprefix("?") for variable in free_variables(problem.question)]
@@ -107,6 +110,13 @@ def check_rules(problem: Problem, argument: Argument, deadline: Deadline) -> Ver
     theory = Theory(problem, program, Tables(), deadline)
     findings = check_argument(theory, argument)
     return Verdict(None, None, _logic(program), _used_hypotheses(theory, program, argument, findings), findings)
+
+
+def _check_substitution(problem: Problem, argument: Argument) -> Verdict:
+    found, applied = check_substitution(problem, argument), {step.premise for step in argument.steps}
+    guessed = [(at, p) for at, p in enumerate(problem.premises) if p.origin == "hypothesis"]
+    hypotheses = tuple([p for at, p in guessed if at in applied or not isinstance(p.statement, Formula)])
+    return Verdict(None, None, "arithmetic", hypotheses, found)
 
 
 def _check_cases(problem: Problem, argument: Argument, deadline: Deadline, ground: Grounder | None) -> Verdict:

@@ -13,9 +13,9 @@ Logic: TypeAlias = Literal["L0", "L1", "L2", "csp", "arithmetic"]
 Outcome: TypeAlias = Literal[
     "yes", "no", "bindings", "value", "table", "option", "independent", "inconsistent", "ambiguous"
 ]
-Method: TypeAlias = Literal["rules", "cases"]
+Method: TypeAlias = Literal["rules", "substitution", "cases"]
 Inference: TypeAlias = (
-    Literal["suppose"]
+    Literal["suppose", "substitute"]
     | Literal["apply", "conflict", "discharge"]  # By rules.
     | Literal["instance", "witness", "equality", "definition", "follows", "combine"]  # By cases.
 )

@@ -86,6 +86,13 @@ def rows(name, *values):
         ("var x in real. var y in int. x = (if member then 5 * y else x).", "3 * x", "independent"),
         ("sort s = 1..1000000. var x, y in s. x < y. y < x.", "x", "inconsistent"),
         ("sort big = 1..5000. var k in big. k <= max(k, 0).", "least k", 1),
+        ("var x, y in real. y = (if x < y then y else 3). 2 = x.", "y", "independent"),
+        ("forall y t(f(y), y, a).", "forall v (forall y t(f(y), y, a) | not r(a, a))", "yes"),
+        ("var x, y in real. 2 * y = x. y = 3.", "x + y", 9),
+        ("var x, y in real. y = 2 * x. x = 3. y < 5.", "x", "inconsistent"),
+        ("var x, y in int. x = 3. y = x / 2.", "x", "inconsistent"),
+        ("var x, y in real. x = 3. y = 1 / (x - 3).", "x", "inconsistent"),
+        ("var x, y in real. x = 3. y > x. y < x.", "x", "inconsistent"),
         ("var x in real. x > 2.", "least x", "unsupported"),
         # Closed strata beside the rest.
         (BIRDS, "flies(t)", "yes"),

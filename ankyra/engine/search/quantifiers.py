@@ -114,8 +114,10 @@ class Quantifiers:
                         body = ground.formula(tree.body, bindings)
                         claim = ground.implication(node, body) if holds else ground.implication(body, node)
                         missing.append(Source("instance", claim, node, row))
-                elif node not in self._opened and not terms.has_example(tree, outer):
-                    missing.append(self._witness(node))
+                elif node not in self._opened:
+                    # An example may be a mere gap in a candidate that never closes, so it is trusted only at first.
+                    is_trusted = not missing or self._rounds < _ROUNDS_UNAIDED
+                    missing += [] if is_trusted and terms.has_example(tree, outer) else [self._witness(node)]
             except UnsupportedError as error:
                 self._stuck = UnsupportedError(f"in {show(tree):.200}, {error}")
         if self._stuck and not missing:

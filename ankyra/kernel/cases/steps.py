@@ -91,7 +91,8 @@ class Steps:
         return found
 
     def _clause(self, step: Step, used: list[Line]) -> Line:
-        literals = list(map(self._literal, step.formula.parts if type(step.formula) is s.Or else (step.formula,)))
+        parts = step.formula.parts if type(step.formula) is s.Or else (step.formula,)
+        literals = list(map(self._literal, parts))
         clause: dict[Node, Values] = {}
         for subject, values in literals:
             if type(subject) is Node:
@@ -109,11 +110,17 @@ class Steps:
             for each in used:
                 _apply(known, each.claim)
             if step.inference == "combine":
-                _combine(known, literals, step.terms)
+                _combine(known, literals, step.terms, list(map(self._direction, parts)))
             known.check_subjects()
         except Contradiction:
             return line
         raise ProofError("denying it contradicts nothing in the steps that it uses")
+
+    def _direction(self, literal: s.Formula) -> int:
+        """`a = b` and `b = a` are one node, and a multiplier is for the one that is written."""
+        node: Any = self._literal(literal)[0]
+        is_equation = type(literal) is s.Compare and type(node) is Node and node.op == "="
+        return -1 if is_equation and self._ground.term(literal.left, {}) != node.args[0] else 1  # type: ignore[union-attr]
 
     # Quantifiers.
 
@@ -238,11 +245,13 @@ def _apply(known: Knowledge, claim: Truth | dict[Node, Values]) -> None:
         raise Contradiction
 
 
-def _combine(known: Knowledge, literals: Sequence[tuple[Any, Values]], multipliers: Sequence[Any]) -> None:
+def _combine(
+    known: Knowledge, literals: Sequence[tuple[Any, Values]], multipliers: Sequence[Any], signs: list[int]
+) -> None:
     """Raises Contradiction if a sum of the denied comparisons says that something positive is not."""
     require(len(multipliers) == len(literals), "it needs one multiplier for each alternative")
     total, strict = Form({}, 0), False
-    for (node, values), multiplier in zip(literals, multipliers, strict=True):
+    for (node, values), multiplier, sign in zip(literals, multipliers, signs, strict=True):
         require(type(multiplier) in (int, Fraction), "a multiplier is not a number")
         if multiplier:
             holds = False in values
@@ -250,9 +259,9 @@ def _combine(known: Knowledge, literals: Sequence[tuple[Any, Values]], multiplie
             require(is_comparison and (holds if node.op == "=" else multiplier > 0), "a multiplier does not fit")
             form, is_strict = known.inequality(node, holds)
             strict |= is_strict
-            total.constant += multiplier * form.constant
+            total.constant += sign * multiplier * form.constant
             for part, factor in form.parts.items():
-                total.parts[part] = total.parts.get(part, 0) + multiplier * factor
+                total.parts[part] = total.parts.get(part, 0) + sign * multiplier * factor
     least = known.least(Form({part: factor for part, factor in total.parts.items() if factor}, total.constant))
     if least is not None and (least > 0 or (least == 0 and strict)):
         raise Contradiction
