@@ -128,6 +128,9 @@ class Ledger:
             return malformed(error)
         if result.reason == "inconsistent":
             return "with it, the theory contradicts itself; make it narrower, or leave it out"
+        # Equations may turn linear only once several hypotheses are in. An answer shows them all consistent.
+        if result.reason == "unsupported" and self._decide(self._theory([]), TRUE).reason == "unsupported":
+            return None
         if result.answer is None:
             return f"it could not be shown to be consistent with the theory: {result.detail}"
         return None

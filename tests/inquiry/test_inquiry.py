@@ -257,3 +257,15 @@ def test_bad_input_is_one_clear_error():
 def test_splitting_sentences_loads_no_dictionary():
     script = "import sys, ankyra.inquiry.source; sys.exit('lemminflect' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
+
+
+def test_hypotheses_may_make_the_equations_linear_only_together():
+    heads, legs = "The ants and hens have 10 heads", "They have 36 legs"
+    inquiry = cite(
+        Inquiry(f"{heads}. {legs}.", "How many ants are there?"),
+        ("ants + hens = 10", heads),
+        ("ants * legs_of_an_ant + hens * legs_of_a_hen = 36", legs),
+    )
+    assert inquiry.solve("ants").answer is None
+    assert [inquiry.propose(number).label for number in ("legs_of_an_ant = 6", "legs_of_a_hen = 2")] == ["H1", "H2"]
+    assert outcome(inquiry.solve("ants")) == ("proven_under", 4, ["H1", "H2"])
