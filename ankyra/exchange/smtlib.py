@@ -47,7 +47,7 @@ class _Script:
         self._droppable = {core.vocabulary.rules[name]: name for scope in scopes for name in scope.rules}
         # The `given` and `without` under which checks are being written.
         self._given: list[s.Formula] = []
-        self._without: list[str] = []
+        self._without = _left_out(core.question.term if isinstance(core.question, Wanted) else core.question)
         self._checks: list[list[Expression]] = []
         self._numbers: dict[object, int] = {}
         self._claims: dict[s.Term, s.Value] = {}
@@ -125,7 +125,7 @@ class _Script:
         if isinstance(scope, s.Given):
             self._given = [*self._given, scope.condition]
         else:
-            self._without = [*self._without, *scope.rules]
+            self._without = list(dict.fromkeys((*self._without, *scope.rules)))
         yield
         self._given, self._without = outer
 
@@ -279,6 +279,13 @@ class _Script:
         return sorted(
             {s.Atom(pattern.predicate, row) for place in places for row in product(*filter(None, place))}, key=show
         )
+
+
+def _left_out(question: Any) -> list[str]:
+    """The rules that the whole question leaves out."""
+    if not isinstance(question, s.Given | s.Without):
+        return []
+    return [*(question.rules if isinstance(question, s.Without) else ()), *_left_out(question.body)]
 
 
 def _is_whole_predicate(term: Any) -> bool:

@@ -49,7 +49,9 @@ DAYS = "sort day = {mon, tue, wed}. sort back = {wed, sun, mon}. var a, b in day
         (SEATS, "determined(at) given at(ann) = 2", "yes"),
         (SEATS, "count(s for s in seat if could at(ann) = s)", 2),
         (SEATS, "least at(bob)", 2),
+        (f"{SEATS} at(ann) = 3.", "could at(bob) = 1 without order", "yes"),
         (SEATS, "solutions(at) = 3", "yes"),
+        (SEATS, "solution(at) given at(bob) = 2", (1, 2)),
         (SEATS, "must min(at(k) for k in kid if k != ann) > 1", "yes"),
     ],
 )

@@ -34,12 +34,13 @@ _BINARY = {**OPERATIONS, "/": Fraction, "mod": operator.mod, "^": pow, "min": mi
 def by_brute_force(theory, query):
     """The outcome, in the words of `tests.support.outcomes`; None where the value asked for is not there."""
     statements = [premise.statement for premise in parse_theory(theory).premises]
-    puzzle = _Puzzle(statements)
-    return (
-        puzzle.answer(as_asked(parse_question(query), statements), _Setting())
-        if puzzle.solutions(_Setting())
-        else "inconsistent"
-    )
+    puzzle, question = _Puzzle(statements), as_asked(parse_question(query), statements)
+    # The rules that the whole question leaves out cannot make the theory inconsistent.
+    scope, left_out = question.term if type(question) is s.ValueOf else question, ()
+    while isinstance(scope, s.Given | s.Without):
+        scope, left_out = scope.body, (*left_out, *getattr(scope, "rules", ()))
+    at = _Setting(without=left_out)
+    return puzzle.answer(question, at) if puzzle.solutions(at) else "inconsistent"
 
 
 def _is_about_solutions(tree):
@@ -160,6 +161,8 @@ class _Puzzle:
         match tree:
             case s.Atom(name, arguments):
                 return self.applied(name, arguments, at, self.holds)
+            case s.Compare("!=", s.Tuple() as left, right):
+                return not self.holds(s.Compare("=", left, right), at)
             case s.Compare(symbol, left, right):
                 sides = [self.value(left, at), self.value(right, at)]
                 if symbol not in ("=", "!=") and type(sides[0]) is str:
@@ -168,7 +171,7 @@ class _Puzzle:
             case s.Within(term, sort):
                 return self.value(term, at) in (self.sorts[sort] if type(sort) is str else sort)
             case s.Member(term, collection):
-                return self.value(term, at) in self.value(collection, at)
+                return any(self.holds(s.Compare("=", term, item), at) for item in collection.items)
             case s.Distinct(members):
                 values = [self.value(m, at) for m in members] if type(members) is tuple else self.collected(members, at)
                 return len(set(values)) == len(values)
@@ -217,7 +220,7 @@ class _Puzzle:
             case s.Solutions(terms):
                 return len(self.tables(terms, at))
             case s.Given(body) | s.Without(body):
-                if not self.solutions(inner := self.changed(tree, at)):
+                if not self.solutions(inner := self.changed(tree, at)) and type(body) is not s.Solutions:
                     raise NoValueError
                 return self.value(body, inner)
         raise NotImplementedError(tree)

@@ -42,9 +42,14 @@ def ask_peer(theory, query, make_backend):
 
 
 def comparable(outcome):
-    """Bindings have no order, and it is only a closed world that makes their list empty rather than open."""
+    """Bindings have no order, and it is only a closed world that makes their list empty rather than open.
+
+    A solution's table becomes its values.
+    """
     if not isinstance(outcome, list):
         return outcome
+    if outcome and outcome[0].keys() == {"unknown", "value"}:
+        return tuple(row["value"] for row in outcome)
     return {frozenset((name.lstrip("?"), value) for name, value in row.items()) for row in outcome} or "independent"
 
 

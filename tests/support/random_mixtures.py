@@ -4,6 +4,7 @@ from tests.support.writers import ORDERS, Writer, statements
 
 _DECLARED = [
     "sort kid = {ann, bob}",
+    "sort pet = {rex}",
     "sort level = 1..3",
     "var rank(kid) in level",
     "var k in int",
