@@ -364,3 +364,38 @@ def test_an_answer_that_its_models_and_refutations_do_not_give_is_refused(claime
 )
 def test_an_argument_with_a_part_out_of_place_is_refused(claimed, complaint):
     refuse(claimed, complaint)
+
+
+DOUBLED = f"{REALS}. x = 2. y = x * 2"
+X_IS_2, Y_IS_4 = step("substitute", "x = 2", premise=2), step("substitute", "y = 4", premise=3)
+
+
+def substituting(theory=DOUBLED, steps=(X_IS_2, Y_IS_4), answer="4", outcome="value", **values):
+    models = [model(things=(), **{"x": 2, "y": 4} | values)]
+    return proof(theory, "y", outcome, *steps, method="substitution", grounds=[], rows=[[answer]], models=models)
+
+
+def test_an_honest_substitution_is_accepted():
+    assert established(substituting()) == 4
+
+
+@pytest.mark.parametrize(
+    ("claimed", "complaint"),
+    [
+        (substituting(outcome="yes"), "no such outcome"),
+        (substituting(f"{DOUBLED}. p & not p"), "no such outcome"),
+        (substituting(f"{DOUBLED}. var n in int. 2 * n = 1", n=0.5), "outside its sort"),
+        (substituting(f"{REALS}. x <= 2. y = x * 2"), "not an equation from an equation"),
+        (substituting(steps=[X_IS_2, X_IS_2, Y_IS_4]), "worked out twice"),
+        (substituting(f"{REALS}. x * x = 4. y = x * 2"), "no side of its premise"),
+        (substituting(f"{REALS}. x = 3. y = x * 2"), "not what its premise gives"),
+        (substituting(f"{DOUBLED}. x > 2", x=3), "not what its premise gives"),
+        (substituting(f"{REALS}. x = y / 2. y = x * 2"), "not made of numbers and known values"),
+        (substituting(f"{REALS}. x = 2. y > x", steps=[X_IS_2]), "not made of numbers and known values"),
+        (substituting(f"{DOUBLED}. y < x"), "a premise fails in the model"),
+        (substituting(f"{DOUBLED}. 1 / (x - 2) = 0"), "divided by zero"),
+        (substituting(answer="5"), "another value"),
+    ],
+)
+def test_a_forged_substitution_is_refused(claimed, complaint):
+    refuse(claimed, complaint)
