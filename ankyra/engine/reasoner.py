@@ -4,7 +4,9 @@ import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from copy import deepcopy
-from typing import Any, NamedTuple
+from functools import wraps
+from threading import RLock
+from typing import Any, NamedTuple, TypeVar, cast
 
 from ankyra.engine.change import Change, net_change
 from ankyra.engine.data import Batch, encode_file, encode_rows
@@ -25,6 +27,8 @@ from ankyra.logic.reading import Reader
 from ankyra.logic.syntax import Question
 from ankyra.result import Result
 
+_Method = TypeVar("_Method", bound=Callable[..., Any])
+
 
 class _State(NamedTuple):
     """What a change alters besides the database. It is replaced whole, so that a change is undone by keeping it."""
@@ -36,6 +40,17 @@ class _State(NamedTuple):
     # Stated facts that were retracted as rows, and that the program still lists.
     withdrawn: frozenset[tuple[Relation, Row]] = frozenset()
     is_checked: bool = False
+
+
+def _in_turn(method: _Method) -> _Method:
+    """The compiled engine runs without Python's lock, so two threads in it at once would corrupt its memory."""
+
+    @wraps(method)
+    def locked(self: "Reasoner", *arguments: Any, **options: Any) -> Any:
+        with self._lock:
+            return method(self, *arguments, **options)
+
+    return cast(_Method, locked)
 
 
 class Reasoner:
@@ -60,16 +75,18 @@ class Reasoner:
 
     def _open(self, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> None:
         Deadline(timeout)
-        self._timeout = timeout
+        self._timeout, self._lock = timeout, RLock()
         program = Program(premises, reader.syntax, meaning_of(logic))
         self._state = _State(reader, admit(program, {}))
         self._database = Database(Rulebook(program), program.facts, Deadline())
 
+    @_in_turn
     def add(self, relation: str, rows: Any, *, report: bool = False) -> Change | None:
         """Adds tuples, a 2-D array or a table as facts. If any row is refused, none is added."""
         symbols = self._database.symbols
         return self._give(*self._encoded("add to", relation, lambda each: encode_rows(rows, each, symbols)), report)
 
+    @_in_turn
     def load(
         self, relation: str, path: str | os.PathLike[str], columns: Sequence[str] | None = None, *, report: bool = False
     ) -> Change | None:
@@ -79,6 +96,7 @@ class Reasoner:
             *self._encoded("load", relation, lambda each: encode_file(path, each, symbols, syntax, columns)), report
         )
 
+    @_in_turn
     def retract(self, relation: str, rows: Any, *, report: bool = False) -> Change | None:
         """Takes away facts that were added or stated. One that the rules still derive stays, as a conclusion."""
         symbols, state = self._database.symbols, self._state
@@ -88,6 +106,7 @@ class Reasoner:
             state = state._replace(withdrawn=withdrawn, supplied=state.supplied | {found})
         return self._change(Edit(takes=[(found, batch)]), state, report)
 
+    @_in_turn
     def add_rules(self, source: str, *, report: bool = False) -> Change | None:
         """Adds statements of any kind, facts too."""
         reader = deepcopy(self._state.reader)
@@ -95,6 +114,7 @@ class Reasoner:
         rulebook, state = self._revised(with_more(self._premises(), added))
         return self._change(Edit((), list(facts_among(added).items()), rulebook), state._replace(reader=reader), report)
 
+    @_in_turn
     def retract_rules(self, source: str, *, report: bool = False) -> Change | None:
         reader = deepcopy(self._state.reader)
         written = reader.theory([(source, None)]).premises
@@ -109,16 +129,17 @@ class Reasoner:
     @contextmanager
     def assuming(self, what: str = "", rows: Any = None, *, report: bool = False) -> Iterator[Change | None]:
         """Adds statements, or rows of a relation, for the length of a `with` block. All changes inside are undone."""
-        self._close(Deadline(self._timeout))
-        state = self._state
-        try:
-            with self._database.transaction(keep=False):
-                if rows is not None:
-                    yield self.add(what, rows, report=report)
-                else:
-                    yield self.add_rules(what, report=report) if what or report else None
-        finally:
-            self._state = state
+        with self._lock:
+            self._close(Deadline(self._timeout))
+            state = self._state
+            try:
+                with self._database.transaction(keep=False):
+                    if rows is not None:
+                        yield self.add(what, rows, report=report)
+                    else:
+                        yield self.add_rules(what, report=report) if what or report else None
+            finally:
+                self._state = state
 
     def _encoded(self, verb: str, name: str, encode: Callable[[list[int]], Batch]) -> tuple[Relation, Batch]:
         try:
@@ -149,8 +170,10 @@ class Reasoner:
     @collector_paused()
     def _change(self, edit: Edit, state: _State, report: bool) -> Change | None:
         database, deadline = self._database, Deadline(self._timeout)
-        if report:
+        if report and not database.is_closed:
+            warn((edit.rulebook or database.rulebook).program.check_definitions(state.supplied))
             close(database, deadline)
+            state = state._replace(is_checked=True)
         with database.transaction() as before:
             if database.is_closed and edit.rulebook and not state.is_checked:
                 warn(edit.rulebook.program.check_definitions(state.supplied))
@@ -161,27 +184,34 @@ class Reasoner:
         self._state = state
         return change
 
+    @_in_turn
     def count(self, relation: str) -> int:
         """How many facts of the relation are stated, added or derived."""
         return self._database.count(self._closed(relation))
 
+    @_in_turn
     @collector_paused()
     def rows(self, relation: str) -> list[Row]:
         """Those facts, in the order in which they were found."""
         return list(as_values(self._database.rows(self._closed(relation))))
 
+    @_in_turn
     def to_numpy(self, relation: str) -> Any:
         return self._batch(relation).to_numpy()
 
+    @_in_turn
     def to_arrow(self, relation: str, columns: Sequence[str] | None = None) -> Any:
         return self._batch(relation).to_arrow(columns)
 
+    @_in_turn
     def to_pandas(self, relation: str, columns: Sequence[str] | None = None) -> Any:
         return self._batch(relation).to_pandas(columns)
 
+    @_in_turn
     def to_polars(self, relation: str, columns: Sequence[str] | None = None) -> Any:
         return self._batch(relation).to_polars(columns)
 
+    @_in_turn
     def save(self, relation: str, path: str | os.PathLike[str], columns: Sequence[str] | None = None) -> None:
         """Writes a .csv, .tsv, .facts or .parquet file that `load` reads back."""
         self._batch(relation).save(path, self._state.reader.syntax, columns)
@@ -190,10 +220,12 @@ class Reasoner:
         relation = self._closed(name)
         return as_batch(self._database.rows(relation), relation.arity, self._database.symbols)
 
+    @_in_turn
     def solve(self, query: str) -> Result:
         """Answers with a checked proof, which holds only the added rows that it needs."""
         return self.decide(self._state.reader.question(query))
 
+    @_in_turn
     def decide(self, question: Question) -> Result:
         if self._state.withdrawn:
             rulebook, state = self._revised(self._premises())

@@ -25,7 +25,7 @@ from ankyra.logic.tokens import NAME_CHARACTER, NUMBER, STRING, Tokens, is_strin
 from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
 
 _TOKEN = re.compile(
-    rf"([(),]|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
+    rf"([(),]|[A-Za-z]{NAME_CHARACTER}*'*|\.(?!\.)|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
     rf"|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|:-|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
 _SIMPLE = re.compile(

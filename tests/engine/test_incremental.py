@@ -1,5 +1,7 @@
 """Changes at sizes that fill many batches, changes that fail, and questions that need only part of a theory."""
 
+import weakref
+from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from fractions import Fraction
 from random import Random
@@ -9,6 +11,7 @@ import pytest
 
 import ankyra
 from ankyra.engine.datalog.compiled import layout
+from ankyra.logic.collector import collector_paused
 from tests.support.oracles import clingo_facts
 from tests.support.outcomes import outcome, solved
 
@@ -304,3 +307,24 @@ def test_large_integers_dates_and_other_operators_are_exact(each_path):
     assert set(db.rows("near")) == {(a, b) for a, b in pairs if a + 1 > b - 1}
     assert db.rows("all") == [(sum(map(abs, set(numbers))),)]
     assert db.rows("gap") == [(29, date(2024, 3, 2), date(2024, 2, 29))]
+
+
+def test_threads_that_share_a_reasoner_take_turns(compiled):
+    db = ankyra.Reasoner(PATHS + "edge(X, X + 1) :- X = 1..99.")
+
+    def reach(node):
+        with db.assuming("edge", [(100, node)]):
+            return db.count("path")
+
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(reach, range(1, 60))) == [4950 + (101 - n) * (102 - n) // 2 for n in range(1, 60)]
+
+
+def test_a_dropped_reasoner_frees_its_tables_at_once(compiled):
+    with collector_paused():
+        db = ankyra.Reasoner(PATHS + "edge(X, X + 1) :- X = 1..99.")
+        db.retract_rules("edge(0, 1).", report=True)
+        blocks = [weakref.ref(block) for block in db._database._evaluator._memory.blocks.values() if len(block) > 100]
+        del db
+        assert blocks
+        assert not any(block() is not None for block in blocks)

@@ -1,5 +1,6 @@
 """The compiled evaluator: rows in, changes made in place, and facts and their supports out."""
 
+import weakref
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import inf
@@ -75,6 +76,7 @@ class Compiled:
         self._has_removals = self._is_large_change = self._was_repaired = False
         # How many rows were ever stored, for the work that a row takes; and how many facts are given.
         self._stored = self._given = 0
+        weakref.finalize(self, runner.release).atexit = False
 
     @property
     def deadline(self) -> Deadline:

@@ -7,7 +7,7 @@ _GOLDEN = -7046029254386353131
 _POSITIVE = (1 << 63) - 1
 _TAG_MASK = (1 << L.TAG_BITS) - 1
 # How many lanes ahead a loop asks for memory.
-_AHEAD = 24
+AHEAD = 24
 
 
 @inlined
@@ -152,7 +152,7 @@ def catch_up(table: Words, index: Words, lanes: Words, last_row: int) -> bool:
         for lane in range(count):
             digests[lane] = digest_of(index, at(rows, (first + lane) * width))
         for lane in range(count):
-            prefetch(slots, digests[lane + _AHEAD] >> shift)
+            prefetch(slots, digests[lane + AHEAD] >> shift)
             row, place = first + lane, digests[lane]
             if kind == L.BITMAP:
                 if rows[row * width + width - 1] > 0:

@@ -62,6 +62,11 @@ class Runner:
         self._scratch: dict[object, Table] = {}
         self._passing, self._lasting, self._tables, self._relations = (Addresses() for _ in range(4))
 
+    def release(self) -> None:
+        """Plans and their makers refer to each other, and the cycle collector cannot see how much memory they hold."""
+        for part in (self.calculator, self.store, self.memory, self):
+            vars(part).clear()
+
     def tables(self) -> Array:
         """The address of every table, oldest first."""
         if len(self._tables.listed) != len(self.store.by_address):

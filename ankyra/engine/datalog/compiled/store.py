@@ -18,8 +18,8 @@ MAX_FACTS = 50_000_000
 # An index is a bitmap, or addresses its slots directly, while that takes at most this many bits or slots for each row.
 BITS_PER_ROW, SLOTS_PER_ROW = 128, 4
 SMALL_BOX = 4096
-# Room for rows costs nothing until it is used, so it grows in large steps.
-GROWTH = 8
+# Room for rows costs nothing until it is used, so it grows in large steps, and a large table is copied only once.
+GROWTH, _LAST_COPY = 8, 1 << 20
 # A hash table of such a length that fills up is likely to do so again, and is cheap to make too large.
 _HURRIED_LENGTHS = range(1 << 15, 1 << 19)
 _SAMPLE = np.random.default_rng(0).random(1024)
@@ -159,6 +159,7 @@ class Store:
         if size + more > L.MAX_ROWS:
             raise LimitError(f"{table.relation or 'a working table'} has more than {L.MAX_ROWS:,} rows")
         capacity = min(max(GROWTH * size, 2 * max(size + more, table.expected)), L.MAX_ROWS)
+        capacity = L.MAX_ROWS if size > _LAST_COPY else capacity
         coming = max(more, table.expected - size)
         for index in table.indexes.values():
             has_links = not memory.code[index + L.IS_KEY] or memory.code[table.address + L.DEAD]

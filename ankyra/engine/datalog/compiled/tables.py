@@ -1,8 +1,8 @@
 """Kernels that add rows to tables, remove them, and bring them back."""
 
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled.indexes import digest_lanes, digest_of, link, locate, seek, set_bit, uncover
-from ankyra.engine.datalog.compiled.pointers import Words, at, cells, inlined, kernel
+from ankyra.engine.datalog.compiled.indexes import AHEAD, digest_lanes, digest_of, link, locate, seek, set_bit, uncover
+from ankyra.engine.datalog.compiled.pointers import Words, at, cells, inlined, kernel, prefetch
 
 
 @kernel
@@ -21,6 +21,7 @@ def insert_by_bitmap(table: Words, guard: Words, lanes: Words, values: Words, co
     digest_lanes(guard, lanes, values, count)
     places, picked, bits, added = at(lanes, L.HASHES), at(lanes, L.PICKED), cells(guard[L.SLOTS]), 0
     for lane in range(count):
+        prefetch(bits, places[lane + AHEAD] >> 5)
         place = places[lane]
         word = bits[place >> 5]
         bits[place >> 5] = word | 1 << (place & 31)
