@@ -216,7 +216,7 @@ class PredicateMeaning(NounMeaning):
             note("members as object", f"{verb.name} {noun}")
             if (
                 context.ground
-                and target.determiner == "a"
+                and target.determiner in ("a", "count")
                 and not (phrase.head.role or verb.stem in words.HOLDING_VERBS)
             ):
                 self.vocabulary.doubtful_objects.append((verb.name, noun, self.vocabulary.sentence))
