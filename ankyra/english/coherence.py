@@ -171,7 +171,12 @@ def _doubtful_objects(vocabulary: Vocabulary, needs: list[Use]) -> Doubts:
     """Whoever draws a dragon draws a reptile, but that does not show that there is one."""
     asked = (use for use in vocabulary.uses if use.sentence == vocabulary.sentence and use.atom.arguments)
     if vocabulary.asks_what_exists or any(_subject(use) is None for use in asked):
-        names, stems = {use.symbol.name for use in needs}, {use.symbol.stem for use in needs}
+        # A count is read as a condition too, which is not the text asking about its verb.
+        own = {(verb, sentence) for verb, _, sentence in vocabulary.doubtful_objects}
+        tested = {
+            use.symbol.name for use in vocabulary.uses if not (use.asserted or (use.symbol.name, use.sentence) in own)
+        }
+        names, stems = tested & {use.symbol.name for use in needs}, {use.symbol.stem for use in needs}
         for verb, noun, sentence in vocabulary.doubtful_objects:
             if noun in stems and verb not in names:
                 yield sentence, f'"{_spaced(verb)} a {noun}" may not mean that there is one'

@@ -73,6 +73,7 @@ def test_layout_does_not_matter(text):
         ("Ida has Rex and Fido. Rex and Fido are dogs. Does Ida have at least two dogs?", "yes"),
         ("Ida has a dog. Ida has Fido. Fido is a dog. Does Ida have at least two dogs?", "independent"),
         ("Only Ida smokes. The thief smokes. The thief is tall. Is Ida tall?", "yes"),
+        ("Ida draws at least two dragons. Does Ida draw a dragon?", "yes"),
         ("Only Ida smokes. Does Ben smoke?", "no"),
         ("Clark is the same person as Superman. Superman flies. Who flies?", [{"x": "clark"}]),
         ("Clark is tall. Superman flies. Is Clark the same person as Superman?", "independent"),

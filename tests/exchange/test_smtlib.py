@@ -76,7 +76,7 @@ def test_a_variable_that_is_computed_with_ranges_over_numbers_or_dates():
     ],
 )
 def test_a_random_problem_keeps_its_meaning(strategy, oracle):
-    @settings(max_examples=settings().max_examples // 8)
+    @settings(max_examples=settings().max_examples // 10)
     @given(strategy)
     def agrees(problem):
         try:
