@@ -1,4 +1,7 @@
-"""Emits arithmetic and comparisons, and does in Python, exactly, the lanes that the machine leaves undecided."""
+"""Emits arithmetic and comparisons, and does exactly the lanes that the machine leaves undecided.
+
+Many such lanes are tried together in numpy. The few, and those that it leaves, are done one by one in Python.
+"""
 
 from collections.abc import Callable, Iterable
 from typing import TypeAlias
@@ -7,8 +10,10 @@ import numpy as np
 
 from ankyra.engine.datalog.clauses import Clause
 from ankyra.engine.datalog.compiled import layout as L
+from ankyra.engine.datalog.compiled import ratios
 from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
-from ankyra.engine.datalog.compiled.memory import Memory
+from ankyra.engine.datalog.compiled.memory import Array, Memory
+from ankyra.engine.datalog.compiled.ratios import Ratios
 from ankyra.engine.datalog.compiled.store import Table
 from ankyra.engine.datalog.exact import accumulate, evaluate, span
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
@@ -23,6 +28,11 @@ _TESTS = {"=": L.EQUAL, "!=": L.UNEQUAL, "<": L.LESS, "<=": L.AT_MOST, ">": L.LE
 
 # Takes an undecided lane, and gives its verdict.
 _Decide: TypeAlias = Callable[[int], bool]
+# Takes undecided lanes, and writes the verdicts of those that it can decide.
+_DecideMany: TypeAlias = Callable[[Array], None]
+
+LANES_WORTH_NUMPY = 24
+_SIGNS = {"=": np.equal, "!=": np.not_equal, "<": np.less, "<=": np.less_equal, ">": np.greater, ">=": np.greater_equal}
 
 
 class Calculator:
@@ -32,6 +42,7 @@ class Calculator:
         self.faults: dict[Clause, UndefinedError] = {}
         self._memory = memory
         self._deciders: dict[int, tuple[_Decide, Clause | None]] = {}
+        self._bulk_deciders: dict[int, _DecideMany] = {}
         self._undecided = 0
 
     def serve(self, pc: int, check_clock: Callable[[], None]) -> None:
@@ -39,9 +50,13 @@ class Calculator:
         memory, (decide, clause) = self._memory, self._deciders[pc]
         code = memory.code
         verdicts = memory.vector(L.VERDICTS, code[code[pc + L.COUNT]])
-        undecided = np.flatnonzero(verdicts == L.UNDECIDED).tolist()
+        undecided = left = np.flatnonzero(verdicts == L.UNDECIDED)
+        if len(undecided) >= LANES_WORTH_NUMPY and pc in self._bulk_deciders:
+            check_clock()
+            self._bulk_deciders[pc](undecided)
+            left = np.flatnonzero(verdicts == L.UNDECIDED)
         self._lanes = memoryview(memory.lanes)
-        for lane in undecided:
+        for lane in left.tolist():
             check_clock()
             try:
                 self._lanes[L.VERDICTS + lane] = decide(lane)
@@ -83,6 +98,27 @@ class Calculator:
 
         return values
 
+    def _as_ratios(self, frame: Frame, terms: list[Term]) -> Callable[[Array], list[Ratios]]:
+        vectors = {name: frame.vectors[name] for term in terms for name in free_names(term)}
+
+        def values(lanes: Array) -> list[Ratios]:
+            known = {name: self._numbers(vector, lanes) for name, vector in vectors.items()}
+            return [ratios.evaluate(term, known, len(lanes), self.symbols, self.syntax) for term in terms]
+
+        return values
+
+    def _numbers(self, vector: int, lanes: Array) -> Ratios:
+        return ratios.from_words(self._memory.lanes[vector + lanes], self.symbols)
+
+    def _add_many(
+        self, lanes: Array, values: Ratios, totals: Array, places: Array, encode: Callable[[Ratios, Symbols], Array]
+    ) -> None:
+        """Adds each lane's value to the total at its place."""
+        places, owners = np.unique(places, return_inverse=True)
+        sums, added = ratios.add_up(ratios.from_words(totals[places].astype(np.int64), self.symbols), owners, values)
+        totals[places[sums.known]] = encode(sums, self.symbols)
+        self._memory.lanes[L.VERDICTS + lanes[added]] = L.YES
+
     def term(self, plan: Assembler, frame: Frame, term: Term) -> int:
         """The vector of the term's values. Where the term computes, they are not yet codes, and may be UNKNOWN."""
         if type(term) is Variable:
@@ -118,8 +154,15 @@ class Calculator:
             left, right = exactly(lane)
             return compare(symbol, left, right, self.syntax)
 
+        def decide_many(lanes: Array) -> None:
+            left, right = as_ratios(lanes)
+            difference = ratios.calculate("-", left, right, self.syntax)
+            verdicts = np.where(difference.known, _SIGNS[symbol](difference.above, 0), L.UNDECIDED)
+            self._memory.lanes[L.VERDICTS + lanes] = verdicts
+
+        as_ratios = self._as_ratios(frame, sides)
         pc = plan.emit(L.TEST, frame.size, _TESTS[symbol], *(vectors[::-1] if symbol[0] == ">" else vectors))
-        self._deciders[pc] = decide, clause
+        self._deciders[pc], self._bulk_deciders[pc] = (decide, clause), decide_many
 
     def encoded(self, plan: Assembler, frame: Frame, term: Term, clause: Clause | None) -> int:
         """The vector of the term's codes."""
@@ -131,7 +174,15 @@ class Calculator:
             self._lanes[vector + lane] = self.symbols.encode(value)
             return True
 
-        self._deciders[plan.emit(L.BOX_UP, frame.size, 0, vector, L.WIDE)] = decide, clause
+        def decide_many(lanes: Array) -> None:
+            numbers = self._numbers(vector, lanes)
+            if not numbers.known.all():
+                numbers = ratios.choose(numbers.known, numbers, as_ratios(lanes)[0])
+            self._memory.lanes[vector + lanes[numbers.known]] = ratios.to_codes(numbers, self.symbols)
+            self._memory.lanes[L.VERDICTS + lanes[numbers.known]] = L.YES
+
+        as_ratios, pc = self._as_ratios(frame, [term]), plan.emit(L.BOX_UP, frame.size, 0, vector, L.WIDE)
+        self._deciders[pc], self._bulk_deciders[pc] = (decide, clause), decide_many
         return vector
 
     def span(self, plan: Assembler, frame: Frame, low: Term, high: Term, clause: Clause | None) -> int:
@@ -158,7 +209,14 @@ class Calculator:
             self._lanes[place] = self._word(accumulate(function, total, value, self.syntax))
             return True
 
-        self._deciders[plan.emit(L.ACCUMULATE, frame.size, _OPERATORS.get(function, L.SUM), *vectors)] = decide, clause
+        def decide_many(lanes: Array) -> None:
+            words = self._memory.lanes
+            self._add_many(lanes, self._numbers(values, lanes), words, totals + words[owners + lanes], ratios.to_words)
+
+        pc = plan.emit(L.ACCUMULATE, frame.size, _OPERATORS.get(function, L.SUM), *vectors)
+        self._deciders[pc] = decide, clause
+        if function not in ("min", "max"):
+            self._bulk_deciders[pc] = decide_many
 
     def adjust(
         self, plan: Assembler, frame: Frame, function: str, table: Table, rows: int, values: int, clause: Clause | None
@@ -173,5 +231,13 @@ class Calculator:
             cells[place] = self.symbols.encode(accumulate(function, total, value, self.syntax))
             return True
 
+        def decide_many(lanes: Array) -> None:
+            numbers, places = self._numbers(values, lanes), (self._memory.lanes[rows + lanes] + 1) * table.width - 2
+            numbers = ratios.calculate_unary("-", numbers) if function == "less" else numbers
+            self._add_many(lanes, numbers, self._memory.blocks[table.address + L.ROWS], places, ratios.to_codes)
+
         operator = L.REACH if function == "less" else _OPERATORS.get(function, L.SUM)
-        self._deciders[plan.emit(L.ADJUST, frame.size, operator, rows, values, table.address)] = decide, clause
+        pc = plan.emit(L.ADJUST, frame.size, operator, rows, values, table.address)
+        self._deciders[pc] = decide, clause
+        if function not in ("min", "max"):
+            self._bulk_deciders[pc] = decide_many
