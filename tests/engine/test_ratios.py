@@ -84,3 +84,16 @@ def test_a_ledger_through_changes(each_path):
         assert typed(db.rows("gross")) == typed((i, exact(Fraction((v * 200 + 1) // 2, 100))) for i, v in large)
         assert set(db.rows("stamp")) == {(i * 1103515245,) for _, i, _ in held}
         assert typed(db.rows("total")) == typed((p, exact(sum(a for q, _, a in held if q == p))) for p in range(50))
+
+
+def test_the_totals_of_large_groups_follow_small_changes():
+    random = Random(0)
+    paid = [(number % 2, number, exact(Fraction(random.randint(-9999, 99999), 100))) for number in range(60_000)]
+    db = ankyra.Reasoner("person(?p) & ?t = sum(?a for ?i, ?a if paid(?p, ?i, ?a)) => total(?p, ?t).", "ank")
+    db.add("person", [(0,), (1,)])
+    totals = [0, 0]
+    for sign, rows in [(1, paid), (-1, paid[:80]), (1, paid[:50]), (-1, paid[500:600])]:
+        (db.add if sign > 0 else db.retract)("paid", rows)
+        for person, _, amount in rows:
+            totals[person] += sign * amount
+        assert set(db.rows("total")) == set(enumerate(totals))
