@@ -13,17 +13,19 @@ from ankyra.kernel.cases import Cases
 from ankyra.kernel.cases.evidence import Finding, Refutation
 from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
+from ankyra.logic.conditions import ground_literal
 from ankyra.logic.core import Wanted
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.proof import Proof
 from ankyra.logic.rules import is_about_solutions
-from ankyra.logic.walk import subtrees
+from ankyra.logic.walk import constants, subtrees
 from ankyra.logic.wording import clause, listed
 
 # A longer refutation is summed up. The proof still holds all of it.
 _MAX_USES_TOLD = 2500
 _MAX_EXAMPLES = 12
+_MAX_FACTS_LISTED = 100
 
 
 class CasesExplainer(Lines):
@@ -80,11 +82,11 @@ class CasesExplainer(Lines):
         relied_on = set(map(id, self._hypotheses))
         used = {step.premise for step in self._argument.steps if step.premise is not None}
         used |= {index for index, premise in enumerate(premises) if id(premise) in relied_on}
-        used |= {
-            i
-            for i, p in enumerate(self._strata.premises[: len(premises)] if self._strata else ())
-            if p.statement != s.TRUE
-        }
+        strata = self._strata.premises[: len(premises)] if self._strata else ()
+        facts = {i: fact[1] for i, p in enumerate(strata) if (fact := ground_literal(p.statement))}
+        spoken_of = self._cases.named.union(constants(self.problem.question))
+        unrelated = {i for i, row in facts.items() if len(facts) > _MAX_FACTS_LISTED and spoken_of.isdisjoint(row)}
+        used |= {i for i, premise in enumerate(strata) if premise.statement != s.TRUE and i not in unrelated}
         declaring = {
             i: p.statement for i, p in enumerate(premises) if not isinstance(p.statement, s.Formula) and i not in used
         }

@@ -4,42 +4,49 @@ from itertools import count
 from typing import Any
 
 from ankyra.logic import syntax as s
-from ankyra.logic.walk import children, rebuild, subtrees
+from ankyra.logic.walk import atoms, children, rebuild, subtrees
 
 _SUGAR = (s.Conditional, s.Member, s.Within)
 _MAX_CONDITIONALS = 8
+_OPPOSITE = {"conclusion": "condition", "condition": "conclusion", "derived": "derived"}
 
 
-def as_plain(tree: Any, concluded: bool = True) -> Any:
+def as_plain(tree: Any) -> Any:
     """The same formula. Each conditional doubles its atom, so a formula with very many is left as it is."""
     sugar = [part for part in subtrees(tree) if type(part) in _SUGAR]
     too_many = sum(type(part) is s.Conditional for part in sugar) > 4 * _MAX_CONDITIONALS
-    return _plain(tree, concluded, count(1)) if sugar and not too_many else tree
+    return _plain(tree, "conclusion", count(1)) if sugar and not too_many else tree
 
 
-def _plain(tree: Any, concluded: bool, numbers: Any) -> Any:
+def _plain(tree: Any, place: str, numbers: Any) -> Any:
     match tree:
         case s.Implies(condition, conclusion):
-            return s.Implies(_plain(condition, not concluded, numbers), _plain(conclusion, concluded, numbers))
-        case s.Not(body) | s.Unless(body):
-            return type(tree)(_plain(body, type(tree) is s.Not and not concluded, numbers))
+            return s.Implies(_plain(condition, _OPPOSITE[place], numbers), _plain(conclusion, place, numbers))
+        case s.Not(body):
+            return s.Not(_plain(body, _OPPOSITE[place], numbers))
+        case s.Unless(body):
+            return s.Unless(_plain(body, "derived", numbers))
         case s.Member(term, s.SetOf(items)) if type(term) is not s.Tuple:
-            return _plain(s.disjoin(*(s.Compare("=", term, item) for item in items)), concluded, numbers)
-        case s.Within(s.Variable() as term, range() as numbers_in):
+            return _plain(s.disjoin(*(s.Compare("=", term, item) for item in items)), place, numbers)
+        case s.Within(term, range() as numbers_in) if not _conditionals(term):
             return s.Between(term, numbers_in.start, numbers_in.stop - 1)
         case s.Comprehension((term, *keys), binders, condition):
             if _conditionals(term):
                 value = s.Variable(f"value{next(numbers)}'")
                 term, binders = value, (*binders, s.Binder(value))
                 condition = s.And((condition, s.Compare("=", value, tree.terms[0])))
-            return s.Comprehension((term, *keys), binders, _plain(condition, False, numbers))
+            return s.Comprehension((term, *keys), binders, _plain(condition, "derived", numbers))
         case s.Atom() | s.Compare() if 0 < len(found := _conditionals(tree)) <= _MAX_CONDITIONALS:
             first = found[0]
-            cases = ((first.condition, first.then), (s.Not(first.condition), first.otherwise))
+            # Among what is derived, a condition fails unless it is derived.
+            denial = s.Unless if place == "derived" and atoms(first.condition) else s.Not
+            cases = ((first.condition, first.then), (denial(first.condition), first.otherwise))
             pairs = [(condition, _replaced(tree, first, value)) for condition, value in cases]
-            split = s.And(tuple(s.Implies(*p) for p in pairs)) if concluded else s.Or(tuple(map(s.And, pairs)))
-            return _plain(split, concluded, numbers)
-    return rebuild(tree, lambda child: _plain(child, concluded, numbers))
+            split = (
+                s.And(tuple(s.Implies(*p) for p in pairs)) if place == "conclusion" else s.Or(tuple(map(s.And, pairs)))
+            )
+            return _plain(split, place, numbers)
+    return rebuild(tree, lambda child: _plain(child, place, numbers))
 
 
 def _conditionals(tree: Any) -> list[s.Conditional]:

@@ -335,6 +335,18 @@ EVERY_X = [model(x=1), model(x=2), model(x=3)]
             "things that have no name",
             id="solutions without names",
         ),
+        pytest.param(
+            proof(
+                "not p(a)",
+                "could forall x p(x)",
+                "yes",
+                step("suppose", 'forall x (p(x) | exists y in "number or date" (y = 2020-01-01))'),
+                grounds=[],
+                models=[model()],
+            ),
+            NEITHER,
+            id="a step lends its own reading to a quantifier",
+        ),
     ],
 )
 def test_an_answer_that_its_models_and_refutations_do_not_give_is_refused(claimed, complaint):

@@ -94,7 +94,18 @@ def rows(name, *values):
         ("var x, y in real. x = 3. y = 1 / (x - 3).", "x", "inconsistent"),
         ("var x, y in real. x = 3. y > x. y < x.", "x", "inconsistent"),
         ("var x in real. x > 2.", "least x", "unsupported"),
+        ("sort d = {2024-01-01, 2024-01-05}. var x in d.", "max(y for y in d if y <= x) = x", "yes"),
+        ("sort s = {a, b}. var w in s. q(if p then w else 1). not q(1).", "p", "yes"),
+        ("var i in int. i = 2 + 3. forall x p(x). q(a).", "p(?x) & q(?x)", rows("x", "a")),
+        ("var i in int. i = 2 + 3. forall x (x in {a, 2, 3}).", "i", 5),
+        ("var z in real. q(z). forall v in int (q(v) => r).", "r", "independent"),
+        ("age(ann, years(ann)). age(?x, ?a) & ?a >= 18 => adult(?x).", "adult(ann)", "unsupported"),
+        ("sort s = 1..3. var x in s. rule r: x = 1.", "(could x = 2 without r) given must x = 1", "yes"),
+        ("var x, y, z in real. x = 0. y = 0.5. z = x - y. y mod z != x.", "x", "inconsistent"),
         # Closed strata beside the rest.
+        ("v(a, 1). v(b, 2). big(a).", "sum((if big(?k) then ?n else 10) for ?k, ?n if v(?k, ?n))", 11),
+        ("complete p/0. r(a). r(b). unless r(if p then a else b) => s.", "s", "independent"),
+        ("n(0). e(2). n(?x) & unless e(0) & ?x not in 1..2 => not p(?x). define z := true.", "p(0)", "no"),
         (BIRDS, "flies(t)", "yes"),
         (BIRDS, "flies(p)", "independent"),
         ("closed e/1. e(a). e(?x) => f(?x) | g(?x).", "exists x (e(x) & x != a)", "no"),
@@ -168,8 +179,10 @@ def test_just_the_hypotheses_that_are_needed_are_listed(theory, hypotheses, quer
 
 def test_long_chains_and_many_bindings_need_no_round_each():
     links = " ".join(f"e(n{i}, n{i + 1})." for i in range(400))
-    rules = "r(n0) | s(n0). r(?x) & e(?x, ?y) => r(?y). s(?x) & e(?x, ?y) => s(?y). r(?x) | s(?x) => t(?x)."
-    assert len(ankyra.solve(links + rules, "t(?x)").answer) == 401
+    rules = "r(n0) | s(n0). r(?x) & e(?x, ?y) => r(?y). s(?x) & e(?x, ?y) => s(?y)."
+    assert ankyra.solve(links + rules, "r(n400) | s(n400)").answer == "yes"
+    rules = "e(?x, ?y) => m(?x) | w(?x). m(?x) | w(?x) => h(?x)."
+    assert len(ankyra.solve(links + rules, "h(?x)").answer) == 400
 
 
 def test_a_shortage_is_found_by_counting():

@@ -183,14 +183,14 @@ class Encoder(TermEncoder):
                 for arg in node.args:
                     self.enter(arg)
                 self.equations.append((node, cell))
-            elif None not in map(self.single, (parts := self.difference(*node.args).parts)):
+            elif None not in map(self.single, self.difference(*node.args).parts):
                 self.sums.append((node, cell))  # Each direction that is needed gets its own propagator.
             elif (truth := self.known.truth(node)) is not None:
                 self.add({cell: IS_TRUE if truth else IS_FALSE}, None)
                 self._tied.update(((node, True), (node, False)))
             else:
                 self._tied.update(((node, True), (node, node.op == "=")))
-                self.enter_parts(parts)
+                self.enter_parts(self.difference(*node.args).parts)
                 self.linear.add_comparison(cell, self.inequalities(node, True), self.inequalities(node, False))
                 self.solver.listen(self.linear, (cell,))
 

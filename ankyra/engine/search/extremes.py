@@ -28,9 +28,15 @@ def extreme(prover: _Prover, term: Ground, least: bool) -> tuple[Any, bool] | No
     def reaches(value: Number) -> bool:
         return finds(ground.negation(prover.better(value, term, least)))
 
-    stride, beyond, approaches = 2, None, 0
+    stride, beyond, approaches, improvements = 2, None, 0, 0
     while finds(prover.better(term, prover.best(term, least), least)):
-        if not isinstance(term, Node) or not is_numeric(term) or prover.search.encoder.arithmetic is None:
+        improvements += 1
+        is_listed = prover.search.encoder.arithmetic is None
+        if (
+            not isinstance(term, Node)
+            or not is_numeric(term)
+            or (is_listed and (term.kind is not WHOLE or improvements < 4))
+        ):
             continue
         if term.kind is not WHOLE:
             approaches += 1

@@ -31,7 +31,8 @@ from ankyra.logic.values import UndefinedError
 _MAX_SOLUTIONS = 10_000
 # Making a conflict minimal takes a search for each of its premises, and remarks take one for each unknown.
 _MAX_TO_MINIMISE = 60
-_EFFORT_TO_MINIMISE = 200_000
+_EFFORT_TO_MINIMISE = 5000
+_EFFORT_IF_NOT_LINEAR = 400
 _EFFORT_TO_REMARK = 10_000
 _MAX_TO_REMARK_ON = 30
 
@@ -136,6 +137,7 @@ class _Prover(Evidence):
 
         certificate, grounds, kept = written(self.findings[0].witness)
         worlds: list[World] = []
+        effort = _EFFORT_TO_MINIMISE + 10 * self.search.work
         if len(kept) > _MAX_TO_MINIMISE:
             return certificate, grounds, worlds
         for candidate in sorted(kept, reverse=True):
@@ -143,7 +145,9 @@ class _Prover(Evidence):
                 self.dropped, self._searches = ~sum(1 << index for index in kept - {candidate}), {}
                 try:
                     self.search.suppose(())
-                    found = race(self.search, self.dropped, (), _EFFORT_TO_MINIMISE)
+                    found = race(
+                        self.search, self.dropped, (), _EFFORT_IF_NOT_LINEAR if self.search.encoder.products else effort
+                    )
                 except UnsupportedError:
                     found = None
                 if found is None:

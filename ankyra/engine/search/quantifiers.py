@@ -12,8 +12,8 @@ from ankyra.engine.search.clauses import IS_TRUE, Source
 from ankyra.engine.search.encoder import Encoder
 from ankyra.engine.search.triggers import Triggers
 from ankyra.kernel.cases.ground import WITNESS_KINDS, Bindings, kind_in
-from ankyra.kernel.cases.nodes import THING, Ground, Node, is_numeric
-from ankyra.kernel.cases.world import World
+from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, is_numeric, kind_of
+from ankyra.kernel.cases.world import NEED_NOT_BE_A_NUMBER, World
 from ankyra.logic import syntax as s
 from ankyra.logic.core import Core
 from ankyra.logic.errors import LimitError, UnsupportedError
@@ -101,7 +101,11 @@ class Quantifiers:
                     claim = ground.formula(universal.tree.body, bindings)
                     missing.append(Source("instance", claim, None, universal.terms + row, universal.premise))
             except UndefinedError as error:
-                raise in_premise(ground.core, error, universal.premise) from None
+                if encoder.universe or encoder.things[1:]:
+                    # The name may be just this candidate's guess at something that has none.
+                    self._stuck = in_premise(ground.core, UnsupportedError(NEED_NOT_BE_A_NUMBER), universal.premise)
+                else:
+                    raise in_premise(ground.core, error, universal.premise) from None
             except UnsupportedError as error:
                 self._stuck = in_premise(ground.core, error, universal.premise)
         for node, quantifier in encoder.quantifiers.items():
@@ -165,7 +169,7 @@ class Quantifiers:
         names, left = [binder.variable.name for binder in tree.binders], _FIRST_BATCH + len(self._opened) // 2
         for found in terms.deciding(tree, outer):
             self.work += 1
-            row = tuple([terms.term_for(found[name]) for name in names])
+            row = tuple([terms.term_for(found[b.variable.name], b.sort) for b in tree.binders])
             if (key, row) in self._opened and terms.has_numbers:
                 row = tuple(
                     [found[name] if is_numeric(found[name]) else term for name, term in zip(names, row, strict=True)]
@@ -206,7 +210,9 @@ class _Terms:
                 if type(term) is Node and is_numeric(term) and not encoder.known_table(term):
                     self._terms.setdefault(candidate.value(term), term)
 
-    def term_for(self, thing: Any) -> Ground:
+    def term_for(self, thing: Any, sort: s.Domain | None) -> Ground:
+        if sort == "int" and kind_of(self._terms.get(thing, thing)) is not WHOLE:
+            return self._quantifiers.ground.operation("floor", (self._terms[thing],))
         if thing not in self._terms:
             if not self._world.is_anonymous(thing) or self._quantifiers.encoder.universe:
                 return thing  # type: ignore[no-any-return]

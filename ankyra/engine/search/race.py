@@ -43,10 +43,13 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
     sizes = count(0 if main.ground.core.usage.constants else 1)
     newest: _Runner | None = None
     failure: Exception | None = None
-    turn, has_room = 0, True
+    turn, has_room, things_at_first = 0, True, len(main.encoder.things)
     while turn <= effort:
         main.ground.deadline.check()
-        is_due = turn > _HEAD_START if newest is None else newest not in runners or newest.search.work > _PATIENCE
+        if newest is None:
+            is_due = turn > _HEAD_START and len(main.encoder.things) > things_at_first
+        else:
+            is_due = newest not in runners or newest.search.work > _PATIENCE + 4 * len(main.ground.core.formulas)
         if has_room and main.encoder.things and (is_due or not runners):
             newest = _small_models(main.ground, dropped, claims, next(sizes), turn, len(runners) + 1)
             runners.append(newest)

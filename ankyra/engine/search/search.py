@@ -27,6 +27,7 @@ _FIRST_CONFLICTS = 300
 _MAX_RELAXED = 3000
 # How many values are tried for the factors of one product, if they have no end.
 _MAX_TRIALS = 60
+_MAX_DENOMINATOR = 10**6
 
 
 class Search:
@@ -90,6 +91,7 @@ class Search:
             if solver.refutation:
                 return solver.refutation
             self.work += 8 * (solver.conflicts - conflicts) + len(solver.domains) // 4 + 10
+            self.work += 5 * len(encoder.arithmetic.variables) if encoder.arithmetic else 0
             if solved is None:
                 self._relax()
             elif not self._split() and (model := self._refine(Candidate(encoder))):
@@ -164,7 +166,8 @@ class Search:
                 choices = [[node.args[1]] if is_linear_then else unknown]
             if not all(arg in listed for choice in choices for arg in choice):
                 self._trials[node] += 1
-                if self._trials[node] > _MAX_TRIALS:
+                is_unwieldy = any(candidate.value(arg).denominator > _MAX_DENOMINATOR for arg in unknown)
+                if self._trials[node] > _MAX_TRIALS or (is_unwieldy and self._trials[node] > 3):
                     raise UnsupportedError(
                         f"{show(ground.written(node))} is not linear, and its unknowns have no narrow bounds"
                     )

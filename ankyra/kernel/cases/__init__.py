@@ -27,7 +27,11 @@ class Cases:
 
 
 def check_cases(ground: Grounder, argument: Argument) -> Cases:
+    for premise in range(len(ground.core.formulas)):
+        ground.instances(premise)
+    ground.is_reading_steps = True
     lines = Steps(ground, argument.steps).lines
+    ground.is_reading_steps = False
     require(not argument.complete, "an argument by cases has no tables of its own")
     require(all(0 <= at < len(lines) and lines[at].claim == {} for at in argument.grounds), "a ground is not `false`")
     refutations = [Refutation(at, lines[at].premises, lines[at].suppositions) for at in argument.grounds]

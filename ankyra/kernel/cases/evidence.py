@@ -215,6 +215,8 @@ class Evidence:
                 break
             values = tuple(sorted({value for each in stated for value in each}, key=order_key))
             sorts = [members for members in self.core.vocabulary.sorts.values() if includes(members, values)]
+            if self.core.vocabulary.sorts and not sorts:
+                break
             columns.append(min(sorts, key=size, default=values))
         is_opaque = self.core.usage.has_dates and self.core.usage.quantifies
         if not rows or is_opaque or len(columns) < len(atom.arguments) or prod(map(size, columns)) > _MAX_NAMED:
@@ -250,9 +252,9 @@ class Evidence:
 
     def _answer(self, question: Any) -> tuple[Outcome, tuple[Row, ...]]:
         scope = question.term if isinstance(question, Wanted) else question
-        while isinstance(scope, s.Given | s.Without):
+        while isinstance(scope, s.Without):
             # Rules that the whole question leaves out may be the very ones that clash.
-            self.dropped |= self._bits(scope.rules) if isinstance(scope, s.Without) else 0
+            self.dropped |= self._bits(scope.rules)
             scope = scope.body
         if self.possible() is None:
             return "inconsistent", ()

@@ -61,6 +61,8 @@ class Grounder(Nodes):
         # Answers `could`, `must` and their kind, while a question is read.
         self.ask: Callable[[Any, Bindings], Any] | None = None
         self._asked = 0
+        self.is_reading_steps = False
+        self._from_steps: set[Node] = set()
         # How many unopened quantifiers stand around what is being read.
         self._depth = 0
         self._goals: dict[int, tuple[s.Unless, Goals, list[str]]] = {}
@@ -257,8 +259,7 @@ class Grounder(Nodes):
             # A placeholder would not know whether it is a number or a date.
             written = self._substituted(tree, bindings)
             node = self.node(type(tree).__name__.lower(), written, (), FORMULA)
-            node.origin = node.origin or (tree, bindings)
-            return node
+            return self._opened_by(node, tree, bindings)
         self._depth += 1
         placeholders = {
             b.variable.name: self.node("bound", (self._depth, n, b.sort), (), kind_in(b.sort))
@@ -271,8 +272,13 @@ class Grounder(Nodes):
         if type(body) is not Node:
             return body
         node = self.node(type(tree).__name__.lower(), tuple(b.sort for b in tree.binders), (body,), FORMULA)
-        if node.origin is None and not self._depth:
+        return node if self._depth else self._opened_by(node, tree, bindings)
+
+    def _opened_by(self, node: Node, tree: s.Forall | s.Exists, bindings: Bindings) -> Node:
+        """A model is held against this tree, so one from a proof's step gives way to one from the problem."""
+        if node.origin is None or (node in self._from_steps and not self.is_reading_steps):
             node.origin = tree, bindings
+            (self._from_steps.add if self.is_reading_steps else self._from_steps.discard)(node)
         return node
 
     def _mark(self) -> tuple[int, int]:
@@ -321,7 +327,7 @@ class Grounder(Nodes):
             names = sorted(free_names(tree))
             self._goals[id(tree)] = (
                 tree,
-                goals_of(rename_apart(as_plain(tree.body, False)), True) + needing(names),
+                goals_of(rename_apart(as_plain(tree).body), True) + needing(names),
                 names,
             )
         _, goals, names = self._goals[id(tree)]

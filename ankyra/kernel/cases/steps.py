@@ -80,7 +80,7 @@ class Steps:
             if type(formula) is s.Member and type(formula.collection) is s.SetOf:
                 values = frozenset(formula.collection.items)
                 subject = ground.behind.get(id(formula.term)) or ground.term(formula.term, {})
-                fitting = _TYPES.get(kind_of(subject), set())
+                fitting = _TYPES.get(kind_of(subject), {int, Fraction, str, date})
                 require(fitting.issuperset(map(type, values)), "a clause lists something that its term cannot be")
                 found = subject, values
             elif type(node := self._formula(formula)) is Node and node.op == "not":

@@ -12,7 +12,7 @@ from typing import Any
 
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.joins import Join, plan
-from ankyra.kernel.cases.nodes import THING, WHOLE, Ground, Node, Truth, compute, is_numeric, kind_of
+from ankyra.kernel.cases.nodes import DATE, THING, WHOLE, Ground, Node, Truth, compute, is_numeric, kind_of
 from ankyra.kernel.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation
@@ -23,6 +23,7 @@ from ankyra.logic.values import UndefinedError, exact
 from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
 
 OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with an atom or a finite sort"
+NEED_NOT_BE_A_NUMBER = "something that exists, and need not be a number, is ordered or computed with"
 _VALUES = frozenset(s.Value.__args__)
 
 
@@ -38,14 +39,19 @@ class World(Grounder):
         self._atoms = dict.fromkeys((atom.predicate, atom.arguments) for atom in model.atoms)
         self._values = {(t, ()) if type(t) is str else (t.name, t.arguments): v for t, v in model.values}  # type: ignore[union-attr]
         self._facts: Facts | None = None
-        mentioned: list[Any] = [value for _, row in (*self._atoms, *self._values) for value in row]
-        self.things = dict.fromkeys((*usage.constants, *model.things, *mentioned, *self._values.values()))
-        if not self.things or not _VALUES.issuperset(map(type, self.things)):
-            raise ProofError("a model needs at least one thing, and a value for each argument")
+        mentioned: list[Any] = [value for _, row in self._atoms for value in row]
+        if not _VALUES.issuperset([type(value) for _, row in self._values for value in row]):
+            raise ProofError("a model needs a value for each argument")
         for (name, row), value in self._values.items():
             members, kind = self.range_of(name, len(row))
+            # The number that an unknown has, or is applied to, need be no thing.
+            if kind is THING or usage.computes:
+                mentioned += (*row, value)
             if not (holds(members, value) if members else kind is THING or kind_of(value) in (kind, WHOLE)):
                 raise ProofError(f"a model gives {name} the value {show(value)}, which is outside its sort")
+        self.things = dict.fromkeys((*usage.constants, *model.things, *mentioned))
+        if not self.things or not _VALUES.issuperset(map(type, self.things)):
+            raise ProofError("a model needs at least one thing, and a value for each argument")
         self._first = next(iter(self.things))
         spare = model.things[-1] if model.things and usage.computes and not usage.identifies else None
         is_spare = self.is_anonymous(spare) and spare != self._first and spare not in self._values.values()
@@ -164,15 +170,18 @@ class World(Grounder):
             value = bindings[binder.variable.name]
             if binder.sort == QUANTITY and type(value) is str:
                 fault = fault or UndefinedError(f"the name {value} stands where a number is ordered or computed with")
-            elif binder.sort in ("int", "real") and kind_of(value) not in (WHOLE, kind_in(binder.sort)):
+            elif binder.sort is not None and kind_of(value) not in (WHOLE, kind_in(binder.sort), *self._dates(binder)):
                 return False
         if fault:
             raise self._refusal(fault, bindings)
         return True
 
+    def _dates(self, binder: s.Binder) -> tuple[str, ...]:
+        return (DATE,) if binder.sort == QUANTITY and self.core.usage.has_dates else ()
+
     def _refusal(self, fault: UndefinedError, bindings: Bindings) -> Exception:
         if any(map(self.is_anonymous, bindings.values())):
-            return UnsupportedError("something that exists, and need not be a number, is ordered or computed with")
+            return UnsupportedError(NEED_NOT_BE_A_NUMBER)
         return fault
 
     def _candidates(self, step: Join, bindings: Bindings) -> Iterator[dict[str, Any]]:

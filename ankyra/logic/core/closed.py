@@ -151,11 +151,11 @@ class _Split:
             found.update((relation, index) for relation in given if relation not in found)
         return found
 
-    def _require_no_contrapositive(self) -> None:
+    def _require_no_contrapositive(self, asked: list[Any]) -> None:
         """A rule that is met case by case has none only if nothing can deny what it concludes."""
-        stated = {
-            _relation(a, sign) for f in self._formulas if self._by_cases for a, sign, _ in _classical_occurrences(f)
-        }
+        supposed = (part.condition for tree in asked for part in subtrees(tree) if type(part) is Given)
+        formulas = [*self._formulas, *supposed] if self._by_cases else []
+        stated = {_relation(atom, sign) for each in formulas for atom, sign, _ in _classical_occurrences(each)}
         for index, conclusion in self._by_cases:
             is_comparing = any(type(part) in (Compare, Distinct, Truth, Within) for part in subtrees(conclusion))
             if is_comparing or any(
@@ -183,7 +183,7 @@ class _Split:
             if relation in settled:
                 way = f"which {describe(self._premises[index])} may establish, other than as a plain rule run forwards"
                 raise UnsupportedError(f"`unless`, `closed` or an aggregate depends on {relation}, {way}")
-        self._require_no_contrapositive()
+        self._require_no_contrapositive(asked)
         self._program.check_definitions()
         closers = (part for tree in (*core.formulas, *asked) for part in subtrees(tree) if is_closer(part))
         self._program.check_question(And(tuple(_all_rows(r) for closer in closers for r in self._relations(closer))))
