@@ -92,7 +92,7 @@ def test_the_totals_of_large_groups_follow_small_changes():
     db = ankyra.Reasoner("person(?p) & ?t = sum(?a for ?i, ?a if paid(?p, ?i, ?a)) => total(?p, ?t).", "ank")
     db.add("person", [(0,), (1,)])
     totals = [0, 0]
-    for sign, rows in [(1, paid), (-1, paid[:80]), (1, paid[:50]), (-1, paid[500:600])]:
+    for sign, rows in [(1, paid), *[(-1, paid[:80]), (1, paid[:80])] * 6, (-1, paid[500:600])]:
         (db.add if sign > 0 else db.retract)("paid", rows)
         for person, _, amount in rows:
             totals[person] += sign * amount
