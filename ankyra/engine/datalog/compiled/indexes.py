@@ -130,7 +130,7 @@ def locate(table: Words, index: Words, lanes: Words, probes: Words, count: int) 
 @inlined
 def has_room(table: Words, index: Words, more: int) -> bool:
     if index[L.KIND] == L.HASHED:
-        return bool(2 * (index[L.USED] + more) < index[L.LENGTH])
+        return bool(index[L.USED] + more < L.MOST_LOAD * index[L.LENGTH])
     for position in range(index[L.KEY_COUNT]):
         key = at(index, L.KEYS + position * L.KEY_WIDTH)
         bounds = at(table, L.BOX + 2 * key[L.COLUMN])

@@ -36,6 +36,7 @@ COLUMN, LEAST, SPAN, KEY_WIDTH = range(4)
 HASHED, DIRECT, BITMAP = range(3)
 # Above its row, a hashed slot holds a few bits of the hash, which spare most reads of the row.
 ROW_BITS, TAG_BITS = 26, 5
+MOST_LOAD = 0.6
 MAX_ROWS = (1 << ROW_BITS) - 1
 
 # An instruction starts with its operation, where to go on, and where to backtrack to for another batch. COUNT is the

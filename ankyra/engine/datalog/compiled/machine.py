@@ -89,8 +89,9 @@ def _run(code: Words, lanes: Words, fuel: int) -> int:
 
 @inlined
 def _misses_the_cache(code: Words, op: Words) -> bool:
-    if op[L.OP] == L.ADVANCE:
-        return bool(op[L.INDEX] != 0 and code[op[L.SOURCE] + L.SIZE] > L.CACHED_ROWS)
+    if op[L.OP] <= L.ADVANCE:
+        walk = at(code, op[L.NEXT]) if op[L.OP] == L.OPEN else op
+        return bool(walk[L.OP] == L.ADVANCE and walk[L.INDEX] != 0 and code[walk[L.SOURCE] + L.SIZE] > L.CACHED_ROWS)
     if op[L.OP] == L.INSERT:
         table = at(code, op[L.SOURCE])
         return bool(

@@ -223,7 +223,7 @@ class Store:
             keys = min(rows, max(rows * used // covered, 2 * used))
         else:
             keys = int(rows / max(self.rows_per_key(table, columns), 1))
-        length = 1 << (2 * (keys + min(rows, L.BATCH)) + 1).bit_length()
+        length = 1 << int((keys + min(rows, L.BATCH) + 1) / L.MOST_LOAD).bit_length()
         self._lay_out(index, L.HASHED, 2 * length if covered and length in _HURRIED_LENGTHS else length, None)
 
     def _box(self, table: Table, index: int) -> Box:
