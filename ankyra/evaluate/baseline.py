@@ -1,12 +1,12 @@
 """The model alone, with no solver and no proof: what Ankyra has to beat."""
 
-import json
 import re
 from typing import Any
 
 from ankyra.evaluate.answering import Method, Outcome, logic_needed
 from ankyra.evaluate.examples import UNKNOWN, Example, as_label, as_number
 from ankyra.llm.provider import Provider
+from ankyra.llm.reader import as_data
 from ankyra.logic.errors import LimitError
 
 _INSTRUCTIONS = """\
@@ -23,7 +23,7 @@ _LEADING = re.compile(r"\(?(?:([A-Z])[).](?=\s|\Z)|[$€£]?(-?[\d.,/]*\d)|((?i:
 def model_alone(logic: str | None, timeout: float, model: str, api_base: str | None, **settings: Any) -> Method:
     def answer(example: Example) -> Outcome:
         provider = Provider(model, api_base, **settings)
-        problem = json.dumps({"text": example.text, "question": example.question}, ensure_ascii=False, indent=1)
+        problem = as_data({"text": example.text, "question": example.question})
         messages = [{"role": "system", "content": _INSTRUCTIONS}, {"role": "user", "content": problem}]
         stated: dict[str, Any]
         try:

@@ -61,7 +61,7 @@ def _usage(summary: Summary) -> str:
     tokens = usage.prompt_tokens + usage.completion_tokens
     return (
         f"model calls: {usage.calls:,} ({usage.stored:,} from the store), "
-        f"a median of {summary.median_calls:g} a problem; "
+        + f"a median of {summary.median_calls:g} a problem; " * (summary.median_calls > 0)
         + (
             f"{usage.prompt_tokens:,} tokens in, {usage.completion_tokens:,} out; "
             if tokens

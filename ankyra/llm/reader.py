@@ -28,7 +28,7 @@ class ModelReader:
         """`task` names a prompt. Raises ReplyError if no reply has the shape and passes `check`."""
         opening = [
             {"role": "system", "content": _instructions(task)},
-            {"role": "user", "content": _as_data({"text": self.text, "question": self.question, **state})},
+            {"role": "user", "content": as_data({"text": self.text, "question": self.question, **state})},
         ]
         messages = opening
         for _ in range(1 + RESENDS):
@@ -44,7 +44,7 @@ class ModelReader:
             messages = [
                 *opening,
                 {"role": "assistant", "content": text.strip() or "(empty)"},  # Some providers refuse an empty message.
-                {"role": "user", "content": _prompt("resend") + _as_data({"error": fault})},
+                {"role": "user", "content": _prompt("resend") + as_data({"error": fault})},
             ]
         raise ReplyError(fault)
 
@@ -63,6 +63,6 @@ def _prompt(name: str) -> str:
     return (files("ankyra.llm") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
 
 
-def _as_data(fields: Mapping[str, object]) -> str:
+def as_data(fields: Mapping[str, object]) -> str:
     """JSON, in which no text can close its own string. A chat template's markers, like `<|im_end|>`, are escaped."""
     return _MARKER.sub(r"\\u003c", json.dumps(fields, ensure_ascii=False, indent=1))
