@@ -53,7 +53,7 @@ from ankyra.logic.values import decimal_places
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TOKEN = re.compile(
-    rf"(?=\S)([(),&]|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
+    rf"(?=\S)([(),&]|[A-Za-z_][A-Za-z0-9_]*+(?![^\x00-\x7f])|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
     rf"|#[^\n]*|{STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
 )
 

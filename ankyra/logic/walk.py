@@ -99,7 +99,7 @@ def subtrees(tree: object) -> Iterator[Any]:
         current = pending.pop()
         yield current
         if type(current) in _BRANCHES:
-            pending += reversed(children(current))
+            pending += children(current)[::-1]
 
 
 def atoms(tree: object) -> list[Atom]:

@@ -29,18 +29,19 @@ class Certificate:
             if subject in position:
                 continue
             if uses is None:
-                self._ground.deadline.check()
                 uses = self._uses(search, subject)
-                if missing := [(used, None) for used in reversed(uses) if used not in position]:
-                    pending += [(subject, uses), *missing]
+                if missing := [(used, None) for used in uses if used not in position]:
+                    pending.append((subject, uses))
+                    pending += missing[::-1]
                     continue
-            numbers = tuple([position[used] for used in uses])
+            numbers = tuple(map(position.__getitem__, uses))
             position[subject] = len(self.steps)
-            self.steps.append(
-                self._clause(search, subject, numbers)
-                if isinstance(subject, Clause)
-                else self._source(subject, numbers)
-            )
+            if isinstance(subject, Clause):
+                self.steps.append(self._clause(search, subject, numbers))
+            else:
+                self.steps.append(self._source(subject, numbers))
+            if not len(self.steps) & 63:
+                self._ground.deadline.check()
         return position[goal]
 
     def _uses(self, search: Search, subject: Clause | Source) -> list[Any]:
@@ -66,10 +67,14 @@ class Certificate:
         return [search.presolved[each] for each in unknowns if each in search.presolved and each is not besides]
 
     def _clause(self, search: Search, clause: Clause, uses: tuple[int, ...]) -> Step:
-        literals = sorted(clause.literals)
-        parts = [self._literal(search, literal) for literal in literals]
-        # One alternative that is itself an `or` must not be taken for several.
-        formula = s.Or((*parts, s.FALSE)) if len(parts) == 1 and type(parts[0]) is s.Or else s.disjoin(*parts)
+        literals = clause.literals
+        if len(literals) == 1:
+            formula = self._literal(search, literals[0])
+            # One alternative that is itself an `or` must not be taken for several.
+            formula = s.Or((formula, s.FALSE)) if type(formula) is s.Or else formula
+        else:
+            literals = sorted(literals)
+            formula = s.disjoin(*[self._literal(search, literal) for literal in literals])
         if clause.multipliers is None:
             return Step("follows", formula, uses)
         return Step("combine", formula, uses, None, tuple(clause.multipliers[cell] for cell, _ in literals))

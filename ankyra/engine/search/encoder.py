@@ -156,6 +156,9 @@ class Encoder(TermEncoder):
 
     def _tabulate_comparison(self, node: Node) -> Table | None:
         one, other = node.args
+        if node.op == "=" and type(other) is not Node and one.op == "call":
+            # The commonest case by far.
+            return (table := self.table(one)) and self.tables.equal_to(table, other)
         is_number = is_numeric(one) and is_numeric(other)
         test: Any = eq if node.op == "=" else le if is_number else self.ground.in_order
         if is_number and not (_is_plain(one) and _is_plain(other)):

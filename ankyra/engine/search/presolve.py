@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Sequence
-from itertools import count
+from itertools import chain, count
 
 from ankyra.engine.search.clauses import Source
 from ankyra.kernel.cases.knowledge import Contradiction, Knowledge, Values, as_values, conjuncts
@@ -20,9 +20,18 @@ def unknowns_in(node: object, found: dict[Node, tuple[Node, ...]]) -> tuple[Node
     if type(node) is not Node:
         return ()
     if node not in found:
-        inner = dict.fromkeys([each for arg in node.args for each in unknowns_in(arg, found)])
-        found[node] = (*inner, node) if node.op == "call" else tuple(inner)
+        inner: tuple[Node, ...] = (node,) if node.op == "call" else ()
+        nested = [unknowns_in(arg, found) for arg in node.args if type(arg) is Node]
+        found[node] = tuple(dict.fromkeys(chain(*nested, inner))) if nested else inner
     return found[node]
+
+
+class Rough(Knowledge):
+    """Judging the condition of every term of a count would cost more than it tells."""
+
+    def condition(self, node: Node) -> bool | None:
+        is_about_numbers = node.op == "not" or any(arg in self.domains for arg in node.args)
+        return self.truth(node) if is_about_numbers else None
 
 
 class Presolve:
@@ -40,22 +49,19 @@ class Presolve:
         self._visits: dict[_Comparison, int] = {}
         for source in sources:
             for part in conjuncts(source.claim) if type(source.claim) is Node else ():
-                if part.op in ("=", "<=", "not") and not all(map(self._is_listed, unknowns_in(part, inside))):
+                if part.op in ("=", "<=", "not") and not all(each.listed for each in unknowns_in(part, inside)):
                     self._visits[part, source] = 0
                     for unknown in inside[part]:
                         self._mentions.setdefault(unknown, []).append((part, source))
         try:
             self._propagate()
             for unknown in list(known.bounds):
-                values = None if self._is_listed(unknown) else as_values(known.possible(unknown), unknown)
+                values = None if unknown.listed else as_values(known.possible(unknown), unknown)
                 if values and len(values) <= _MAX_LISTED:
                     self._list(unknown, values)
         except Contradiction:
             pass  # The search will find it again, and prove it.
         known.bounds.clear()
-
-    def _is_listed(self, unknown: Node) -> bool:
-        return unknown.members is not None and type(self._known.sort_of(unknown)) is frozenset
 
     def _propagate(self) -> None:
         known, behind = self._known, self._behind
@@ -70,7 +76,7 @@ class Presolve:
             for unknown in moved:
                 behind[unknown] = used
                 low, high = known.bounds[unknown]
-                if is_fixed := low is not None and low == high and not self._is_listed(unknown):
+                if is_fixed := low is not None and low == high and not unknown.listed:
                     behind[unknown] = {next(self._clock): self._list(unknown, frozenset((low,)))}
                     if source.claim is known.solved:
                         self.spent.add(source)

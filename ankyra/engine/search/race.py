@@ -39,6 +39,8 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
 
     None if it takes more than that effort.
     """
+    if not main.ground.core.usage.quantifies and effort == inf:
+        return _alone(main)
     runners = [first := _Runner(main, main.run(), -main.work, 1)]
     sizes = count(0 if main.ground.core.usage.constants else 1)
     newest: _Runner | None = None
@@ -75,6 +77,16 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
     if failure:
         raise failure
     return None
+
+
+def _alone(search: Search) -> Model | Clause:
+    rounds = search.run()
+    try:
+        while True:
+            next(rounds)
+            search.ground.deadline.check()
+    except StopIteration as end:
+        return end.value  # type: ignore[no-any-return]
 
 
 def _small_models(

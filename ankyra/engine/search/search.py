@@ -10,11 +10,10 @@ from typing import Any
 from ankyra.engine.search.candidate import Candidate
 from ankyra.engine.search.clauses import IS_FALSE, IS_TRUE, Clause, Source
 from ankyra.engine.search.encoder import Encoder
-from ankyra.engine.search.presolve import Presolve
+from ankyra.engine.search.presolve import Presolve, Rough
 from ankyra.engine.search.quantifiers import Quantifiers, in_premise
 from ankyra.kernel.cases.ground import Grounder
-from ankyra.kernel.cases.knowledge import MAX_VALUES
-from ankyra.kernel.cases.nodes import Node, Truth
+from ankyra.kernel.cases.nodes import MAX_VALUES, Node, Truth
 from ankyra.kernel.cases.world import World
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import UnsupportedError
@@ -55,7 +54,8 @@ class Search:
                     raise in_premise(ground.core, error, index) from None
         sorts = {unknown.sort for unknown in ground.vocabulary.unknowns.values()}
         if any(sort in NUMBER_SORTS or size(ground.vocabulary.sorts.get(sort, ())) > MAX_VALUES for sort in sorts):
-            presolve = Presolve(self.encoder.known, sources, self.inside)
+            presolve = Presolve(known := Rough(ground), sources, self.inside)
+            self.encoder.known.domains.update(known.domains)
             self.encoder.listings.update(presolve.steps)
             sources = list(filterfalse(presolve.spent.__contains__, sources))
         self.presolved = dict(self.encoder.listings)

@@ -49,6 +49,11 @@ class Tables:
             made = self._made[key] = [join(a, b) for a in one.values for b in other.values], one, other
         return Table(cells, made[0])
 
+    def equal_to(self, table: Table, wanted: Any) -> Table:
+        if (made := self._made.get(key := ("equal", id(table.values), wanted))) is None:
+            made = self._made[key] = [value == wanted for value in table.values], table
+        return Table(table.cells, made[0])
+
     def chosen(self, size: int, mask: int, then: Any, otherwise: Any) -> Sequence[Any]:
         if (made := self._made.get(key := ("chosen", size, mask, then, otherwise))) is None:
             made = self._made[key] = ([then if mask >> bit & 1 else otherwise for bit in range(size)],)

@@ -15,8 +15,8 @@ from ankyra.engine.search.propagators import AtMost
 from ankyra.engine.search.solver import Solver
 from ankyra.engine.search.tables import MAX_ENTRIES, Table, Tables
 from ankyra.kernel.cases.ground import Grounder
-from ankyra.kernel.cases.knowledge import MAX_VALUES, Form, Knowledge, as_values
-from ankyra.kernel.cases.nodes import DATE, FORMULA, NAME, THING, Ground, Node, Truth, compute, is_numeric
+from ankyra.kernel.cases.knowledge import Form, Knowledge, as_values
+from ankyra.kernel.cases.nodes import DATE, FORMULA, MAX_VALUES, NAME, THING, Ground, Node, Truth, compute, is_numeric
 from ankyra.logic.errors import UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Value
@@ -36,7 +36,7 @@ class TermEncoder(ABC):
         self.ground, self.universe = ground, universe
         self.solver = Solver(ground.deadline)
         self.tables = Tables(ground.deadline)
-        self.known = Knowledge(ground, {})
+        self.known = Knowledge(ground)
         # For each cell, what it stands for and its values.
         self.subjects: list[Node] = []
         self.values: list[Sequence[Any]] = []
@@ -54,7 +54,6 @@ class TermEncoder(ABC):
         self.calls: list[Node] = []
         self.witnesses: list[Node] = []
         self._table_of: dict[Node, Table | None] = {}
-        self._sorts: dict[int, Sequence[Value]] = {}
         self._entered: set[Node] = set()
 
     @abstractmethod
@@ -108,8 +107,8 @@ class TermEncoder(ABC):
         values: Sequence[Value] | None = None
         if node in self.listings:
             values = self.listings[node].terms  # type: ignore[assignment]
-        elif node.members and type(self.known.sort_of(node)) is frozenset:
-            values = self._sorts.setdefault(id(node.members), node.members)
+        elif node.listed:
+            values = node.members
         elif node.kind is THING and self.universe:
             values, self.known.domains[node] = self.universe, self._everything
         if values is None:
@@ -118,7 +117,11 @@ class TermEncoder(ABC):
             self._table_of[node] = Table((self.new_cell(node, values),), values)
         else:
             self._table_of[node] = self.tables.constant(values[0])
-        self.enter(node)
+        if Node in map(type, node.args) or node.op == "witness":
+            self.enter(node)
+        else:
+            self._entered.add(node)
+            self.calls.append(node)
         return self._table_of[node]
 
     @cached_property
@@ -129,9 +132,9 @@ class TermEncoder(ABC):
         if type(then) is Node or type(otherwise) is Node:
             return None
         literal = self.literal(condition, True, False)
-        if isinstance(literal, bool):
+        if not isinstance(literal, tuple):
             return self.tables.constant(then if literal else otherwise)
-        return Table(literal[:1], self.tables.chosen(len(self.values[literal[0]]), literal[1], then, otherwise))
+        return Table((literal[0],), self.tables.chosen(len(self.values[literal[0]]), literal[1], then, otherwise))
 
     def _applied(self, op: str, one: Table, other: Table | None = None) -> Table | None:
         if other is None:
@@ -141,16 +144,22 @@ class TermEncoder(ABC):
     def difference(self, one: Ground, other: Ground) -> Form:
         """As `known.linear` gives it, but quicker where every part has a table."""
         if (form := self._differences.get((one, other))) is None:
-            form = Form({}, 0)
-            total = self.ground.total(((one, 1), (other, -1))) if other != 0 else one
-            if type(total) is not Node:
-                form.constant = total  # type: ignore[assignment]
-            elif total.op == "sum":
-                form = Form(dict(zip(total.args, total.name[1], strict=True)), total.name[0])
-            else:
-                form.parts[total] = 1
-            if any(part.op in ("*", "/") or not ((table := self.table(part)) and table.cells) for part in form.parts):
-                form = self.known.linear((one, 1), (other, -1))
+            parts: dict[Node, Any] = {}
+            constant: Any = 0
+            for term, sign in ((one, 1), (other, -1)):
+                if type(term) is not Node:
+                    constant += sign * term  # type: ignore[operator]
+                elif term.op == "sum":
+                    constant += sign * term.name[0]
+                    for part, factor in zip(term.args, term.name[1], strict=True):
+                        parts[part] = parts.get(part, 0) + sign * factor
+                else:
+                    parts[term] = parts.get(term, 0) + sign
+            form = Form(parts, constant)
+            for part, factor in parts.items():
+                if not factor or part.op in ("*", "/") or not ((table := self.table(part)) and table.cells):
+                    form = self.known.linear((one, 1), (other, -1))
+                    break
             self._differences[one, other] = form
         return form
 

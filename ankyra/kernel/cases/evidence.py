@@ -96,6 +96,7 @@ class Evidence:
         if (key := (world, self.dropped)) not in self.satisfying:
             formulas, dropped = self.core.formulas, self.dropped
             kept = [at for at, formula in enumerate(formulas) if formula is not s.TRUE and not dropped >> at & 1]
+            self.ground.deadline.check()
             self.satisfying[key] = all(map(world.satisfies, kept))
         return self.satisfying[key]
 
@@ -144,7 +145,7 @@ class Evidence:
     def _ask(self, tree: Any, bindings: Bindings) -> Any:
         ground = self.ground
         if isinstance(tree, s.Modal):
-            body = ground.formula(tree.body, bindings)
+            body = ground.remembered(tree.body, bindings)
             return self.possible(body) is not None if tree.mode == "could" else self.must(body)
         if isinstance(tree, s.Given | s.Without):
             with self._under(tree, bindings):

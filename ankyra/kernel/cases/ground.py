@@ -13,6 +13,7 @@ from typing import Any, TypeAlias
 from ankyra.kernel.cases.nodes import (
     DATE,
     FORMULA,
+    MAX_VALUES,
     NAME,
     REAL,
     THING,
@@ -55,7 +56,8 @@ class Grounder(Nodes):
         self.core, self.derived, self.deadline = core, derived, deadline
         self._unknowns, self._scalars = core.vocabulary.unknowns, core.vocabulary.scalars
         self._instances: dict[int, dict[tuple[Ground, ...], Truth | Opened]] = {}
-        self._ranges: dict[tuple[str, int], tuple[Any, str]] = {}
+        self._read: dict[int, tuple[Any, Truth]] = {}
+        self._ranges: dict[tuple[str, int], tuple[Any, str, frozenset[s.Value] | None]] = {}
         # The node behind each tree that `written` has made, by the tree's id.
         self.behind: dict[int, Node] = {}
         # Answers `could`, `must` and their kind, while a question is read.
@@ -84,6 +86,15 @@ class Grounder(Nodes):
         else:
             for inner in self.each(tree.binders, bindings):
                 self._instantiate(tree.body, inner, (*row, *[inner[b.variable.name] for b in tree.binders]), found)
+
+    def remembered(self, tree: Any, bindings: Bindings) -> Truth:
+        """A part of the question, read once unless it has variables or questions of its own."""
+        if bindings or id(tree) not in self._read:
+            asked, found = self._asked, self.formula(tree, bindings)
+            if bindings or asked != self._asked:
+                return found
+            self._read[id(tree)] = tree, found
+        return self._read[id(tree)][1]
 
     def formula(self, tree: Any, bindings: Bindings) -> Truth:
         kind = type(tree)
@@ -144,12 +155,12 @@ class Grounder(Nodes):
 
     def term(self, tree: Any, bindings: Bindings) -> Ground:
         kind = type(tree)
+        if kind is s.Function:
+            return self.call(tree.name, self._terms(tree.arguments, bindings))
         if kind is s.Variable:
             return bindings[tree.name] if tree.name in bindings else self.witness(tree.name)
         if kind is str:
             return self.call(tree, ()) if tree in self._scalars else tree
-        if kind is s.Function:
-            return self.call(tree.name, self._terms(tree.arguments, bindings))
         if kind is int or isinstance(tree, s.Value):
             return tree  # type: ignore[no-any-return]
         if kind is s.Arithmetic:
@@ -181,24 +192,26 @@ class Grounder(Nodes):
     def call(self, name: str, args: tuple[Ground, ...]) -> Ground:
         if found := self.table.get(("call", name, args)):
             return found
-        members, kind = self.range_of(name, len(args))
+        members, kind, listed = self.range_of(name, len(args))
         found = self.node("call", name, args, kind)
-        found.members = members
+        found.members, found.listed = members, listed
         return found
 
-    def range_of(self, name: str, arity: int) -> tuple[Any, str]:
-        """The members of an unknown's sort, if it is finite, and the kind of its values or a function's."""
+    def range_of(self, name: str, arity: int) -> tuple[Any, str, frozenset[s.Value] | None]:
+        """For an unknown or a function, the `members`, `kind` and `listed` of its nodes."""
         if (name, arity) not in self._ranges:
-            self._ranges[name, arity] = self._range_of(name, arity)
+            unknown = self._unknowns.get((name, arity))
+            members, listed = unknown and self.vocabulary.sorts.get(unknown.sort), None
+            if unknown is None:
+                kind = REAL if (name, arity) in self.core.usage.numeric_functions else THING
+            elif members is None:
+                kind = kind_in(unknown.sort)
+            else:
+                listed = frozenset(members) if type(members) is tuple or size(members) <= MAX_VALUES else None
+                kinds = {WHOLE} if type(members) is range else set(map(kind_of, members))
+                kind = kinds.pop() if len(kinds) == 1 else REAL
+            self._ranges[name, arity] = members, kind, listed
         return self._ranges[name, arity]
-
-    def _range_of(self, name: str, arity: int) -> tuple[Any, str]:
-        if (unknown := self._unknowns.get((name, arity))) is None:
-            return None, REAL if (name, arity) in self.core.usage.numeric_functions else THING
-        if (members := self.vocabulary.sorts.get(unknown.sort)) is None:
-            return None, kind_in(unknown.sort)
-        kinds = {WHOLE} if type(members) is range else set(map(kind_of, members))
-        return members, kinds.pop() if len(kinds) == 1 else REAL
 
     def witness(self, name: str) -> Node:
         if not (spelt := WITNESS.fullmatch(name)):

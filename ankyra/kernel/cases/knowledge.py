@@ -9,12 +9,21 @@ from itertools import product
 from math import gcd, lcm
 from typing import Any, NamedTuple, TypeAlias
 
-from ankyra.kernel.cases.nodes import FORMULA, REAL, THING, WHOLE, Ground, Node, Nodes, Number, compute, is_numeric
+from ankyra.kernel.cases.nodes import (
+    FORMULA,
+    MAX_VALUES,
+    REAL,
+    THING,
+    WHOLE,
+    Ground,
+    Node,
+    Nodes,
+    Number,
+    compute,
+    is_numeric,
+)
 from ankyra.logic.values import exact
-from ankyra.logic.vocabulary import size
 
-# A longer range is known by its ends alone.
-MAX_VALUES = 2048
 MAX_PAIRS = 250_000
 Values: TypeAlias = frozenset[Any]
 TRUTHS: Values = frozenset((False, True))
@@ -71,10 +80,10 @@ def as_values(values: Possible, node: Ground) -> Values | None:
 
 
 class Knowledge:
-    def __init__(self, nodes: Nodes, sorts: dict[int, Possible]) -> None:
+    __slots__ = ("_nodes", "bounds", "domains", "excluded", "solved")
+
+    def __init__(self, nodes: Nodes) -> None:
         self._nodes = nodes
-        # The values of each sort, kept between uses.
-        self._sorts = sorts
         self.excluded: dict[Node, Values] = {}
         # For terms that have no finite sort: all the values that they may have, or the ends of them.
         self.domains: dict[Node, Values] = {}
@@ -88,8 +97,7 @@ class Knowledge:
             raise Contradiction
 
     def restrict(self, node: Node, values: Values) -> None:
-        domain = TRUTHS if node.kind is FORMULA else self.domains.get(node) or self.sort_of(node)
-        if type(domain) is frozenset:
+        if domain := TRUTHS if node.kind is FORMULA else node.listed or self.domains.get(node):
             self.exclude(node, domain - values)
         else:
             self.domains[node] = values
@@ -109,16 +117,20 @@ class Knowledge:
     def check_subjects(self) -> None:
         """Raises Contradiction if what is known of something goes against what is known of its parts."""
         for node, excluded in self.excluded.items():
+            if node.kind is FORMULA and node.op != "atom" and self._computed_truth(node) in excluded:
+                raise Contradiction
+        for node in self.excluded:
             if node.kind is not FORMULA:
                 self.possible(node)
-            elif node.op != "atom" and self._computed_truth(node) in excluded:
-                raise Contradiction
 
     # Formulas.
 
     def truth(self, node: Node) -> bool | None:
         excluded = self.excluded.get(node)
         return False in excluded if excluded else self._computed_truth(node)
+
+    # The engine may choose to know less of the condition of an `if`.
+    condition = truth
 
     def _computed_truth(self, node: Node) -> bool | None:
         op = node.op
@@ -144,12 +156,15 @@ class Knowledge:
             found = self.possible(one)
             if type(found) is frozenset:
                 return False if other not in found else len(found) == 1 or None
-        if not (is_numeric(one) and is_numeric(other)):
+        is_number = is_numeric(one) and is_numeric(other)
+        if not is_number or (_is_listed(one) and _is_listed(other)):
             left, right = self.possible(one), self.possible(other)
             if type(left) is not frozenset or type(right) is not frozenset:
                 return None
             if op == "=":
                 return False if left.isdisjoint(right) else len(left | right) == 1 or None
+            if is_number:
+                return False if min(left) > max(right) else max(left) <= min(right) or None
             orders = {self._nodes.in_order(a, b) for a in left for b in right}
             return orders.pop() if len(orders) == 1 else None
         form, possible = self._linear(((one, 1), (other, -1)))
@@ -177,23 +192,14 @@ class Knowledge:
 
     # Terms.
 
-    def sort_of(self, node: Node) -> Possible:
-        members: Any = node.members
-        if members is None:
-            return None
-        if (found := self._sorts.get(id(members))) is None:
-            is_long = type(members) is range and size(members) > MAX_VALUES
-            found = self._sorts[id(members)] = Span(members[0], members[-1]) if is_long else frozenset(members)
-        return found
-
     def possible(self, term: Ground) -> Possible:
         if type(term) is not Node:
             return frozenset((term,))
-        found: Possible = self.domains.get(term)
+        found: Possible = term.listed or self.domains.get(term)
         if term.op != "call":
             found = self._computed(term) if found is None else _common(found, self._computed(term))
-        elif found is None:
-            found = self.sort_of(term) if term.members else None if term.kind is THING else _ANY_NUMBER
+        elif found is None and term.kind is not THING:
+            found = Span(term.members[0], term.members[-1]) if term.members else _ANY_NUMBER  # type: ignore[arg-type]
         if term in self.bounds:
             found = self.bounds[term] if found is _ANY_NUMBER else _common(found, self.bounds[term])
         excluded = self.excluded.get(term)
@@ -218,8 +224,10 @@ class Knowledge:
             return _ends(form, possible) if sums is None else sums
         if op == "if":
             condition, then, otherwise = node.args
-            if (holds := self.truth(condition)) is not None:
+            if (holds := self.condition(condition)) is not None:
                 return self.possible(then if holds else otherwise)
+            if type(then) is not Node and type(otherwise) is not Node:
+                return frozenset((then, otherwise))
             one, other = as_values(self.possible(then), then), as_values(self.possible(otherwise), otherwise)
             return anything if one is None or other is None else one | other
         found, *rest = (as_values(self.possible(arg), arg) for arg in node.args)
@@ -321,6 +329,10 @@ class Knowledge:
         return [part]
 
 
+def _is_listed(term: Ground) -> bool:
+    return type(term) is not Node or term.listed is not None
+
+
 def conjuncts(formula: Node) -> list[Node]:
     return [each for part in formula.args for each in conjuncts(part)] if formula.op == "and" else [formula]
 
@@ -341,7 +353,10 @@ def _ends(form: Form, possible: Mapping[Node, Possible]) -> Span:
     low: Any = form.constant
     high: Any = low
     for part, factor in form.parts.items():
-        least, greatest = as_span(possible[part]) if factor > 0 else as_span(possible[part])[::-1]
+        values = possible[part]
+        least, greatest = (min(values), max(values)) if isinstance(values, frozenset) else values or _ANY_NUMBER
+        if factor < 0:
+            least, greatest = greatest, least
         low = None if low is None or least is None else low + factor * least
         high = None if high is None or greatest is None else high + factor * greatest
     return Span(low, high)

@@ -14,6 +14,8 @@ from ankyra.logic.values import UndefinedError, calculate, calculate_unary, comp
 from ankyra.logic.vocabulary import Members, Vocabulary
 
 MAX_NODES = 1_500_000
+# A longer range is known by its ends alone.
+MAX_VALUES = 2048
 Number: TypeAlias = int | Fraction
 # The kinds. A thing may be anything.
 FORMULA, WHOLE, REAL, NAME, DATE, THING = "formula", "whole", "real", "name", "date", "thing"
@@ -28,11 +30,13 @@ class Node:
     A sum's `args` are its parts, and its `name` is its constant and their coefficients.
     """
 
-    __slots__ = ("args", "kind", "members", "name", "number", "op", "origin", "written")
+    __slots__ = ("args", "kind", "listed", "members", "name", "number", "op", "origin", "written")
 
     def __init__(self, op: str, name: Any, args: tuple[Any, ...], kind: str, number: int) -> None:
         self.op, self.name, self.args, self.kind, self.number = op, name, args, kind, number
+        # The members of an unknown's finite sort; and as a set, unless they are a long range.
         self.members: Members | None = None
+        self.listed: frozenset[Value] | None = None
         # A tree and the values of its variables, which give this node.
         self.origin: tuple[Any, Any] | None = None
         self.written: Any = None

@@ -10,7 +10,7 @@ from typing import Any
 
 from ankyra.kernel.argument import require
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
-from ankyra.kernel.cases.knowledge import Contradiction, Form, Knowledge, Possible, Values
+from ankyra.kernel.cases.knowledge import Contradiction, Form, Knowledge, Values
 from ankyra.kernel.cases.nodes import DATE, NAME, REAL, THING, WHOLE, Ground, Node, Truth, is_numeric, kind_of
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import ProofError
@@ -36,12 +36,12 @@ class Line:
 class Steps:
     def __init__(self, ground: Grounder, steps: Sequence[Step]) -> None:
         self._ground = ground
-        self._sorts: dict[int, Possible] = {}
         self._literals: dict[int, tuple[Ground | bool, Values]] = {}
         self._witnesses: set[str] = set()
         self.lines: list[Line] = []
         for index, step in enumerate(steps):
-            ground.deadline.check()
+            if index & 7 == 7:
+                ground.deadline.check()
             try:
                 self.lines.append(self._line(step, index))
             except ProofError as error:
@@ -49,10 +49,12 @@ class Steps:
 
     def _line(self, step: Step, index: int) -> Line:
         inference, ground = step.inference, self._ground
-        require(step.premise is None or inference == "instance", "only an instance names a premise")
+        if step.premise is not None and inference != "instance":
+            raise ProofError("only an instance names a premise")
         if inference in ("follows", "combine"):
-            require(not step.uses or 0 <= min(step.uses) <= max(step.uses) < index, "it uses a later step, or none")
-            return self._clause(step, [self.lines[used] for used in step.uses])
+            if step.uses and not 0 <= min(step.uses) <= max(step.uses) < index:
+                raise ProofError("it uses a later step, or none")
+            return self._clause(step, list(map(self.lines.__getitem__, step.uses)))
         require(not step.uses, f"`{inference}` uses no step")
         if step.premise is not None:
             require(0 <= step.premise < len(ground.core.formulas), "it names no premise")
@@ -99,7 +101,7 @@ class Steps:
                 clause[subject] = clause[subject] | values if subject in clause else values
             elif subject in values:
                 return Line(True)
-        line, known = Line(clause), Knowledge(self._ground, self._sorts)
+        line, known = Line(clause), Knowledge(self._ground)
         for each in used:
             line.premises |= each.premises
             if each.suppositions and not each.suppositions <= line.suppositions:
@@ -234,11 +236,15 @@ def _apply(known: Knowledge, claim: Truth | dict[Node, Values]) -> None:
     """Raises Contradiction if the claim fails. A clause with one way left to hold is taken to hold in that way."""
     if type(claim) is dict:
         excluded = known.excluded
-        ways = [subject for subject, values in claim.items() if not values <= excluded.get(subject, _NONE)]
-        if len(ways) == 1:
-            known.restrict(ways[0], claim[ways[0]])
-        elif not ways:
+        way = None
+        for subject, values in claim.items():
+            if subject not in excluded or not values <= excluded[subject]:
+                if way:
+                    return
+                way = subject
+        if way is None:
             raise Contradiction
+        known.restrict(way, claim[way])
     elif type(claim) is Node:
         known.assume(claim)
     elif claim is False:

@@ -43,7 +43,7 @@ class World(Grounder):
         if not _VALUES.issuperset([type(value) for _, row in self._values for value in row]):
             raise ProofError("a model needs a value for each argument")
         for (name, row), value in self._values.items():
-            members, kind = self.range_of(name, len(row))
+            members, kind, _ = self.range_of(name, len(row))
             # The number that an unknown has, or is applied to, need be no thing.
             if kind is THING or usage.computes:
                 mentioned += (*row, value)
@@ -56,19 +56,15 @@ class World(Grounder):
         spare = model.things[-1] if model.things and usage.computes and not usage.identifies else None
         is_spare = self.is_anonymous(spare) and spare != self._first and spare not in self._values.values()
         self.spare = spare if is_spare else None
-        self._premises: dict[int, bool] = {}
 
     def is_anonymous(self, value: object) -> bool:
         return type(value) is str and value not in self.core.usage.constants
 
     def satisfies(self, premise: int) -> bool:
-        if premise not in self._premises:
-            self.deadline.check()
-            self._premises[premise] = all(map(self._holds, self._ground.instances(premise).values()))
-        return self._premises[premise]
-
-    def _holds(self, claim: Any) -> Any:
-        return self.endless(*claim) if type(claim) is tuple else self.value(claim)
+        for claim in self._ground.instances(premise).values():
+            if not (self.endless(*claim) if isinstance(claim, tuple) else self.value(claim)):
+                return False
+        return True
 
     def value(self, node: Any) -> Any:
         if type(node) is not Node:
@@ -77,17 +73,19 @@ class World(Grounder):
             return found
         op, args, value = node.op, node.args, self.value
         if op == "=":
-            found = value(args[0]) == value(args[1])
+            found = value(args[0]) == (value(args[1]) if type(args[1]) is Node else args[1])
         elif op == "not":
             return not value(args[0])
         elif op in ("call", "atom"):
-            found = (self.call if op == "call" else self.atom)(node.name, tuple(map(value, args)))
+            row = tuple(map(value, args)) if Node in map(type, args) else args
+            found = self.call(node.name, row) if op == "call" else self.atom(node.name, row)
         elif op in ("and", "or"):
             found = (all if op == "and" else any)(map(value, args))
         elif op == "<=":
             found = self.in_order(value(args[0]), value(args[1]))
         elif op == "if":
-            found = value(args[1] if value(args[0]) else args[2])
+            found = args[1] if value(args[0]) else args[2]
+            found = value(found) if type(found) is Node else found
         elif op == "sum":
             found = exact(sum(map(mul, node.name[1], map(value, args)), node.name[0]))
         elif op in ("iff", "distinct"):
@@ -113,7 +111,7 @@ class World(Grounder):
         found = self._values.get((name, self._originals(args) if self.spare else args))
         if found is not None:
             return found
-        members, kind = self.range_of(name, len(args))
+        members, kind, _ = self.range_of(name, len(args))
         return members[0] if members else self._first if kind is THING else 0
 
     def equal(self, one: Ground, other: Ground) -> bool:

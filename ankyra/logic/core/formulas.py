@@ -200,12 +200,14 @@ class FormulaReader(TermReader):
         return self._resolved(found.tree, found.scope) if type(found) is Deferred else Deferred(tree, scope)
 
     def _comparison(self, symbol: str, left: Any, right: Any, scope: Scope) -> Formula:
-        if self.vocabulary.definitions or type(left) in (*_COLLECTIONS, Deferred):
+        if self.vocabulary.definitions or type(left) in _COLLECTIONS or type(left) is Deferred:
             sides = self._resolved(left, scope), self._resolved(right, scope)
             if type(sides[0].tree) in _COLLECTIONS:
                 return self._collections(symbol, *sides)
         outer, self._guards = self._guards, []
         one, other = self.term(left, scope), self.term(right, scope)
+        if one[1].kind == other[1].kind == "number":
+            return self._defined(Compare(symbol, one[0], other[0]), outer)
         for (term, given), (_, beside) in ((one, other), (other, one)):
             if given.quantify and beside.kind == "number" and type(term) is Function:
                 self.usage.measuring_functions.add((term.name, len(term.arguments)))

@@ -155,6 +155,7 @@ class TermReader(ABC):
         self._bound: list[str] = []
         self._quantities: set[str] = set()
         self._types: dict[Domain | None, Type] = {}
+        self._constants: dict[Value, Typed] = {}
         self._expansions = 0
 
     @abstractmethod
@@ -175,8 +176,10 @@ class TermReader(ABC):
             return self._call(tree.name, tree.arguments, scope)
         elif kind not in (int, Fraction, date):
             return self._compound(tree, scope)
-        self.usage.constants[tree] = None
-        return tree, Type(kind_of(tree), (tree,))
+        if (typed := self._constants.get(tree)) is None:
+            typed = self._constants[tree] = tree, Type(kind_of(tree), (tree,))
+            self.usage.constants[tree] = None
+        return typed
 
     def _compound(self, tree: Any, scope: Scope) -> Typed:
         if (call := as_call(tree)) and (call.name in self.vocabulary.arities or not self._has_numbers):
