@@ -17,7 +17,7 @@ from ankyra.logic.core.closed import split_closed
 from ankyra.logic.core.terms import has_numbers
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, ProofError, TheoryError, TheoryWarning, UnsupportedError
-from ankyra.logic.expressions import as_call
+from ankyra.logic.operators import as_call
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Proof

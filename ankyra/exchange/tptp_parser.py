@@ -8,7 +8,7 @@ from itertools import compress
 from typing import NamedTuple
 
 from ankyra.logic.errors import Place, TheoryError
-from ankyra.logic.expressions import OPERATIONS
+from ankyra.logic.operators import OPERATIONS
 from ankyra.logic.parser import parse_statement
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (

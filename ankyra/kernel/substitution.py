@@ -9,7 +9,7 @@ from fractions import Fraction
 from typing import Any
 
 from ankyra.kernel.argument import require
-from ankyra.logic.expressions import EXTREMES, OPERATIONS
+from ankyra.logic.operators import EXTREMES, OPERATIONS
 from ankyra.logic.problem import Problem
 from ankyra.logic.proof import Argument
 from ankyra.logic.syntax import Arithmetic, Compare, Unary, Unknown, Value, ValueOf

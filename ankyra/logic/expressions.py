@@ -10,6 +10,23 @@ from datetime import date
 from fractions import Fraction
 from typing import Literal, cast
 
+from ankyra.logic.operators import (
+    COMPARISON,
+    COUNTS,
+    EXTREMES,
+    IFF,
+    IMPLIES,
+    OPERATIONS,
+    PRECEDENCE,
+    RESERVED,
+    SCOPE,
+    SPELLINGS,
+    SUM,
+    UNARY,
+    as_call,
+    is_name,
+    operation,
+)
 from ankyra.logic.syntax import (
     FALSE,
     TRUE,
@@ -57,48 +74,8 @@ _TOKEN = re.compile(
     rf"|#[^\n]*|{STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
 )
 
-_SPELLINGS = {
-    **dict.fromkeys(("~", "¬"), "not"),
-    **dict.fromkeys(("and", "∧"), "&"),
-    **dict.fromkeys(("or", "∨"), "|"),
-    **dict.fromkeys(("->", "⇒", "→"), "=>"),
-    **dict.fromkeys(("<->", "⇔", "↔", "⟷"), "<=>"),
-    "⊕": "xor",
-    "∀": "forall",
-    "∃": "exists",
-    "≠": "!=",
-    "≤": "<=",
-    "≥": ">=",
-    "−": "-",
-    "×": "*",
-    "÷": "/",
-    "**": "^",
-}
-RESERVED = frozenset(
-    ("not", "and", "or", "xor", "forall", "exists", "in", "if", "for", "could", "must", "unless", "true", "false")
-)
-
-SCOPE, IFF, IMPLIES, OR, AND, COMPARISON, SUM, PRODUCT, UNARY, POWER = range(1, 11)
-PRECEDENCE = {
-    "given": SCOPE,
-    "without": SCOPE,
-    "^": POWER,
-    "<=>": IFF,
-    "=>": IMPLIES,
-    "|": OR,
-    "xor": OR,
-    "&": AND,
-    "+": SUM,
-    "-": SUM,
-    **dict.fromkeys(("=", "!=", "<", "<=", ">", ">=", "in", "not"), COMPARISON),
-    **dict.fromkeys(("*", "/", "mod"), PRODUCT),
-}
 _AGGREGATES = ("count", "sum", "min", "max")
-EXTREMES = ("least", "greatest")
-# Names that mean an operation where a value is wanted, unless they are quoted.
-OPERATIONS = frozenset(("abs", "floor", "ceil", "round", "min", "max", *EXTREMES))
 _SPECIAL = RESERVED | {*EXTREMES}
-COUNTS = {"at least": ">=", "at most": "<=", "exactly": "="}
 _COMMON_FORMULAS = frozenset((Compare, And, Or, Not, Implies, Iff, Xor, Forall, Exists, Modal))
 _COMMON_TERMS = frozenset((str, Variable, int, Function, Arithmetic))
 _HINTS_AFTER_STATEMENT = {
@@ -112,32 +89,10 @@ _HINTS_AFTER_STATEMENT = {
 }
 
 
-def is_name(token: str) -> bool:
-    return token not in RESERVED and (token.isidentifier() or (is_word(token) and not NUMBER.fullmatch(token)))
-
-
-def operation(name: str, arguments: tuple[Term, ...]) -> Term:
-    """The built-in operation that takes these arguments, or else a function term."""
-    if len(arguments) == 1 and name in OPERATIONS and name not in ("min", "max"):
-        return Unary(name, arguments[0])
-    if (name in ("min", "max") and arguments[1:]) or (name == "round" and len(arguments) == 2):
-        return Arithmetic((name,) * (len(arguments) - 1), arguments)
-    return Function(name, arguments)
-
-
-def as_call(tree: object) -> Function | None:
-    """An operation that is written as a name and arguments, read as the theory's own name."""
-    if type(tree) is Unary and tree.operator != "-":
-        return Function(tree.operator, (tree.operand,))
-    if type(tree) is Arithmetic and tree.operators[0] in OPERATIONS:
-        return Function(tree.operators[0], tree.operands)
-    return None
-
-
 class ExpressionParser(Tokens):
     def __init__(self, text: str, file: str | None) -> None:
         super().__init__(text, file, _TOKEN, "#")
-        self.tokens = list(map(_SPELLINGS.get, self.tokens, self.tokens))
+        self.tokens = list(map(SPELLINGS.get, self.tokens, self.tokens))
         self._in_question = False
         self._scope: list[str] = []
         # Within one statement: every name that was bound, and the tokens that were read as constants.

@@ -3,7 +3,8 @@
 from dataclasses import replace
 from typing import cast
 
-from ankyra.logic.expressions import IFF, SCOPE, ExpressionParser, as_call, is_name
+from ankyra.logic.expressions import ExpressionParser
+from ankyra.logic.operators import IFF, SCOPE, as_call, is_name
 from ankyra.logic.problem import Premise, Theory
 from ankyra.logic.syntax import (
     TRUE,

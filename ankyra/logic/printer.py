@@ -6,7 +6,7 @@ from datetime import date
 from fractions import Fraction
 
 from ankyra.logic.conditions import ground_literal
-from ankyra.logic.expressions import (
+from ankyra.logic.operators import (
     AND,
     COMPARISON,
     COUNTS,

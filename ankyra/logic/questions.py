@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from ankyra.logic.conditions import ground_literal
-from ankyra.logic.expressions import EXTREMES, OPERATIONS, operation
+from ankyra.logic.operators import EXTREMES, OPERATIONS, operation
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.syntax import (
     Aggregate,

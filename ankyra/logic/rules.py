@@ -8,7 +8,7 @@ from typing import Any
 
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names, relation_of
 from ankyra.logic.errors import TheoryError, UnsupportedError
-from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.operators import EXTREMES
 from ankyra.logic.plain import as_plain
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (

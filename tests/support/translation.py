@@ -11,7 +11,7 @@ from itertools import combinations, product
 from typing import Any, NamedTuple
 
 from ankyra.logic import syntax as s
-from ankyra.logic.expressions import as_call
+from ankyra.logic.operators import as_call
 from ankyra.logic.walk import free_variables
 
 COMPARISONS = {

@@ -25,17 +25,18 @@ from ankyra.kernel.cases.nodes import (
     is_numeric,
     kind_of,
 )
+from ankyra.kernel.cases.trees import substituted, tree_of
 from ankyra.kernel.evaluation import View
 from ankyra.kernel.goals import Goals, goals_of, needing
 from ankyra.logic import syntax as s
 from ankyra.logic.core import Core
 from ankyra.logic.core.terms import WITNESS
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
-from ankyra.logic.expressions import EXTREMES
+from ankyra.logic.errors import LimitError, UnsupportedError
+from ankyra.logic.operators import EXTREMES
 from ankyra.logic.plain import as_plain
 from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
-from ankyra.logic.walk import free_names, rename_apart, substitute, subtrees
+from ankyra.logic.walk import free_names, rename_apart
 
 Bindings: TypeAlias = dict[str, Ground]
 # A quantifier over an endless sort, and the values of the variables around it.
@@ -201,7 +202,7 @@ class Grounder(Nodes):
         """For an unknown or a function, the `members`, `kind` and `listed` of its nodes."""
         if (name, arity) not in self._ranges:
             unknown = self._unknowns.get((name, arity))
-            members, listed = unknown and self.vocabulary.sorts.get(unknown.sort), None
+            members, listed = self.vocabulary.sorts.get(unknown.sort) if unknown else None, None
             if unknown is None:
                 kind = REAL if (name, arity) in self.core.usage.numeric_functions else THING
             elif members is None:
@@ -270,7 +271,7 @@ class Grounder(Nodes):
         """It stays unopened. Two are one node if their bodies are, with a placeholder for each variable."""
         if self.core.usage.has_dates:
             # A placeholder would not know whether it is a number or a date.
-            written = self._substituted(tree, bindings)
+            written = substituted(tree, bindings, self.written)
             node = self.node(type(tree).__name__.lower(), written, (), FORMULA)
             return self._opened_by(node, tree, bindings)
         self._depth += 1
@@ -371,58 +372,12 @@ class Grounder(Nodes):
             raise UnsupportedError("a total over what is derived is asked of something that has no name")
         return self.node("total", tree, tuple(inputs.values()), REAL)
 
-    # Back to syntax.
-
     def written(self, node: Ground | bool) -> Any:
         """A tree with no variables but witnesses, which gives the node."""
         if type(node) is not Node:
             return s.Truth(node) if type(node) is bool else node
         if node.written is None:
-            node.written = self._written(node)
+            node.written = tree_of(node, self.written)
             if type(node.written) is not str:
                 self.behind[id(node.written)] = node
         return node.written
-
-    def _substituted(self, tree: Any, bindings: Bindings) -> Any:
-        if Node in map(type, bindings.values()):
-            bound = (binder.variable.name for part in subtrees(tree) for binder in getattr(part, "binders", ()))
-            if any(map(WITNESS.fullmatch, bound)):
-                raise ProofError("a quantifier binds the name of a witness")
-        return substitute(tree, {name: self.written(value) for name, value in bindings.items()})
-
-    def _written(self, node: Node) -> Any:
-        if node.origin:
-            return self._substituted(*node.origin)
-        if node.op == "not" and node.args[0].op in ("=", "<="):
-            left, right = map(self.written, node.args[0].args)
-            return s.Compare("!=", left, right) if node.args[0].op == "=" else s.Compare("<", right, left)
-        args = tuple(map(self.written, node.args))
-        match node.op:
-            case "atom":
-                return s.Atom(node.name, args)
-            case "call":
-                return s.Function(node.name, args) if args else node.name
-            case "witness":
-                return s.Variable(node.name)
-            case "=" | "<=":
-                return s.Compare(node.op, *args)
-            case "and" | "or" | "distinct":
-                return {"and": s.And, "or": s.Or, "distinct": s.Distinct}[node.op](args)
-            case "not" | "iff" | "if":
-                return {"not": s.Not, "iff": s.Iff, "if": s.Conditional}[node.op](*args)
-            case "sum":
-                return _written_sum(args, *node.name)
-        return s.Arithmetic((node.op,) * (len(args) - 1), args) if args[1:] else s.Unary(node.op, args[0])
-
-
-def _written_sum(parts: Sequence[Any], constant: Any, factors: Sequence[Any]) -> s.Term:
-    signed = [
-        (k > 0, part if abs(k) == 1 else s.Arithmetic(("*",), (abs(k), part)))
-        for part, k in zip(parts, factors, strict=True)
-    ]
-    signed += [(constant > 0, abs(constant))] if constant else []
-    (positive, first), *rest = sorted(signed, key=lambda each: not each[0])
-    first = first if positive else s.Unary("-", first)
-    return (
-        s.Arithmetic(tuple("+" if sign else "-" for sign, _ in rest), (first, *(t for _, t in rest))) if rest else first
-    )

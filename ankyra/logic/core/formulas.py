@@ -7,7 +7,7 @@ from typing import Any
 
 from ankyra.logic.core.terms import NUMBER, Deferred, Scope, TermReader, Type, Typed
 from ankyra.logic.errors import LimitError, TheoryError
-from ankyra.logic.expressions import as_call
+from ankyra.logic.operators import as_call
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import (
     TRUE,

@@ -13,7 +13,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ankyra.logic.errors import LimitError, TheoryError, UnsupportedError
-from ankyra.logic.expressions import EXTREMES, as_call, is_name
+from ankyra.logic.operators import EXTREMES, as_call, is_name
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
 from ankyra.logic.syntax import (
