@@ -63,6 +63,7 @@ from ankyra.logic.walk import free_variables
 _AUXILIARIES = frozenset(("is", "are", "was", "were", "can", "may", "must", "shall", "should", "will"))
 _PREPOSITIONS = frozenset(("of", "than", "to", "in", "on", "at", "by", "for", "from", "with", "over", "under"))
 _THIRD_PERSON = re.compile(r"[a-z]*[^\Wsui]s|has|had")
+_VOWEL_SOUND = re.compile(r"[aei]|o(?!ne)|u(?![nst][aeiou])|hour", re.IGNORECASE)
 _WORD_BREAK = re.compile(r"_+|(?<=[a-z])(?=[A-Z])")
 _COMPARISONS = {
     "=": "equals",
@@ -103,7 +104,7 @@ def in_english(tree: Statement | Question) -> str:
         case Complete(predicate, arity):
             return f"nothing is missing from {predicate}/{arity}"
         case Sort(name, members, parent):
-            return f"a {name} is {'' if parent is None else f'a {parent}, and '}{_one_of(members)}"
+            return f"{_a(name)} is {'' if parent is None else f'{_a(parent)}, and '}{_one_of(members)}"
         case Define(name, binders, body):
             short = show(Function(name, tuple(binder.variable for binder in binders)) if binders else name)
             return f"{short} stands for: {_either(body)}"
@@ -197,11 +198,15 @@ def _scope(tree: Given | Without) -> str:
     return f"without the rule {listed(tree.rules)}, ({_either(tree.body)})"
 
 
+def _a(noun: str) -> str:
+    return f"an {noun}" if _VOWEL_SOUND.match(noun) else f"a {noun}"
+
+
 def _one_of(domain: Domain) -> str:
     if isinstance(domain, range):
         return f"a whole number from {domain.start} to {domain.stop - 1}"
     if isinstance(domain, str):
-        return "a " + _KINDS.get(domain, domain)
+        return _a(_KINDS.get(domain, domain))
     return f"one of {listed(map(show_value, domain))}"
 
 
