@@ -120,3 +120,22 @@ def test_save_writes_the_relation_and_never_over_its_input():
     assert sorted(Path("path.facts").read_text().splitlines()) == ["1\t2", "1\t3", "2\t3", "777\t888"]
     assert run("solve", "roads.dl", *FACTS, "--save", "./edge.csv").exit_code == 2
     assert Path("edge.csv").read_text().startswith("from,to")
+
+
+def test_a_theory_beyond_rules_takes_every_row_as_a_premise():
+    Path("pets.ank").write_text("pet(?x) => cat(?x) | dog(?x).  cat(?x) => fed(?x).  dog(?x) => fed(?x).")
+    Path("pet.csv").write_text("name\nrex\n")
+    facts = ["--facts", "pet.csv"]
+    assert solve("fed(rex)", "pets.ank", facts)["answer"] == "yes"
+    assert solve("fed(tom)", "pets.ank", facts)["reason"] == "independent"
+    assert run("check", "result.json", *facts).exit_code == 0
+    Path("pet.csv").write_text("name\nrex\ntom\n")
+    assert "pet.csv has pet(tom)" in run("check", "result.json", *facts).stderr
+
+
+def test_an_ambiguous_choice_is_checked_by_its_proof():
+    Path("two.ank").write_text("p | q.")
+    stored = solve("choose {A: could p, B: could q}", "two.ank", [])
+    assert (stored["reason"], run("check", "result.json").exit_code) == ("ambiguous", 0)
+    Path("result.json").write_text(json.dumps(stored | {"reason": "independent"}))
+    assert run("check", "result.json").exit_code == 1
