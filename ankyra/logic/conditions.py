@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence, Set
 from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
@@ -109,7 +109,7 @@ def mentioned(condition: Condition) -> set[str]:
             return {name for branch in branches for part in branch for name in mentioned(part)}
 
 
-def assignment(test: Test, bound: set[str]) -> Variable | None:
+def assignment(test: Test, bound: Set[str]) -> Variable | None:
     """The unbound variable to which the test gives a value, if there is one."""
     formula = test.formula
     if isinstance(formula, Between):
@@ -118,30 +118,31 @@ def assignment(test: Test, bound: set[str]) -> Variable | None:
         sides = [(formula.left, test.right_needs), (formula.right, test.left_needs)]
     else:
         return None
-    return next((t for t, needs in sides if isinstance(t, Variable) and t.name not in bound and needs <= bound), None)
+    for term, needs in sides:
+        if type(term) is Variable and term.name not in bound and needs <= bound:
+            return term
+    return None
 
 
-def binds(condition: Condition, bound: set[str]) -> set[str] | None:
+def binds(condition: Condition, bound: Set[str]) -> set[str] | None:
     """The variables that are bound once the condition has run, or None if it cannot run yet."""
-    match condition:
-        case Lookup(_, terms):
-            return names(terms)
-        case Test(_, left_needs, right_needs):
-            if target := assignment(condition, bound):
-                return {target.name}
-            return set() if left_needs <= bound and right_needs <= bound else None
-        case Absent(_, needs):
-            return set() if needs <= bound else None
-        case Fold(target, _, _, needs):
-            return {target.name} if needs <= bound else None
-        case Either(branches, shared):
-            outcomes = (settle(branch, bound) for branch in branches)
-            return set(shared) if all(not stuck and shared <= after for after, stuck in outcomes) else None
+    if isinstance(condition, Lookup):
+        return names(condition.terms)
+    if isinstance(condition, Test):
+        if condition.left_needs <= bound and condition.right_needs <= bound:
+            return set()
+        return {target.name} if (target := assignment(condition, bound)) else None
+    if isinstance(condition, Either):
+        outcomes, shared = (settle(branch, bound) for branch in condition.branches), condition.shared
+        return set(shared) if all(not stuck and shared <= after for after, stuck in outcomes) else None
+    if not condition.needs <= bound:
+        return None
+    return {condition.target.name} if isinstance(condition, Fold) else set()
 
 
-def settle(body: Body, bound: set[str]) -> tuple[set[str], list[Condition]]:
+def settle(body: Body, given: Set[str]) -> tuple[set[str], list[Condition]]:
     """Runs through the body: the variables that end up bound, and the conditions that can never run."""
-    bound, waiting = set(bound), list(body)
+    bound, waiting = set(given), list(body)
     while True:
         stuck = []
         for condition in waiting:
@@ -154,25 +155,29 @@ def settle(body: Body, bound: set[str]) -> tuple[set[str], list[Condition]]:
         waiting = stuck
 
 
+def inner_bodies(condition: Condition) -> Sequence[Body]:
+    if type(condition) is Absent:
+        return (condition.body,)
+    if type(condition) is Fold:
+        return [body for _, body in condition.parts]
+    return condition.branches if type(condition) is Either else ()
+
+
 def nested(body: Body, sealed: bool = False) -> Iterator[tuple[Condition, bool]]:
     """Every condition at any depth, and whether it lies under an absence or an aggregate."""
     for condition in body:
         yield condition, sealed
-        if type(condition) is Absent:
-            yield from nested(condition.body, True)
-        elif type(condition) is Either:
-            for branch in condition.branches:
-                yield from nested(branch, sealed)
-        elif type(condition) is Fold:
-            for _, part in condition.parts:
-                yield from nested(part, True)
+        for inner in inner_bodies(condition):
+            yield from nested(inner, sealed or type(condition) is not Either)
 
 
-def lookups(body: Body) -> list[tuple[Lookup, bool]]:
+def lookups(body: Body, sealed: bool = False) -> list[tuple[Lookup, bool]]:
+    """As `nested`, for just the lookups."""
     found = []
     for condition in body:
         if type(condition) is Lookup:
-            found.append((condition, False))
+            found.append((condition, sealed))
         elif type(condition) is not Test:
-            found += [(part, sealed) for part, sealed in nested((condition,)) if type(part) is Lookup]
+            for inner in inner_bodies(condition):
+                found += lookups(inner, sealed or type(condition) is not Either)
     return found

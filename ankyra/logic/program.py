@@ -112,7 +112,9 @@ class Program:
         """Refuses an absence of what nothing defines. Datalog only warns, as clingo does: returns the warnings."""
         defined = self._defined | {relation[:2] for relation in (THING, *supplied)}
         warnings: dict[str, None] = {}
-        for rule in self.rules:
+        needed = set().union(*self.dependencies.values()).difference(self.facts, self.dependencies)
+        # The dependencies speak for all rules but those that forbid.
+        for rule in self.rules if any(relation[:2] not in defined for relation in needed) else self.strata[-1]:
             for lookup, sealed in lookups(rule.body) if rule.one_way or self.syntax == "datalog" else ():
                 if lookup.relation[:2] not in defined and (sealed or self.syntax == "datalog"):
                     error = self.error(rule.premise, *self._undefined(*lookup.relation[:2], defined))

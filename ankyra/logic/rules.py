@@ -18,6 +18,7 @@ from ankyra.logic.syntax import (
     Atom,
     Between,
     Compare,
+    Comprehension,
     Conditional,
     Counted,
     Determined,
@@ -51,15 +52,18 @@ from ankyra.logic.syntax import (
     Xor,
 )
 from ankyra.logic.values import OPPOSITE
-from ankyra.logic.walk import atoms, children, free_names, rebuild, rename_apart, subtrees
+from ankyra.logic.walk import BINDING, atoms, children, free_names, rebuild, rename_apart, subtrees
 
 IsClosed = Callable[[Atom], bool]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
 _CONNECTIVES = frozenset((And, Or, Xor, Implies, Iff, Forall, Exists))
 _PLAIN_TERMS = frozenset([Variable, str, int])
+_SIMPLE_TERMS = Value | Variable
 _SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
-_ALWAYS_RULES = _PLAIN_TERMS | {And, Atom, Compare, Implies}
+_ALWAYS_RULES = _PLAIN_TERMS | {And, Arithmetic, Atom, Between, Compare, Implies, Not, Or, Truth, Unless}
+_NEED_NO_REWRITING = _ALWAYS_RULES | {Aggregate, Comprehension, Exists, Forall, Unary}
+_ONE_WAY = frozenset((Aggregate, Unless))
 _ASKED = (Determined, Given, Modal, Solution, Solutions, Without)
 
 
@@ -112,16 +116,23 @@ def beyond_rules(tree: Formula | Question) -> str | None:
 def read_rules(statement: Formula, is_closed: IsClosed) -> list[Rule]:
     if (plain := _plain_rule(statement, is_closed)) is not None:
         return [plain]
-    statement = as_plain(statement)
-    if found := beyond_rules(statement):
+    kinds = set(map(type, subtrees(statement)))
+    if not kinds <= _NEED_NO_REWRITING:
+        statement = as_plain(statement)
+        kinds = set(map(type, subtrees(statement)))
+    if not kinds <= _ALWAYS_RULES and (found := beyond_rules(statement)):
         raise UnsupportedError(f"it holds {found}")
+    if not kinds.isdisjoint(BINDING):
+        statement = rename_apart(statement)
+    if Distinct in kinds:
+        statement = _without_distinct(statement)
     rules = []
-    for conditions, conclusion in _implications(_without_distinct(rename_apart(statement)), True, ()):
+    for conditions, conclusion in _implications(statement, True, ()):
         written = And((*conditions, conclusion)) if conclusion else And(conditions)
         reader = _Reader(is_closed, written)
         body = [part for condition in conditions for part in reader.conditions(condition, True)]
         head = reader.lookup(conclusion, body) if conclusion else None
-        one_way = any(isinstance(part, Unless | Aggregate) for part in subtrees(written))
+        one_way = not (kinds.isdisjoint(_ONE_WAY) or _ONE_WAY.isdisjoint(map(type, subtrees(written))))
         rules.append(Rule(tuple(body), head, one_way))
     return rules
 
@@ -268,8 +279,9 @@ class _Reader:
         return frozenset(name for name in free_names(formula) if everywhere[name] > here[name])
 
     def _simple(self, term: Term, body: list[Condition]) -> Value | Variable:
-        term = self._without_aggregates(term, body)
-        if isinstance(term, Value | Variable):
+        if type(term) not in _PLAIN_TERMS:
+            term = self._without_aggregates(term, body)
+        if isinstance(term, _SIMPLE_TERMS):
             return term
         variable = self._temporary()
         body.append(_test(Compare("=", variable, term)))

@@ -9,9 +9,7 @@ from ankyra.logic.conditions import (
     THING,
     Absent,
     Body,
-    Condition,
     Either,
-    Fold,
     Lookup,
     Relation,
     lookups,
@@ -148,14 +146,6 @@ def _by_default(body: Body) -> Body:
         else part
         for part in body
     )
-
-
-def inner_bodies(condition: Condition) -> list[Body]:
-    if isinstance(condition, Fold):
-        return [body for _, body in condition.parts]
-    if isinstance(condition, Either):
-        return list(condition.branches)
-    return [condition.body] if isinstance(condition, Absent) else []
 
 
 def holds(body: Body, lookup: Lookup) -> bool:

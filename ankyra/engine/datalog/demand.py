@@ -8,8 +8,8 @@ in turn for its inputs. Values pass through lookups alone, never through arithme
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 
-from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, dependencies_of, inner_bodies
-from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, names
+from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, dependencies_of
+from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, inner_bodies, names
 from ankyra.logic.strata import components, reachable
 from ankyra.logic.syntax import Variable
 

@@ -4,12 +4,26 @@ A solution is one flat tuple: the rows that it has matched and the values that i
 """
 
 from collections.abc import Callable, Sequence
-from operator import itemgetter
+from functools import lru_cache
+from itertools import compress, starmap
+from operator import eq, itemgetter, ne
 from typing import Any, Protocol, TypeAlias
 
 from ankyra.engine.datalog.evaluator import Fact
 from ankyra.engine.datalog.exact import accumulate, evaluate, span
-from ankyra.logic.conditions import Absent, Condition, Either, Fold, Lookup, Relation, Row, Test, assignment, binds
+from ankyra.logic.conditions import (
+    Absent,
+    Condition,
+    Either,
+    Fold,
+    Lookup,
+    Relation,
+    Row,
+    Test,
+    assignment,
+    binds,
+    names,
+)
 from ankyra.logic.syntax import Arithmetic, Between, Compare, Syntax, Term, Unary, Value, Variable
 from ankyra.logic.values import UndefinedError, compare, empty_aggregate
 
@@ -18,9 +32,11 @@ Solution: TypeAlias = tuple[Any, ...]
 Trail: TypeAlias = list[tuple[Relation | None, int]]
 
 _STEPS_PER_JOIN, _STEPS_PER_SOLUTION, _STEPS_PER_TEST = 20, 3, 12
+_COMPUTED = frozenset((Arithmetic, Unary))
 
 
-def _picker(places: Sequence[int]) -> Callable[[Solution], Row]:
+@lru_cache(maxsize=4096)
+def _picker(*places: int) -> Callable[[Solution], Row]:
     if len(places) > 1:
         return itemgetter(*places)
     return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
@@ -39,12 +55,13 @@ class Table:
 
     def index(self, columns: tuple[int, ...]) -> dict[Row, list[Row]]:
         if (entry := self._indexes.get(columns)) is None:
-            entry = self._indexes[columns] = [{}, _picker(columns), 0]
+            entry = self._indexes[columns] = [{}, _picker(*columns), 0]
         index: dict[Row, list[Row]] = entry[0]
         _, key, covered = entry
-        for row in self.rows[covered:]:
-            index.setdefault(key(row), []).append(row)
-        entry[2] = len(self.rows)
+        if covered < len(self.rows):
+            for row in self.rows[covered:]:
+                index.setdefault(key(row), []).append(row)
+            entry[2] = len(self.rows)
         return index
 
     def truncate(self, size: int) -> None:
@@ -117,10 +134,12 @@ class Join:
                     if type(term) is Variable and term.name not in places:
                         unknown += 1
                 turn = unknown and 2 + unknown / len(condition.terms)
-            elif (found := binds(condition, set(places))) is None:
+            elif (found := binds(condition, places.keys())) is None:
                 continue
             elif type(condition) is Test:
-                turn = 5 if found and type(condition.formula) is Between else -1
+                if not found or type(condition.formula) is not Between:
+                    return position
+                turn = 5
             else:
                 turn = 4 if type(condition) is Either and not found <= places.keys() else 1
             if turn < least:
@@ -137,7 +156,7 @@ class Join:
             else:
                 places.append(self._width + len(constants))
                 constants.append(term)
-        pick = _picker(places)
+        pick = _picker(*places)
         if constants:
             tail = tuple(constants)
             return [pick(solution + tail) for solution in self.solutions]
@@ -160,7 +179,7 @@ class Join:
             solutions = [solution + row for solution in solutions for row in rows] if start else rows[:]
         elif among is not None:
             self._scene.spend(_STEPS_PER_JOIN + len(rows))
-            key, wanted = _picker(columns), tuple(keys)
+            key, wanted = _picker(*columns), tuple(keys)
             solutions = [row for row in rows if key(row) == wanted]
         elif len(columns) == len(lookup.terms):
             self._scene.spend(_STEPS_PER_JOIN + len(solutions))
@@ -184,14 +203,14 @@ class Join:
             self._width += 1
 
     def _test(self, test: Test) -> None:
-        formula, target = test.formula, assignment(test, set(self.places))
         scene, places, kept = self._scene, self.places, []
+        formula, target = test.formula, assignment(test, places.keys())
         if not target and type(formula) is Compare and formula.operator in ("=", "!="):
             sides: Any = formula.left, formula.right
-            if not any(isinstance(side, Arithmetic | Unary) for side in sides):
+            if _COMPUTED.isdisjoint(map(type, sides)):
                 scene.spend(len(self.solutions))
-                pairs, wanted = zip(self.solutions, self.picked(sides), strict=True), formula.operator == "="
-                self.solutions = [solution for solution, (left, right) in pairs if (left == right) is wanted]
+                holds = eq if formula.operator == "=" else ne
+                self.solutions = list(compress(self.solutions, starmap(holds, self.picked(sides))))
                 return
 
         def value(term: Term) -> Any:
@@ -232,8 +251,13 @@ class Join:
         return names, inputs, list(dict.fromkeys(inputs))
 
     def _absent(self, absent: Absent) -> None:
-        names, inputs, groups = self._groups(absent.needs)
-        present = {solution[: len(names)] for solution in self._inner(absent.body, groups, names).solutions}
+        if len(absent.body) == 1 and type(only := absent.body[0]) is Lookup and names(only.terms) <= absent.needs:
+            self._scene.spend(_STEPS_PER_JOIN + len(self.solutions))
+            rows = self._scene.table(only.relation, True).origins
+            self.solutions = list(compress(self.solutions, [row not in rows for row in self.picked(only.terms)]))
+            return
+        needs, inputs, groups = self._groups(absent.needs)
+        present = {solution[: len(needs)] for solution in self._inner(absent.body, groups, needs).solutions}
         self.solutions = [each for each, group in zip(self.solutions, inputs, strict=True) if group not in present]
 
     def _either(self, either: Either) -> None:

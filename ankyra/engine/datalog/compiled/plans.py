@@ -9,12 +9,12 @@ are derived again, and the rules run forwards.
 from collections.abc import Collection, Iterator
 from typing import NamedTuple
 
-from ankyra.engine.datalog.clauses import Clause, holds, inner_bodies, leading_with
+from ankyra.engine.datalog.clauses import Clause, holds, leading_with
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.assembler import START, Frame
 from ankyra.engine.datalog.compiled.planner import BEFORE, NOW, SURVIVING, WORKING, Planner, Window, variables_of
 from ankyra.engine.datalog.compiled.store import Table
-from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names
+from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, inner_bodies, names
 from ankyra.logic.syntax import Compare, Variable
 from ankyra.logic.walk import free_names
 
