@@ -15,7 +15,7 @@ from ankyra.engine.datalog.compiled import machine
 Array: TypeAlias = Any
 
 _HUGE_PAGE = 1 << 21
-_MAPPED_BYTES = 1 << 16
+_MAPPED_BYTES = 1 << 14
 
 
 def zeroed(cells: int, soon_used: int) -> Array:
@@ -27,10 +27,11 @@ def zeroed(cells: int, soon_used: int) -> Array:
     except OSError:
         raise MemoryError from None
     # Huge pages are quicker, but the last one is mostly empty, which is too dear for a block that stays small.
-    start = 0 if 4 * soon_used >= _HUGE_PAGE else _HUGE_PAGE if soon_used else 2 * _HUGE_PAGE
-    if start < len(mapping) and hasattr(mmap, "MADV_HUGEPAGE"):
-        with suppress(OSError):
-            mapping.madvise(mmap.MADV_HUGEPAGE, start)
+    filled = 4 * soon_used // _HUGE_PAGE * _HUGE_PAGE
+    for start, end in ((0, filled), (2 * _HUGE_PAGE, len(mapping))):
+        if start < end and hasattr(mmap, "MADV_HUGEPAGE"):
+            with suppress(OSError):
+                mapping.madvise(mmap.MADV_HUGEPAGE, start, end - start)
     return np.frombuffer(mapping, np.int32, cells)
 
 

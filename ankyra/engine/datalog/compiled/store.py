@@ -50,11 +50,11 @@ class Table:
 
 
 class Contents(NamedTuple):
-    """All that a table holds: the words of its descriptor and of its indexes', by address, and their blocks."""
+    """What a table holds: its descriptor, its block and the rows in it. Indexes are let go, and their memory reused."""
 
+    words: Array
+    block: Array
     rows: Array
-    words: dict[int, Array]
-    blocks: dict[int, Array]
 
 
 class Store:
@@ -263,38 +263,32 @@ class Store:
             yield table.bitmap
 
     def contents(self, table: Table) -> Contents:
-        memory, lengths = self.memory, {table.address: L.BOX + 2 * table.width}
-        pointers = [table.address + L.ROWS]
-        for index in self._all_indexes(table):
-            lengths[index] = L.KEYS + L.KEY_WIDTH * len(self._columns[index])
-            pointers += index + L.SLOTS, index + L.LINKS
-        words = {address: memory.words[address : address + length].copy() for address, length in lengths.items()}
-        return Contents(self.rows(table), words, {at: memory.blocks[at] for at in pointers if at in memory.blocks})
+        words = self.memory.words[table.address :][: L.BOX + 2 * table.width].copy()
+        return Contents(words, self.memory.blocks[table.address + L.ROWS], self.rows(table))
 
     def restore(self, table: Table, contents: Contents) -> None:
-        """Indexes that were made since are kept, and start again."""
         memory, first_index = self.memory, self.memory.code[table.address + L.FIRST_INDEX]
-        for address, words in contents.words.items():
-            memory.words[address : address + len(words)] = words
-        memory.blocks.update(contents.blocks)
-        table.unchanged.clear()
+        memory.words[table.address :][: len(contents.words)] = contents.words
+        memory.attach(table.address + L.ROWS, contents.block)
         memory.code[table.address + L.FIRST_INDEX], table.expected = first_index, 0
+        self._start_indexes_again(table)
+        for index in table.indexes.values():
+            memory.attach(index + L.LINKS, zeroed(memory.code[table.address + L.CAPACITY] + 1, 0))
+
+    def _start_indexes_again(self, table: Table) -> None:
         for index in self._all_indexes(table):
-            if index not in contents.words:
-                self._release(index)
-                memory.attach(index + L.LINKS, zeroed(memory.code[table.address + L.CAPACITY] + 1, 0))
+            self._release(index)
+        if table.key is not None:
+            self.memory.code[table.address + L.GUARD] = table.indexes[table.key]
+        table.unchanged.clear()
 
     def replace_rows(self, table: Table, rows: Array | None, expected: int = 0) -> None:
         """Leaves the table with just these living rows, or with none, in new blocks. Its indexes start again."""
         code = self.memory.code
-        for index in self._all_indexes(table):
-            self._release(index)
+        self._start_indexes_again(table)
         for word in (L.SIZE, L.SETTLED, L.CAPACITY, L.DEAD, L.WASTE):
             code[table.address + word] = 0
-        if table.key is not None:
-            code[table.address + L.GUARD] = table.indexes[table.key]
         table.expected = expected
-        table.unchanged.clear()
         self.make_room(table, 1 if rows is None else len(rows) + 1)
         if rows is None:
             self.memory.words[table.address + L.BOX :][: 2 * table.width] = _EMPTY_BOUNDS * table.width
