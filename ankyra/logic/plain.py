@@ -15,14 +15,21 @@ def as_plain(tree: Any) -> Any:
     """The same formula. Each conditional doubles its atom, so a formula with very many is left as it is."""
     sugar = [part for part in subtrees(tree) if type(part) in _SUGAR]
     too_many = sum(type(part) is s.Conditional for part in sugar) > 4 * _MAX_CONDITIONALS
-    return _plain(tree, "conclusion", count(1)) if sugar and not too_many else tree
+    return _plain(tree, "conclusion", count(1)) if sugar and not too_many and not _concludes_by_cases(tree) else tree
+
+
+def _concludes_by_cases(tree: Any) -> bool:
+    """The condition of an `if` in a conclusion is classical, and a one-way rule would read it as derived."""
+    rules = [part for part in subtrees(tree) if type(part) is s.Implies]
+    one_way = (rule for rule in rules if any(type(p) in (s.Unless, s.Aggregate) for p in subtrees(rule.condition)))
+    return any(atoms(each.condition) for rule in one_way for each in _conditionals(rule.conclusion))
 
 
 def _plain(tree: Any, place: str, numbers: Any) -> Any:
     match tree:
         case s.Implies(condition, conclusion):
             return s.Implies(_plain(condition, _OPPOSITE[place], numbers), _plain(conclusion, place, numbers))
-        case s.Not(body):
+        case s.Not(body) if type(body) is not s.Atom:
             return s.Not(_plain(body, _OPPOSITE[place], numbers))
         case s.Unless(body):
             return s.Unless(_plain(body, "derived", numbers))
@@ -36,7 +43,7 @@ def _plain(tree: Any, place: str, numbers: Any) -> Any:
                 term, binders = value, (*binders, s.Binder(value))
                 condition = s.And((condition, s.Compare("=", value, tree.terms[0])))
             return s.Comprehension((term, *keys), binders, _plain(condition, "derived", numbers))
-        case s.Atom() | s.Compare() if 0 < len(found := _conditionals(tree)) <= _MAX_CONDITIONALS:
+        case s.Atom() | s.Not() | s.Compare() if 0 < len(found := _conditionals(tree)) <= _MAX_CONDITIONALS:
             first = found[0]
             # Among what is derived, a condition fails unless it is derived.
             denial = s.Unless if place == "derived" and atoms(first.condition) else s.Not

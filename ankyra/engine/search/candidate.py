@@ -148,7 +148,9 @@ class Candidate:
             things |= dict.fromkeys(value(arg) for node in nodes for arg in node.args)
             things |= dict.fromkeys(map(value, encoder.witnesses))
             spare = (
-                next(n for n in self._strangers if n not in things) if encoder.universe else value(encoder.witnesses[0])
+                next(n for n in self._strangers if n not in encoder.universe)
+                if encoder.universe
+                else value(encoder.witnesses[0])
             )
             things = {thing: None for thing in things if thing != spare} | {spare: None}
         return Model(

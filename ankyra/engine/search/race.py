@@ -66,7 +66,7 @@ def race(main: Search, dropped: int, claims: Sequence[Truth], effort: float = in
         except (LimitError, UnsupportedError) as error:
             runners.remove(runner)
             if runner is not first:
-                has_room = False
+                has_room &= isinstance(error, UnsupportedError)
             elif main.encoder.things:
                 # A small model may yet avoid what the main search could not go on from.
                 failure, effort = error, min(effort, turn + _LAST_EFFORT)
@@ -94,8 +94,9 @@ def _small_models(
 ) -> _Runner:
     """A search in which there are only the named things and so many more."""
     core = ground.core
+    # Strangers are tried first: a name may be a slip where a number is wanted, and a stranger never is.
     own = Grounder(core, ground.derived, ground.deadline)
-    search = Search(own, dropped, count(1), (*core.usage.constants, *islice(strangers(core), extra)))
+    search = Search(own, dropped, count(1), (*islice(strangers(core), extra), *core.usage.constants))
     search.suppose([own.formula(ground.written(claim), {}) for claim in claims])
     search.work += len(own.table) + 20 * extra * extra
     return _Runner(search, search.run(), start, weight)

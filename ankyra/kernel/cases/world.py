@@ -21,6 +21,7 @@ from ankyra.logic.printer import show
 from ankyra.logic.proof import Model
 from ankyra.logic.values import UndefinedError, exact
 from ankyra.logic.vocabulary import QUANTITY, THING_SORT, holds, size
+from ankyra.logic.walk import free_names
 
 OVER_NUMBERS = "a variable ranges over everything, numbers included; bind it with an atom or a finite sort"
 NEED_NOT_BE_A_NUMBER = "something that exists, and need not be a number, is ordered or computed with"
@@ -148,6 +149,8 @@ class World(Grounder):
                 if self.formula(step.tree, bindings) is not step.sign:
                     return
             except UndefinedError as error:
+                if step.sign and type(step.tree) is s.Compare and self._speaks_of_a_stranger(step.tree, bindings):
+                    return
                 fault = error
             step = step.then[0]
         if step.kind == "done":
@@ -162,6 +165,10 @@ class World(Grounder):
                 if self.spare and any(found[name] == self.spare for name in step.quantities & found.keys()):
                     raise UnsupportedError(OVER_NUMBERS)
                 yield from self._join(step.then[0], bindings | found, fault)
+
+    def _speaks_of_a_stranger(self, tree: Any, bindings: Bindings) -> bool:
+        """A thing with no name may be no number. That is no slip: it just fails a condition that orders it."""
+        return any(self.is_anonymous(bindings.get(name)) for name in free_names(tree))
 
     def _fits(self, binders: Sequence[s.Binder], bindings: Bindings, fault: UndefinedError | None) -> bool:
         for binder in binders:
@@ -192,6 +199,8 @@ class World(Grounder):
             try:
                 value = self.term(tree, bindings)
             except UndefinedError as fault:
+                if self._speaks_of_a_stranger(tree, bindings):
+                    return
                 raise self._refusal(fault, bindings) from None
             yield {step.name: value}
         elif step.kind == "any":
