@@ -100,6 +100,8 @@ def _bind_locals(tree: Formula) -> Formula:
             pending += children(current)
 
     def visit(current: object) -> object:
+        if isinstance(current, Atom):
+            return current
         if isinstance(current, Comprehension):
             binders = tuple(Binder(variable) for variable in free_variables(current) if variable not in outer)
             return Comprehension(current.terms, binders, current.condition)
@@ -149,12 +151,17 @@ class _Parser(TermParser):
                     return None
                 parts.append(Compare(tokens[at + 1], *sides))
             else:
-                if not is_symbol(tokens[at]) or tokens[at + 1] != "(":
+                if not is_symbol(tokens[at]):
                     return None
-                end = at + 3
-                while tokens[end - 1] != END and tokens[end] == ",":
-                    end += 2
-                if tokens[end] != ")" or (terms := self._simple(tokens[at + 2 : end : 2])) is None:
+                if tokens[at + 1] == "(":
+                    end = at + 3
+                    while tokens[end - 1] != END and tokens[end] == ",":
+                        end += 2
+                    if tokens[end] != ")" or (terms := self._simple(tokens[at + 2 : end : 2])) is None:
+                        return None
+                elif tokens[at + 1] in (".", ",", ":-"):
+                    end, terms = at, ()
+                else:
                     return None
                 atom = Atom(tokens[at], terms)
                 parts.append(Unless(atom) if is_absent else atom)

@@ -25,8 +25,8 @@ from ankyra.logic.tokens import NAME_CHARACTER, NUMBER, STRING, Tokens, is_strin
 from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
 
 _TOKEN = re.compile(
-    rf"([(),]|[A-Za-z]{NAME_CHARACTER}*'*|\.(?!\.)|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]|#?{NAME_CHARACTER}+'*"
-    rf"|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|:-|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
+    rf"(?=\S)([(),]|[A-Za-z]{NAME_CHARACTER}*'*|\.(?!\.)|:-|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]"
+    rf"|#?{NAME_CHARACTER}+'*|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
 _SIMPLE = re.compile(
     r'(?P<symbol>(?!not$)[a-z]\w*)|(?P<variable>[A-Z]\w*)|(?P<number>0|[1-9]\d{0,17})|(?P<string>"[^\\\ud800-\udfff]*")',
@@ -144,19 +144,19 @@ class TermParser(Tokens):
 
     def _simple(self, written: list[str]) -> tuple[Any, ...] | None:
         """The terms, if each token is a variable, a name or a whole number."""
-        known = self._simple_terms
+        known, terms = self._simple_terms, []
         for token in written:
-            if token in known:
-                continue
-            if (kind := _SIMPLE.fullmatch(token)) is None:
-                return None
-            if kind.lastgroup == "string":
-                known[token] = self._text(token[1:-1])
-            elif kind.lastgroup == "symbol":
-                known[token] = self._constant(token)
-            else:
-                known[token] = int(token) if kind.lastgroup == "number" else Variable(token)
-        return tuple(map(known.__getitem__, written))
+            if token not in known:
+                if (kind := _SIMPLE.fullmatch(token)) is None:
+                    return None
+                if kind.lastgroup == "symbol":
+                    known[token] = self._constant(token)
+                elif kind.lastgroup == "string":
+                    known[token] = self._text(token[1:-1])
+                else:
+                    known[token] = int(token) if kind.lastgroup == "number" else Variable(token)
+            terms.append(known[token])
+        return tuple(terms)
 
     def _text(self, text: str) -> str:
         self._names.strings.add(text)

@@ -59,7 +59,6 @@ TEMPORARY = "#"
 _MAX_DISTINCT = 30
 _CONNECTIVES = frozenset((And, Or, Xor, Implies, Iff, Forall, Exists))
 _PLAIN_TERMS = frozenset([Variable, str, int])
-_SIMPLE_TERMS = Value | Variable
 _SEARCHED = (Conditional, Counted, Member, Selection, SetOf, Tuple, Within)
 _ALWAYS_RULES = _PLAIN_TERMS | {And, Arithmetic, Atom, Between, Compare, Implies, Not, Or, Truth, Unless}
 _NEED_NO_REWRITING = _ALWAYS_RULES | {Aggregate, Comprehension, Exists, Forall, Unary}
@@ -279,9 +278,8 @@ class _Reader:
         return frozenset(name for name in free_names(formula) if everywhere[name] > here[name])
 
     def _simple(self, term: Term, body: list[Condition]) -> Value | Variable:
-        if type(term) not in _PLAIN_TERMS:
-            term = self._without_aggregates(term, body)
-        if isinstance(term, _SIMPLE_TERMS):
+        term = self._without_aggregates(term, body)
+        if isinstance(term, Variable | Value):
             return term
         variable = self._temporary()
         body.append(_test(Compare("=", variable, term)))
@@ -291,6 +289,8 @@ class _Reader:
         return Variable(f"{TEMPORARY}{next(self._temporaries)}")
 
     def _without_aggregates(self, tree: Any, body: list[Condition]) -> Any:
+        if type(tree) in _PLAIN_TERMS:
+            return tree
         if not isinstance(tree, Aggregate):
             return rebuild(tree, lambda child: self._without_aggregates(child, body))
         parts = []
