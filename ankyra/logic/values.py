@@ -59,7 +59,7 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
 
 
 def calculate_unary(symbol: str, operand: Value) -> Value:
-    if not isinstance(operand, int | Fraction):
+    if not isinstance(operand, (int, Fraction)):
         raise UndefinedError(f"`{symbol}` has no meaning for {_describe(operand)}")
     if symbol in ("floor", "ceil"):
         return floor(operand) if symbol == "floor" else ceil(operand)

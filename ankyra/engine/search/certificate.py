@@ -18,6 +18,7 @@ class Certificate:
         self._ground = ground
         self.steps: list[Step] = []
         self._position: dict[Any, int] = {}
+        self._within: dict[tuple[Search, Any], list[Source]] = {}
         self._literals: dict[tuple[Search, Literal], s.Formula] = {}
 
     def derive(self, search: Search, goal: Clause) -> int:
@@ -57,14 +58,20 @@ class Certificate:
         encoder = search.encoder
         if not encoder.listings:
             return uses
-        cells = {cell: None for clause in (subject, *hints, last) for cell, _ in clause.literals}
-        listed = [encoder.listings[node] for cell in cells if (node := encoder.subjects[cell]) in encoder.listings]
+        subjects, listings = encoder.subjects, encoder.listings
+        nodes = (subjects[cell] for clause in (subject, *hints, last) for cell, _ in clause.literals)
+        listed = [listings[node] for node in nodes if node in listings]
         judged = [*(encoder.subjects[cell] for cell, _ in last.literals), last.source and last.source.claim]
         return [*dict.fromkeys((*self._known_within(search, judged if is_inlined else []), *listed)), *uses]
 
     def _known_within(self, search: Search, nodes: list[Any], besides: Node | None = None) -> list[Source]:
-        unknowns = (unknown for node in nodes for unknown in unknowns_in(node, search.inside))
-        return [search.presolved[each] for each in unknowns if each in search.presolved and each is not besides]
+        found: list[Source] = []
+        for node in nodes if search.presolved else ():
+            if (search, node) not in self._within:
+                unknowns = unknowns_in(node, search.inside)
+                self._within[search, node] = [search.presolved[each] for each in unknowns if each in search.presolved]
+            found += self._within[search, node]
+        return found if besides is None else [each for each in found if each.subject is not besides]
 
     def _clause(self, search: Search, clause: Clause, uses: tuple[int, ...]) -> Step:
         literals = clause.literals

@@ -121,10 +121,7 @@ class _Prover(Evidence):
         else:
             if outcome == "independent" and isinstance(self.core.question, Wanted):
                 remarks = self._remarks(self.core.question)
-            first, *others = self.findings
-            # Any other model of all the premises shows as well as the first that they hold together.
-            is_shown = any(isinstance(each.witness, World) and each.dropped == first.dropped for each in others)
-            used = dict.fromkeys(finding.witness for finding in (others if is_shown else self.findings))
+            used = dict.fromkeys(finding.witness for finding in self.findings)
             grounds = [certificate.derive(*each.step) for each in used if isinstance(each, Refutation)]
             worlds = [world for world in self.worlds if world in used]
         models = tuple(world.model for world in worlds)

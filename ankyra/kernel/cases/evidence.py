@@ -257,17 +257,29 @@ class Evidence:
             # Rules that the whole question leaves out may be the very ones that clash.
             self.dropped |= self._bits(scope.rules)
             scope = scope.body
+        if isinstance(question, s.Choose) and self._refutation(()) is None:
+            return self._choose(question)
         if self.possible() is None:
             return "inconsistent", ()
         if isinstance(question, Wanted):
             return self._value(question.term, self.ground.formula(question.defined, {}))
-        if isinstance(question, s.Choose):
+        return self._bindings(question) if self.core.variables else (self._yes_or_no(question), ())
+
+    def _choose(self, question: s.Choose) -> tuple[Outcome, tuple[Row, ...]]:
+        """The premises are asked about last, since a model of an option is one of them too."""
+        try:
             for self._option, option in question.options:
                 self.options[self._option] = self.must(self.ground.formula(option, {}))
-            self._option = None
-            holding = tuple((label,) for label, holds in self.options.items() if holds)
-            return "option" if len(holding) == 1 else "ambiguous", holding
-        return self._bindings(question) if self.core.variables else (self._yes_or_no(question), ())
+        except UnsupportedError:
+            self._given, self.dropped = (), 0
+            if self.possible():
+                raise
+        self._option, findings, self.findings = None, self.findings, []
+        if self.possible() is None:
+            return "inconsistent", ()
+        self.findings += findings
+        holding = tuple((label,) for label, holds in self.options.items() if holds)
+        return "option" if len(holding) == 1 else "ambiguous", holding
 
     def _yes_or_no(self, question: Any) -> Outcome:
         if isinstance(question, s.Given | s.Without):

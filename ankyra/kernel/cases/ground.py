@@ -6,6 +6,8 @@ This one reading serves proofs and models. A model gives every atom and unknown 
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Sequence
+from datetime import date
+from fractions import Fraction
 from itertools import combinations, product, repeat
 from math import prod
 from typing import Any, TypeAlias
@@ -125,7 +127,12 @@ class Grounder(Nodes):
 
     def _terms(self, trees: tuple[Any, ...], bindings: Bindings) -> tuple[Ground, ...]:
         if len(trees) == 1:
-            return (self.term(trees[0], bindings),)
+            only = trees[0]
+            return (
+                bindings[only.name]
+                if type(only) is s.Variable and only.name in bindings
+                else self.term(only, bindings),
+            )
         return tuple(map(self.term, trees, repeat(bindings)))
 
     def _rarer(self, tree: Any, bindings: Bindings) -> Truth:
@@ -162,7 +169,7 @@ class Grounder(Nodes):
             return bindings[tree.name] if tree.name in bindings else self.witness(tree.name)
         if kind is str:
             return self.call(tree, ()) if tree in self._scalars else tree
-        if kind is int or isinstance(tree, s.Value):
+        if kind is int or kind is Fraction or kind is date:
             return tree  # type: ignore[no-any-return]
         if kind is s.Arithmetic:
             return self._arithmetic(tree.operators, self._terms(tree.operands, bindings))

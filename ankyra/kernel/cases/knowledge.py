@@ -138,7 +138,12 @@ class Knowledge:
             inner = self.truth(node.args[0])
             return None if inner is None else not inner
         if op in ("=", "<="):
-            return self._compared(op, *node.args)
+            one, other = node.args
+            if op == "=" and one.listed and type(other) is not Node and not self.bounds:
+                # The commonest case by far.
+                left = one.listed - self.excluded[one] if one in self.excluded else one.listed
+                return other in left and (len(left) == 1 or None)
+            return self._compared(op, one, other)
         if op in ("and", "or"):
             settles, found = op == "or", op == "and"
             for part in node.args:
@@ -215,6 +220,9 @@ class Knowledge:
 
     def _computed(self, node: Node) -> Possible:
         op = node.op
+        if op == "if" and type(node.args[1]) is not Node and type(node.args[2]) is not Node:
+            holds = self.condition(node.args[0])
+            return frozenset(node.args[1:] if holds is None else (node.args[2 - holds],))
         anything = _ANY_NUMBER if node.kind in (WHOLE, REAL) else None
         if op == "witness":
             return anything
@@ -226,8 +234,6 @@ class Knowledge:
             condition, then, otherwise = node.args
             if (holds := self.condition(condition)) is not None:
                 return self.possible(then if holds else otherwise)
-            if type(then) is not Node and type(otherwise) is not Node:
-                return frozenset((then, otherwise))
             one, other = as_values(self.possible(then), then), as_values(self.possible(otherwise), otherwise)
             return anything if one is None or other is None else one | other
         found, *rest = (as_values(self.possible(arg), arg) for arg in node.args)

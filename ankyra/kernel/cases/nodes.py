@@ -169,7 +169,7 @@ class Nodes:
         return self.node("sum", (constant, factors), tuple(parts), WHOLE if whole else REAL, key)
 
     def operation(self, op: str, args: tuple[Any, ...]) -> Ground:
-        if Node not in map(type, args):
+        if type(args[0]) is not Node and Node not in map(type, args):
             return compute(op, args)
         self._require_known_kind(*args)
         kinds = [kind_of(arg) for arg in args]
