@@ -7,7 +7,7 @@ import click
 from benchmarks.contest import cases_option, compare, growth, read_cases, rounds_option, seed_option, within_limits
 from benchmarks.cp_sat import ask_cp_sat
 from benchmarks.puzzles import logic_grid, queens, sudoku
-from tests.support.z3_peer import BitVectors, ask_z3
+from tests.support.z3_peer import BitVectors, DefaultSolver, ask_z3
 
 _PARTS = ("folio_gold", "ar_lsat", "queens", "grids", "limits")
 _Z3 = {"z3, Int": ask_z3, "z3, bit-vectors": partial(ask_z3, encoding=BitVectors)}
@@ -27,7 +27,8 @@ def main(parts, cases, rounds, seed, slowest):
         ratios = compare("folio_gold", read_cases(cases, "folio_gold"), {"z3": ask_z3}, rounds, slowest)
         met.append(ratios["z3"] >= 2)
     if "ar_lsat" in parts:
-        ratios = compare("ar_lsat", read_cases(cases, "ar_lsat"), _PEERS, rounds, slowest)
+        peers = {"z3, default Solver": partial(ask_z3, encoding=DefaultSolver), **_PEERS}
+        ratios = compare("ar_lsat", read_cases(cases, "ar_lsat"), peers, rounds, slowest)
         met.append(min(ratios[name] for name in _Z3 if name in ratios) >= 2)
     hurried = {name: partial(peer, seconds=5) for name, peer in _PEERS.items()}
     if "queens" in parts:

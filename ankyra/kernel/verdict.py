@@ -62,6 +62,8 @@ def _check_origins(problem: Problem) -> None:
     labels = [premise.label for premise in problem.premises if premise.origin == "hypothesis"]
     require(all(labels) and len(set(labels)) == len(labels), "each hypothesis needs a label of its own")
     for premise in problem.premises:
+        if source is None and premise.origin == "given" and premise.quote is None and premise.check is None:
+            continue
         cited = premise.origin == "cited"
         require(cited == (premise.quote is not None) == (premise.check is not None), "only a cited premise has a quote")
         require(premise.origin in ("hypothesis", "units") or cited == (source is not None), "a premise has no source")

@@ -384,7 +384,8 @@ class ExpressionParser(Tokens):
 
     def _arguments(self) -> tuple[Term, ...]:
         arguments = [] if self.tokens[self.at] == ")" else [self.term()]
-        while self.take(","):
+        while self.tokens[self.at] == ",":
+            self.at += 1
             arguments.append(self.term())
         if not self.take(")"):
             spaced = is_word(self.tokens[self.at])

@@ -70,6 +70,8 @@ class Problem:
 
     def without_hypotheses(self) -> "Problem":
         """Keeps each `complete` declaration: it derives nothing, and an absence means nothing without it."""
+        if all(premise.origin != "hypothesis" for premise in self.premises):
+            return self
         kept = (p for p in self.premises if p.origin != "hypothesis" or isinstance(p.statement, Complete))
         return replace(self, premises=tuple(kept))
 

@@ -94,11 +94,16 @@ def children(tree: object) -> list[Any]:
 
 def subtrees(tree: object) -> Iterator[Any]:
     """The tree and every formula and term within it, in the order written."""
-    pending = [tree]
+    pending: list[Any] = [tree]
     while pending:
         current = pending.pop()
         yield current
-        if type(current) in _BRANCHES:
+        kind = type(current)
+        if kind is Atom or kind is Function:
+            pending += current.arguments[::-1]
+        elif kind is Compare:
+            pending += (current.right, current.left)
+        elif kind in _BRANCHES:
             pending += children(current)[::-1]
 
 

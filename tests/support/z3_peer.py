@@ -145,6 +145,13 @@ class Integers:
         return real[0] / real[1] if symbol == "/" else real[0] - real[1] * z3.ToReal(z3.ToInt(real[0] / real[1]))
 
 
+class DefaultSolver(Integers):
+    """As most programs use z3."""
+
+    def _new_solver(self):
+        return z3.Solver()
+
+
 class BitVectors(Integers):
     """For puzzles: z3's SAT core, on signed bit-vectors with room for sums of the theory's numbers."""
 

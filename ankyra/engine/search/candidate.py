@@ -139,7 +139,9 @@ class Candidate:
         usage = encoder.ground.core.usage
         rows = ((node.name, node.args) for node, cell in encoder.atoms if domains[cell] == IS_TRUE)
         atoms = dict.fromkeys((name, tuple(map(value, args))) for name, args in rows) if encoder.applications else rows
-        values = {(node.name, tuple(map(value, node.args))): value(node) for node in encoder.calls}
+        values = {
+            (n.name, tuple(map(value, n.args)) if encoder.applications else n.args): value(n) for n in encoder.calls
+        }
         things: dict[Value, None] = dict.fromkeys((*self.terms, *(encoder.universe or ())))
         if not things and not usage.constants:
             things[next(self._strangers)] = None

@@ -31,7 +31,7 @@ class Decisions:
         self.saved.append(1)
         self._blame.append(0.0)
         self._queued.append(True)
-        heappush(self._queue, (0.0, cell))
+        self._queue.append((0.0, cell))  # No entry sorts after it, so this is still a heap.
         if size > 2:
             self._wide.append(cell)
 
@@ -65,7 +65,7 @@ class Decisions:
 
     def undo(self, changes: Sequence[tuple[Any, ...]]) -> None:
         queued, saved = self._queued, self.saved
-        for cell, _, after, _, _ in changes:
+        for cell, _, after, _, _, _ in changes:
             if not after & (after - 1):
                 saved[cell] = after
                 if not queued[cell]:

@@ -19,8 +19,8 @@ from ankyra.logic.deadline import Deadline
 
 # A clause, or a function and its arguments that give the literals of one. A decision has none.
 Reason: TypeAlias = "Clause | tuple[Any, ...] | None"
-# The cell, its domain before and after, the reason, and the position of the cell's change before this one.
-Change: TypeAlias = tuple[int, int, int, Reason, int]
+# The cell, its domain before and after, the reason, where the cell last changed, and the values that the reason allows.
+Change: TypeAlias = tuple[int, int, int, Reason, int, int]
 
 _FIRST_RESTART = 60
 _LEARNT_KEPT = 2000
@@ -124,7 +124,7 @@ class Solver:
             return self._clause(reason)
         if after != before:
             self.domains[cell] = after
-            self.trail.append((cell, before, after, reason, self._latest[cell]))
+            self.trail.append((cell, before, after, reason, self._latest[cell], values))
             self._latest[cell] = len(self.trail) - 1
         return None
 
@@ -199,7 +199,7 @@ class Solver:
         domains, trail, watches, latest, woken = self.domains, self.trail, self._watches, self._latest, self._woken
         while True:
             while self._head < len(trail):
-                cell, before, after, _, _ = trail[self._head]
+                cell, before, after, _, _, _ = trail[self._head]
                 self._head += 1
                 for values, clauses in watches[cell].items():
                     if values & after or not values & before or not clauses:
@@ -209,7 +209,8 @@ class Solver:
                         literals = clause.literals
                         other = literals[0]
                         if other[0] == cell:
-                            literals[0], literals[1] = other, _ = literals[1], other
+                            other, literals[1] = literals[1], other
+                            literals[0] = other
                         other_cell, other_values = other
                         domain = domains[other_cell]
                         left = domain & other_values
@@ -228,7 +229,7 @@ class Solver:
                                 return clause
                             kept.append(clause)
                             domains[other_cell] = left
-                            trail.append((other_cell, domain, left, clause, latest[other_cell]))
+                            trail.append((other_cell, domain, left, clause, latest[other_cell], other_values))
                             latest[other_cell] = len(trail) - 1
                     clauses[:] = kept
                 for propagator in self._listeners[cell]:
@@ -249,7 +250,7 @@ class Solver:
         undone = self.trail[kept:]
         self.decisions.undo(undone)
         domains, latest = self.domains, self._latest
-        for cell, before, _, _, earlier in reversed(undone):
+        for cell, before, _, _, earlier, _ in reversed(undone):
             domains[cell], latest[cell] = before, earlier
         del self.trail[kept:], self._levels[level:]
         self._head = min(self._head, kept)
@@ -320,11 +321,13 @@ class Solver:
         self.imply(cell, literals[0][1], clause)
 
     def _removals(self, cell: int, values: int, before: int) -> list[int]:
+        """Enough changes to account for the values' loss. A later one often covers an earlier, which is left out."""
         found, at = [], self._latest[cell]
-        while at >= 0:
-            _, old, new, _, earlier = self.trail[at]
+        while at >= 0 and values:
+            _, old, new, _, earlier, allowed = self.trail[at]
             if at < before and (old ^ new) & values:
                 found.append(at)
+                values &= allowed
             at = earlier
         return found
 

@@ -44,7 +44,9 @@ class World(Grounder):
         if not _VALUES.issuperset([type(value) for _, row in self._values for value in row]):
             raise ProofError("a model needs a value for each argument")
         for (name, row), value in self._values.items():
-            members, kind, _ = self.range_of(name, len(row))
+            members, kind, listed = self.range_of(name, len(row))
+            if listed and value in listed and not usage.computes:
+                continue
             # The number that an unknown has, or is applied to, need be no thing.
             if kind is THING or usage.computes:
                 mentioned += (*row, value)

@@ -301,7 +301,11 @@ class TermReader(ABC):
         return term
 
     def guard_within(self, term: Any, given: Type, sort: Domain) -> None:
-        wanted, members = self.type_of(sort), given.members
+        wanted, members = self._types.get(sort) or self.type_of(sort), given.members
+        if wanted.members and (
+            wanted is given or (wanted.kind == "name" and members == (term,) and term in wanted.members)
+        ):
+            return
         if wanted.members is None:
             self.as_thing(term, given)
         if wanted is given or wanted.kind == "any":
