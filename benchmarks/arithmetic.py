@@ -19,6 +19,7 @@ from benchmarks.contest import (
     read_cases,
     rounds_option,
     seed_option,
+    slowest_option,
     within_limits,
 )
 from tests.support.translation import OPERATIONS
@@ -93,7 +94,7 @@ def _first_unknown(rows, sides):
 @cases_option
 @rounds_option
 @seed_option
-@click.option("--slowest", default=0, help="List so many of Ankyra's slowest questions.")
+@slowest_option
 def main(parts, cases, rounds, seed, slowest):
     """Exits 1 unless Ankyra is 2 times as fast as z3 and 10 times SymPy, and solves 500 unknowns within limits."""
     parts, met = parts or _PARTS, []

@@ -24,6 +24,7 @@ cases_option = click.option(
 )
 rounds_option = click.option("--rounds", default=3, show_default=True, type=click.IntRange(1), help="Runs of a case.")
 seed_option = click.option("--seed", default=1, show_default=True, help="Seeds the generated problems.")
+slowest_option = click.option("--slowest", default=0, help="List so many of Ankyra's slowest questions in each file.")
 
 # The peak is read from /proc, because `ru_maxrss` would include the process that started this one.
 _ALONE = """

@@ -4,12 +4,12 @@ from functools import partial
 
 from ortools.sat.python import cp_model
 
+from ankyra.logic.values import OPPOSITE
 from tests.support.questions import UndecidedError, ask_peer
 from tests.support.translation import COMPARISONS, OPERATIONS
 
 # CP-SAT wants bounds on every number; no puzzle here comes near these.
 _WIDEST = (-10_000, 10_000)
-_OPPOSITE = {"=": "!=", "!=": "=", "<": ">=", ">=": "<", ">": "<=", "<=": ">"}
 
 
 def ask_cp_sat(theory, query, seconds=30):
@@ -91,7 +91,7 @@ class _CpSat:
     def compare(self, symbol, left, right):
         return _Condition(
             lambda _: self._model.add(COMPARISONS[symbol](left, right)),
-            lambda _: self._model.add(COMPARISONS[_OPPOSITE[symbol]](left, right)),
+            lambda _: self._model.add(COMPARISONS[OPPOSITE[symbol]](left, right)),
         )
 
     def distinct(self, numbers):

@@ -4,7 +4,16 @@ from functools import partial
 
 import click
 
-from benchmarks.contest import cases_option, compare, growth, read_cases, rounds_option, seed_option, within_limits
+from benchmarks.contest import (
+    cases_option,
+    compare,
+    growth,
+    read_cases,
+    rounds_option,
+    seed_option,
+    slowest_option,
+    within_limits,
+)
 from benchmarks.cp_sat import ask_cp_sat
 from benchmarks.puzzles import logic_grid, queens, sudoku
 from tests.support.z3_peer import BitVectors, DefaultSolver, ask_z3
@@ -19,7 +28,7 @@ _PEERS = {**_Z3, "CP-SAT": ask_cp_sat}
 @cases_option
 @rounds_option
 @seed_option
-@click.option("--slowest", default=0, help="List so many of Ankyra's slowest questions in each file.")
+@slowest_option
 def main(parts, cases, rounds, seed, slowest):
     """Exits 1 unless Ankyra is twice as fast as z3's better encoding, and solves the large puzzles within limits."""
     parts, met = parts or _PARTS, []
