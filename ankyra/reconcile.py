@@ -4,12 +4,14 @@ A faulty reading often loses a proof and seldom invents one, so the readings do 
 """
 
 from collections import Counter
-from collections.abc import Hashable, Iterable
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import replace
 
 from ankyra.kernel.verdict import Answer
 from ankyra.logic.errors import InputError
 from ankyra.logic.printer import show_value
+from ankyra.logic.syntax import Variable
+from ankyra.logic.walk import atoms
 from ankyra.parting import where_readings_part
 from ankyra.result import Result, Usage
 
@@ -38,9 +40,9 @@ def _of_one_problem(results: Iterable[Result]) -> list[Result]:
 
 def _choose(readings: list[Result]) -> Result:
     camps: dict[Hashable, list[Result]] = {}
-    for reading in readings:
-        if reading.status != "not_proven":
-            camps.setdefault(_meaning(reading.answer), []).append(reading)
+    answered = [reading for reading in readings if reading.status != "not_proven"]
+    for reading, columns in zip(answered, _lined_up(answered), strict=True):
+        camps.setdefault(_meaning(reading.answer, columns), []).append(reading)
     if not camps:
         return _best_unanswered(readings)
     provers, *opponents = sorted(camps.values(), key=len, reverse=True)
@@ -80,11 +82,38 @@ def _ambiguous(finding: str, one: Result, other: Result) -> Result:
     return Result.unanswered("ambiguous", f"{finding}; {parting}" if parting else finding)
 
 
-def _meaning(answer: Answer) -> Hashable:
-    """Each reading names its own variables, and spells names in its own way."""
+def _lined_up(readings: list[Result]) -> list[list[str]]:
+    """Each reading's variables, in an order that they share.
+
+    A variable is known by its places in the query's atoms. If the queries' predicates differ, it is known by its name;
+    and if the names differ too, by the order in which the query brings them in.
+    """
+    columns = [list(each.answer[0]) if isinstance(each.answer, list) and each.answer else [] for each in readings]
+    places = [{_places(each, name): name for name in names} for each, names in zip(readings, columns, strict=True)]
+    if list(map(len, places)) == list(map(len, columns)) and len({frozenset(each) for each in places if each}) == 1:
+        return [[each[place] for place in sorted(each)] for each in places]
+    return list(map(sorted, columns)) if len({frozenset(names) for names in columns if names}) == 1 else columns
+
+
+def _places(reading: Result, variable: str) -> tuple[tuple[str, int], ...]:
+    found = (
+        (_spelling(atom.predicate), position)
+        for atom in (atoms(reading.proof.problem.question) if reading.proof else ())
+        for position, argument in enumerate(atom.arguments)
+        if isinstance(argument, Variable) and argument.name.removeprefix("?") == variable
+    )
+    return tuple(sorted(found))
+
+
+def _meaning(answer: Answer, columns: Sequence[str] = ()) -> Hashable:
     if isinstance(answer, list):
-        return frozenset(tuple(_meaning(row[name]) for name in sorted(row)) for row in answer)
-    return answer.casefold().replace("_", "").replace(" ", "") if isinstance(answer, str) else answer
+        return frozenset(tuple(_meaning(row[name]) for name in columns) for row in answer)
+    return _spelling(answer) if isinstance(answer, str) else answer
+
+
+def _spelling(name: str) -> str:
+    """Each reading spells names in its own way."""
+    return name.casefold().replace("_", "").replace(" ", "")
 
 
 def _shown(answer: Answer) -> str:

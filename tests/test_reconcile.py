@@ -104,8 +104,31 @@ def test_answers_are_compared_by_value():
 
     assert outcome(("kind(motor_car).", "kind(?k)"), ("Is(MotorCar).", "Is(?c)")) == [{"k": "motor_car"}]
     assert outcome(("p(a). p(b).", "p(?x)"), ("p(a).", "p(?x)")) == "ambiguous"
-    assert outcome(("p(a, b).", "p(?x, ?y)"), ("p(a, b).", "p(?y, ?x)")) == "ambiguous"
     assert outcome(("p.", "1 - 1"), ("p.", "0.0")) == 0
+
+
+@pytest.mark.parametrize(
+    ("theory", "query", "agrees"),
+    [
+        ("owns(ann, rex). dog(rex).", "owns(?x, ?y) & dog(?y)", True),
+        ("owns(rex, ann). dog(ann).", "owns(?x, ?y) & dog(?y)", False),
+        ("Owns(Ann, Rex). Dog(Rex).", "Dog(?a) & Owns(?b, ?a)", True),
+        ("owns(ann, rex). dog(rex).", "owns(?what, ?who) & dog(?who)", True),
+        ("owns(rex, ann). dog(ann).", "owns(?what, ?who) & dog(?who)", False),
+        ("belongs_to(rex, ann).", "belongs_to(?what, ?who)", True),
+        ("belongs_to(ann, rex).", "belongs_to(?what, ?who)", False),
+        ("has(ann, rex).", "has(?x, ?y)", True),
+        ("has(rex, ann).", "has(?x, ?y)", False),
+        ("has(ann, rex).", "has(?x, rex)", False),
+    ],
+)
+def test_bindings_are_lined_up_by_the_part_that_each_variable_plays(theory, query, agrees):
+    readings = [
+        ankyra.solve("owns(ann, rex). dog(rex).", "owns(?who, ?what) & dog(?what)"),
+        ankyra.solve(theory, query),
+    ]
+    for order in permutations(readings):
+        assert ankyra.reconcile(order).reason == (None if agrees else "ambiguous")
 
 
 @pytest.mark.parametrize("results", [[], YES, ["yes"], None, [YES, read(*GOOD, question="Is Rex loud?")]])
