@@ -1,25 +1,11 @@
 """Slow, obvious evaluators that share no code with the product."""
 
-import operator
-from fractions import Fraction
-
 import clingo
 
 from tests.support.programs import PREDICATES, is_variable
+from tests.support.translation import COMPARISONS, ON_CONSTANTS
 
-_OPERATORS = {
-    "+": operator.add,
-    "-": operator.sub,
-    "*": operator.mul,
-    "/": Fraction,
-    "mod": operator.mod,
-    "=": operator.eq,
-    "!=": operator.ne,
-    "<": operator.lt,
-    "<=": operator.le,
-    ">": operator.gt,
-    ">=": operator.ge,
-}
+_OPERATORS = {**ON_CONSTANTS, **COMPARISONS}
 _FOLDS = {"count": len, "sum": sum, "min": min, "max": max}
 
 

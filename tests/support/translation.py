@@ -23,7 +23,7 @@ COMPARISONS = {
     ">=": operator.ge,
 }
 OPERATIONS = {"+": operator.add, "-": operator.sub, "*": operator.mul}
-_ON_CONSTANTS = {**OPERATIONS, "/": Fraction, "mod": operator.mod}
+ON_CONSTANTS = {**OPERATIONS, "/": Fraction, "mod": operator.mod}
 NUMBER, THING = "number", "thing"
 
 
@@ -347,7 +347,7 @@ class Translation:
             if needs[-1] is False:
                 return 0
         if isinstance(left, s.Value) and isinstance(right, s.Value):
-            found = _ON_CONSTANTS[symbol](left, right)
+            found = ON_CONSTANTS[symbol](left, right)
             return int(found) if found.denominator == 1 else found
         return self.backend.calculate(symbol, left, right)
 
