@@ -50,6 +50,13 @@ def factors(document: Document, amount: Amount) -> tuple[Fraction, ...]:
     return (amount.value / scale, Fraction(scale)) if scale and isinstance(amount.value, Fraction) else ()
 
 
+def is_ordinal(document: Document, amount: Amount) -> bool:
+    """Whether it is a place in an order, as in "the third day" or "2nd", and no part, as in "a third"."""
+    start = amount.span.start
+    is_part = getattr(amount.value, "denominator", 1) > 1 and start > 0 and "a" in document.words[start - 1].cues
+    return not is_part and re.match(_PATTERNS["place"], " ".join(document.wording(range(start, start + 2)))) is not None
+
+
 def is_about_per_cent(document: Document, span: range) -> bool:
     return "%" in document.quote(span).text or any(_says_per_cent(document.words, place) for place in span)
 
@@ -91,12 +98,12 @@ def _other_readings(words: list[Word], span: range, value: Fraction) -> list[Fra
         return [value + part for part in _in_digits(words[span.stop].text, english=True)]
     if not last.text.isalpha():
         return []
-    is_ordinal = re.search(_PATTERNS["ordinal"], last.text) is not None
-    if len(span) > 1 and (is_ordinal or re.fullmatch(_PATTERNS["parts"], last.text)):
+    is_part = re.search(_PATTERNS["ordinal"], last.text) is not None
+    if len(span) > 1 and (is_part or re.fullmatch(_PATTERNS["parts"], last.text)):
         top, bottom = _in_words(first.text), _in_words(last.text)
         if top and bottom:
-            return [top, bottom, top / bottom if is_ordinal else top * bottom]
-    return [1 / value] if is_ordinal and value > 2 else []
+            return [top, bottom, top / bottom if is_part else top * bottom]
+    return [1 / value] if is_part and value > 2 else []
 
 
 def _says_per_cent(words: list[Word], place: int) -> bool:

@@ -10,7 +10,8 @@ from ankyra.inquiry.gate import Refusal
 from ankyra.inquiry.lint import notions
 from ankyra.inquiry.query import query_objections
 from ankyra.inquiry.source import excerpt
-from ankyra.llm.draft import QUERY, Draft, Entry, Finding
+from ankyra.inquiry.unused import unused_numbers
+from ankyra.llm.draft import QUERY, Draft, Entry, Finding, UnusedNumbers
 from ankyra.llm.replies import Aside
 from ankyra.logic.errors import InputError, TheoryError
 from ankyra.logic.parser import parse_question, parse_theory
@@ -51,6 +52,7 @@ class Attempt:
         self._find_half_read()
         self._aim()  # The gate has to know the goal, to reject a hypothesis that assumes it.
         self._suppose()
+        self._find_unused_numbers()
 
     @cached_property
     def problem(self) -> Problem | None:
@@ -150,6 +152,22 @@ class Attempt:
                     "it seems to leave out a denial, a condition or a contrast of its sentence; translate that too"
                 )
                 self.faults.append(Finding(number, finding, may_insist=True))
+
+    def _find_unused_numbers(self) -> None:
+        """A rejected or missing statement may be the one that uses them, so those come first."""
+        if self.problem is None or self._gap():
+            return
+        quoting = {quote: number for number, quotes in self.quotes.items() for quote in quotes}
+        unused: dict[int, list[str]] = {}
+        for quote, words in unused_numbers(self.problem):
+            unused.setdefault(quoting[quote], []).append(words)
+        for number, listed in unused.items():
+            finding = (
+                f"its sentence has {' and '.join(listed)}, which no formula uses; translate that too, even if it "
+                "clashes with another number. Insist only if it cannot bear on the answer"
+            )
+            if self.entries[number].waived != finding:
+                self.faults.append(UnusedNumbers(number, finding, may_insist=True))
 
     def _aim(self) -> None:
         try:

@@ -18,6 +18,8 @@ class Entry:
     quote: str
     # The gate's doubt, if the model insisted on the entry in spite of it.
     overruled: str | None = None
+    # The finding that it leaves numbers unused, if the model replied that they play no part.
+    waived: str | None = None
 
 
 @dataclass(frozen=True)
@@ -27,6 +29,10 @@ class Finding:
     about: int | None
     finding: str
     may_insist: bool = False
+
+
+class UnusedNumbers(Finding):
+    """No rule of the gate is at stake, so the model may insist even where there is no second look."""
 
 
 class Draft:
@@ -47,7 +53,9 @@ class Draft:
             claim.replaces for claim in revision.statements if claim.quote or self._is_hypothesis(claim.replaces)
         }
         for finding in findings:
-            if may_overrule and finding.may_insist and finding.about in revision.insist:
+            if isinstance(finding, UnusedNumbers) and finding.about in self.entries.keys() & revision.insist:
+                self.entries[finding.about] = replace(self.entries[finding.about], waived=finding.finding)
+            elif may_overrule and finding.may_insist and finding.about in revision.insist:
                 self._overrule(finding)
         for number in [number for number in self.entries if number in replaced or number in revision.withdrawn]:
             is_repair = number in faulted and number in replaced

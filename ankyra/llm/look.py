@@ -81,7 +81,7 @@ class SecondLook:
         return "; ".join(in_english(s) for s in attempt.statements[number] if quoted or not isinstance(s, Complete))
 
     def _doubt(self, entry: Entry) -> dict[str, str]:
-        doubt = self._objections.get((entry.formula, entry.quote), entry.overruled)
+        doubt = self._objections.get((entry.formula, entry.quote), entry.overruled or entry.waived)
         return {"doubt": doubt} if doubt else {}
 
 
@@ -100,7 +100,8 @@ def _used(attempt: Attempt, result: Result) -> list[int]:
     supposed = {hypothesis.formula for hypothesis in result.hypotheses}
     quoted = {step.quote for step in result.steps if step.quote}
     for number, statements in attempt.statements.items():
-        if attempt.entries[number].overruled or any(isinstance(s, Sort | Define) for s in statements):
+        entry = attempt.entries[number]
+        if entry.overruled or entry.waived or any(isinstance(s, Sort | Define) for s in statements):
             quoted.update(quote.text for quote in attempt.quotes.get(number, ()))
     return [
         number

@@ -7,7 +7,7 @@ from ankyra.inquiry import Inquiry
 from ankyra.inquiry.gaps import find_gaps
 from ankyra.inquiry.lint import lint
 from ankyra.llm.attempt import Attempt
-from ankyra.llm.draft import QUERY, Draft, Finding
+from ankyra.llm.draft import QUERY, Draft, Finding, UnusedNumbers
 from ankyra.llm.look import SecondLook
 from ankyra.llm.reader import ModelReader
 from ankyra.llm.replies import Extraction, ReplyError, Revision
@@ -120,7 +120,7 @@ class Waves:
             "set_aside": [aside.model_dump() for aside in draft.set_aside],
             "unread": [sentence.text for sentence in attempt.inquiry.unread()],
             "findings": [
-                asdict(finding) | {"may_insist": finding.may_insist and self._look is not None}
+                asdict(finding) | ({} if self._look or isinstance(finding, UnusedNumbers) else {"may_insist": False})
                 for finding in (*findings, *attempt.remarks)
             ],
             "hypotheses_allowed": self._settings.hypotheses,
