@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 from ankyra.ask import ask
 from ankyra.engine import solve
 from ankyra.evaluate.examples import UNKNOWN, Example, agrees, written
-from ankyra.llm.errors import ProviderDownError, SetupError
+from ankyra.llm.errors import PATIENCE, ProviderDownError, SetupError
 from ankyra.logic.errors import InputError, ProviderError
 from ankyra.reconcile import reconcile
 from ankyra.result import Result, Usage
@@ -16,8 +16,6 @@ from ankyra.result import Result, Usage
 Score: TypeAlias = Literal["right", "wrong", "unanswered"]
 
 PROVIDER_FAILED = "provider_failed"
-# After this many problems in a row meet a provider that is down, the rest are not asked.
-PATIENCE = 5
 _NOT_KNOWN = "not known"
 
 

@@ -1,5 +1,6 @@
 """One completion through litellm, or from the reply store, with a deadline, retries and a count of what it used."""
 
+import math
 import re
 from collections.abc import Callable
 from concurrent.futures import Future, wait
@@ -10,7 +11,8 @@ from tenacity import RetryCallState, Retrying, retry_if_exception_type, stop_aft
 
 from ankyra.llm import setup
 from ankyra.llm.budget import Budget
-from ankyra.llm.errors import ProviderDownError
+from ankyra.llm.errors import ProviderDownError, RefusedError, UnfitError
+from ankyra.llm.relay import Relay, Request
 from ankyra.llm.secrets import hide_in_error, hide_in_reply
 from ankyra.llm.store import ReplyStore, StoredReply, request_key
 from ankyra.logic.errors import ProviderError
@@ -32,6 +34,7 @@ class _Failure(NamedTuple):
     status: int | None
     message: str
     retry_after: int = 0
+    is_unfit: bool = False
 
 
 class _PassingError(ProviderError):
@@ -73,7 +76,8 @@ class Provider:
         self._api_base, self._reading, self._store, self._budget = api_base, reading, store, budget or Budget()
         self.usage = Usage()
         self._ready = False
-        if store is None:  # A run that the store answers in full needs no key, and does not wait for litellm.
+        # A run that the store or a relay answers in full needs no key, and does not wait for litellm.
+        if store is None and not isinstance(budget, Relay):
             self._get_ready()
 
     def complete(self, messages: list[Message], announce: Callable[[int], None]) -> str:
@@ -81,6 +85,8 @@ class Provider:
 
         Raises LimitError if the budget is spent, and ProviderError if the call fails.
         """
+        if isinstance(self._budget, Relay):
+            return self._budget.reply(Request(self._reading, messages))
         if self._store is None:
             return self._call(messages, announce).text
         key = request_key(self._model, self._api_base, self._reading, messages)
@@ -105,19 +111,24 @@ class Provider:
             self._ready = True
 
     def _call(self, messages: list[Message], announce: Callable[[int], None]) -> StoredReply:
-        self._budget.begin_call()
+        def before(state: RetryCallState) -> None:
+            self._budget.wait_turn()
+            announce(state.attempt_number)
+
+        self._budget.check()
         self._get_ready()
         retrying = Retrying(
             retry=retry_if_exception_type(_PassingError),
             stop=stop_after_attempt(ATTEMPTS),
             wait=_backoff,
-            before=lambda state: announce(state.attempt_number),
+            before=before,
             retry_error_callback=lambda state: state.outcome and state.outcome.exception(),
         )
-        response = retrying(self._attempt, messages)
-        if isinstance(response, _PassingError):
-            raise ProviderDownError(f"{response} (tried {ATTEMPTS} times)")
-        self._count(used := _usage_of(response))
+        with self._budget.call(0 if self._budget.cost is None else _dearest(self._model, messages)):
+            response = retrying(self._attempt, messages)
+            if isinstance(response, _PassingError):
+                raise ProviderDownError(f"{response} (tried {ATTEMPTS} times)")
+            self._count(used := _usage_of(response))
         prompt = "\n".join(message["content"] for message in messages)
         text = hide_in_reply(self._content(response), prompt, self._api_base)
         return StoredReply(text, used.prompt_tokens, used.completion_tokens)
@@ -129,13 +140,14 @@ class Provider:
         response = outcome.result() if wait([outcome], self._deadline).done else _Failure(408, "")
         if not isinstance(response, _Failure):
             return response
-        status, message, retry_after = response
+        status, message, retry_after, is_unfit = response
         if status == 408:
             raise _PassingError(f"{self._model} timed out; ANKYRA_MODEL_TIMEOUT allows {self._deadline:g} s")
         if status == 429 or (status or 0) >= 500:  # litellm reports a connection error as 500.
             raise _PassingError(f"{self._model} failed: {message}", retry_after)
         cause = {401: "refused the key", 404: "was not found"}.get(status or 0, "failed")
-        raise (ProviderDownError if status in (401, 402, 404) else ProviderError)(f"{self._model} {cause}: {message}")
+        kind = UnfitError if is_unfit else RefusedError if status in (401, 402, 404) else ProviderError
+        raise kind(f"{self._model} {cause}: {message}")
 
     def _request(self, messages: list[Message]) -> Any:
         """No temperature, schema or token limit is sent: each is refused by some provider."""
@@ -145,15 +157,17 @@ class Provider:
             # Ollama cuts a long prompt silently. Each new size reloads the model, so sizes are powers of two.
             tokens = sum(len(message["content"].encode()) for message in messages) // 2 + _OLLAMA_REPLY_TOKENS
             options["num_ctx"] = 1 << tokens.bit_length()
+        litellm = setup.load_litellm()
         try:
-            return setup.load_litellm().completion(
+            return litellm.completion(
                 self._model, messages, api_base=self._api_base, timeout=self._deadline, max_retries=0, **options
             )
         except Exception as error:  # Not only openai.APIError: litellm lets ImportError and others through.
             message = hide_in_error(str(error), self._api_base).partition("Traceback (most recent")[0]
             message = "".join(filter(str.isprintable, " ".join(_LITELLM_PREFIX.sub("", message[:1000]).split())))
             status = getattr(error, "status_code", None)
-            return _Failure(status, message[:300] or type(error).__name__, _retry_after(error))
+            is_unfit = isinstance(error, litellm.ContextWindowExceededError | litellm.ContentPolicyViolationError)
+            return _Failure(status, message[:300] or type(error).__name__, _retry_after(error), is_unfit)
 
     def _content(self, response: Any) -> str:
         if not response.choices:
@@ -162,12 +176,23 @@ class Provider:
         content = choice.message.content or ""
         # What was cut off may be the exception to a rule, so even a part that parses is not used.
         if choice.finish_reason == "length" or len(content) > MAX_REPLY_LENGTH:
-            raise ProviderError(
+            raise UnfitError(
                 f"the reply of {self._model} was cut off at its length limit; use a shorter text or another model"
             )
         if choice.finish_reason == "content_filter":
-            raise ProviderError(f"the reply of {self._model} was stopped by the provider's content filter")
+            raise UnfitError(f"the reply of {self._model} was stopped by the provider's content filter")
         return content.encode(errors="replace").decode()
+
+
+def _dearest(model: str, messages: list[Message]) -> float:
+    """The most that a call can cost: a token for each byte sent, and the longest reply that the model can give."""
+    litellm = setup.load_litellm()
+    sent = sum(len(message["content"].encode()) for message in messages)
+    try:
+        longest = litellm.get_model_info(model)["max_output_tokens"]
+        return sum(litellm.cost_per_token(model, sent, longest)) if longest else math.inf
+    except Exception:  # litellm raises nothing narrower for a model that it cannot price.
+        return math.inf
 
 
 def _usage_of(response: Any) -> Usage:

@@ -1,4 +1,6 @@
+import time
 from concurrent.futures import ThreadPoolExecutor
+from threading import Barrier
 
 import pytest
 
@@ -41,6 +43,33 @@ def test_no_call_starts_once_the_money_is_spent(server):
     assert len(server.requests) == 2
 
 
+def test_calls_side_by_side_pass_the_cost_by_one_call_at_most(server):
+    server.reply(*["hello"] * 8)
+    budget = Budget(cost=0.00004)
+    with ThreadPoolExecutor(8) as pool:
+        said = list(pool.map(lambda _: say(server, budget, PRICED), range(8)))
+    assert said.count("hello") == len(server.requests) == 2
+
+
+def test_calls_run_side_by_side_while_the_money_covers_them(server):
+    together = Barrier(4, timeout=20)
+    server.script.extend([lambda handler: (together.wait(), handler.complete("hello", "stop"))] * 4)
+    budget = Budget(cost=1)
+    with ThreadPoolExecutor(4) as pool:
+        assert list(pool.map(lambda _: say(server, budget, PRICED), range(4))) == ["hello"] * 4
+
+
+def test_the_rate_holds_across_threads_and_counts_retries(server):
+    server.reply("warm")
+    say(server, Budget())
+    server.fail(503, times=2)
+    server.reply(*["hello"] * 3)
+    budget, started = Budget(per_minute=600), time.monotonic()
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(lambda _: say(server, budget), range(3))) == ["hello"] * 3
+    assert time.monotonic() - started >= 0.4
+
+
 def test_a_cost_that_cannot_be_known_is_not_taken_for_nothing(server):
     with pytest.raises(InputError, match="cannot be capped"):
         say(server, Budget(cost=1))
@@ -52,7 +81,16 @@ def test_a_cost_that_cannot_be_known_is_not_taken_for_nothing(server):
 
 
 @pytest.mark.parametrize(
-    "cap", [{"calls": -1}, {"calls": 1.5}, {"calls": True}, {"cost": -1}, {"cost": float("nan")}, {"cost": "1"}]
+    "cap",
+    [
+        {"calls": -1},
+        {"calls": 1.5},
+        {"calls": True},
+        {"cost": -1},
+        {"cost": float("nan")},
+        {"cost": "1"},
+        {"per_minute": 0},
+    ],
 )
 def test_a_bad_cap_is_refused(cap):
     with pytest.raises(InputError, match="the cap on"):

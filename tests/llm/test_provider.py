@@ -8,7 +8,7 @@ from urllib.parse import quote
 import pytest
 
 from ankyra.llm import setup
-from ankyra.llm.errors import ProviderDownError
+from ankyra.llm.errors import ProviderDownError, RefusedError, UnfitError
 from ankyra.llm.provider import ATTEMPTS, Provider
 from ankyra.logic.errors import InputError, ProviderError
 from ankyra.result import Usage
@@ -24,7 +24,7 @@ def complete(server, api_base=None):
 def failure(server, api_base=None):
     with pytest.raises(ProviderError) as caught:
         complete(server, api_base)
-    assert type(caught.value) in (ProviderError, ProviderDownError)
+    assert type(caught.value) in (ProviderError, ProviderDownError, RefusedError, UnfitError)
     assert (caught.value.__cause__, caught.value.__context__) == (None, None)
     assert str(caught.value).isprintable()
     assert "Traceback" not in str(caught.value)
