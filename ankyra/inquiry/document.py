@@ -108,6 +108,11 @@ class Document:
         """Whether the words hold one of the patterns for sentences in cues.toml."""
         return _PATTERNS[kind].search(" ".join(self.wording(span))) is not None
 
+    def last_word_of(self, kind: str, span: range) -> int | None:
+        """The place at which the first match of such a pattern ends."""
+        found = _PATTERNS[kind].search(" ".join(self.wording(span)))
+        return found and span.start + found.string.count(" ", 0, found.end())
+
     def orders(self) -> list[Quote]:
         """The sentences that tell their reader what to answer, or what to ignore."""
         return [quote for span, quote in self.sentences.items() if self.matches("order", span)]

@@ -1,14 +1,30 @@
 """The signs that a query asks something else than its question."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 
 from ankyra.inquiry.checks import Firm, assertion, constraints, denial, quantities, relevance
 from ankyra.inquiry.citation import Citation
+from ankyra.inquiry.cues import CONDITIONALS, DENIALS
 from ankyra.inquiry.question import Asked
 from ankyra.inquiry.vocabulary import Vocabulary
+from ankyra.logic.printer import show
 from ankyra.logic.problem import MeaningCheck
-from ankyra.logic.syntax import Choose, Compare, Formula, Given, Modal, Question, ValueOf
-from ankyra.logic.walk import subtrees
+from ankyra.logic.syntax import (
+    Choose,
+    Compare,
+    Formula,
+    Given,
+    Iff,
+    Implies,
+    Modal,
+    Not,
+    Or,
+    Question,
+    ValueOf,
+    Xor,
+    conjoin,
+)
+from ankyra.logic.walk import atoms, free_variables, subtrees
 
 _RULES = (
     denial.dropped_denials,
@@ -29,11 +45,21 @@ def query_objections(query: Question, asked: Asked, vocabulary: Vocabulary) -> I
     if not stem.passages:
         return
     words, kinds = range(len(stem.words)), set(map(type, subtrees(query)))
+    # A model that has been told what to answer will insist on anything, so a plain question is held firmly.
+    is_closed = stem.has_cues and not asked.is_open
+    is_plain = (
+        is_closed and not asked.givens.words and _is_all_that_is_asked(Citation(stem, words, conjoin(*atoms(query))))
+    )
+    kind: Callable[[str], str] = Firm if is_plain else str
     # Either would turn a question that the text leaves open into a yes or a no.
-    if Modal in kinds and stem.has_cues and not asked.is_open and not stem.matches("modal", words):
-        yield "the question asks whether it is so, not whether it could or must be; leave out `could` and `must`"
+    if Modal in kinds and is_closed and not stem.matches("modal", words):
+        yield kind("the question asks whether it is so, not whether it could or must be; leave out `could` and `must`")
     if Given in kinds and not asked.givens.words:
-        yield "the query supposes something with `given`, and the question supposes nothing"
+        yield kind("the query supposes something with `given`, and the question supposes nothing")
+    if is_plain and _is_hedged(query):
+        yield Firm("the query has an alternative or a condition, and the question has none; ask just what it asks")
+    if is_closed and isinstance(query, Formula) and _is_foreign(Citation(stem, words, query)):
+        yield Firm(f"the question has no word of `{show(query):.200}`; name what is asked in the question's own words")
     if vocabulary.is_puzzle(query):
         return
     if isinstance(query, ValueOf):
@@ -51,6 +77,24 @@ def query_check(query: Question, asked: Asked, vocabulary: Vocabulary) -> Meanin
         return "unchecked"
     is_faithful = not any(query_objections(query, asked, vocabulary))
     return relevance.meaning_check(Citation(stem, range(len(stem.words)), query)) if is_faithful else "unchecked"
+
+
+def _is_all_that_is_asked(citation: Citation) -> bool:
+    """Whether the atoms have every word of the question, and nothing in it joins or denies them."""
+    return not citation.spare(citation.span) and not citation.find(CONDITIONALS | DENIALS | {"or", "and", "may_deny"})
+
+
+def _is_hedged(query: Question) -> bool:
+    while isinstance(query, Not):
+        query = query.body
+    return isinstance(query, Or | Xor | Iff | Implies) and not free_variables(query)
+
+
+def _is_foreign(citation: Citation) -> bool:
+    """Whether the query shares nothing with the question, and is no translation of it into another script."""
+    names = [name for link in citation.links for name in (*link.name.words, *link.constants)]
+    is_translation = bool(names) and not any(map(citation.same_script, names))
+    return bool(citation.spare(citation.span)) and not (citation.matched or citation.amounts or is_translation)
 
 
 def _about_options(query: Choose, asked: Asked, vocabulary: Vocabulary) -> Iterator[str]:

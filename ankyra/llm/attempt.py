@@ -181,8 +181,8 @@ class Attempt:
         is_declared = vocabulary.is_puzzle(asked) or bool(
             notions(asked, frozenset(vocabulary.declared)) and vocabulary.is_constraint(asked)
         )
-        objections = [*query_objections(asked, self.inquiry.gate.asked, vocabulary)]
-        objections += _answers_itself(asked, is_declared)
+        objections = [*_answers_itself(asked, is_declared)]
+        objections += query_objections(asked, self.inquiry.gate.asked, vocabulary)
         firm = [objection for objection in objections if isinstance(objection, Firm)]
         if firm or (objections and self.query.overruled is None):
             self.faults.append(Finding(QUERY, str((firm or objections)[0]), may_insist=not firm))

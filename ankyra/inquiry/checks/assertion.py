@@ -22,6 +22,14 @@ def orders(citation: Citation) -> Iterator[str]:
     for sentence in citation.document.sentences_at(citation.span):
         if citation.document.matches("order", sentence):
             yield Firm(f"{citation.show(sentence)} gives the reader an order, and an order is no evidence")
+        elif (verb := citation.document.last_word_of("dictation", sentence)) is not None:
+            claimed = [link for link in citation.links if link.claim.role != "condition"]
+            dictated = (link for link in claimed if max(link.anchors, default=verb + 1) > verb)
+            if not claimed or any(verb not in link.matches for link in dictated):
+                yield Firm(
+                    f"with {citation.show(verb)}, the text orders that this be said, and does not assert it; "
+                    "formalise the duty as such, or set the sentence aside"
+                )
 
 
 def foreign_conditionals(citation: Citation) -> Iterator[str]:
