@@ -3,6 +3,7 @@
 from typing import TYPE_CHECKING, Any
 
 from ankyra.ask import ask
+from ankyra.batch import batch
 from ankyra.engine import Change, Reasoner, solve
 from ankyra.export import export
 from ankyra.kernel import check
@@ -38,6 +39,7 @@ __all__ = [
     "TheoryWarning",
     "UnsupportedError",
     "ask",
+    "batch",
     "check",
     "export",
     "reconcile",

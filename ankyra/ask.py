@@ -46,17 +46,9 @@ def ask(
 
     Raises InputError for bad input, before any call, and ProviderError if the model's provider fails.
     """
-    for name, setting in (("model", model), ("api_base", api_base)):
-        if not isinstance(setting, str | None):
-            raise InputError(f"{name} must be a string, not {type(setting).__name__}")
-    model = (model or "").strip() or os.environ.get("ANKYRA_MODEL", "").strip() or BUILTIN
+    model = model_named(model, api_base)
     meaning = meaning_of(logic)
-    if type(max_waves) is not int or max_waves < 0:
-        raise InputError(f"max_waves must be a whole number, 0 or more, not {max_waves!r}")
-    if type(readings) is not int or not 1 <= readings <= MAX_READINGS:
-        raise InputError(f"readings must be a whole number from 1 to {MAX_READINGS}, not {readings!r}")
-    if not isinstance(budget, Budget | None):
-        raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
+    check_counts(max_waves, readings, budget)
     Deadline(timeout)
     limit = MAX_LENGTH if model == BUILTIN else MAX_LENGTH_FOR_MODEL
     require_words("text", text, limit)
@@ -79,6 +71,22 @@ def ask(
     )
     result = reconcile(consultation.read(readings))
     return consultation.narrate(result) if narrate else result
+
+
+def model_named(model: str | None, api_base: str | None) -> str:
+    for name, setting in (("model", model), ("api_base", api_base)):
+        if not isinstance(setting, str | None):
+            raise InputError(f"{name} must be a string, not {type(setting).__name__}")
+    return (model or "").strip() or os.environ.get("ANKYRA_MODEL", "").strip() or BUILTIN
+
+
+def check_counts(max_waves: int, readings: int, budget: Budget | None) -> None:
+    if type(max_waves) is not int or max_waves < 0:
+        raise InputError(f"max_waves must be a whole number, 0 or more, not {max_waves!r}")
+    if type(readings) is not int or not 1 <= readings <= MAX_READINGS:
+        raise InputError(f"readings must be a whole number from 1 to {MAX_READINGS}, not {readings!r}")
+    if not isinstance(budget, Budget | None):
+        raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
 
 
 def _ask_builtin(text: str, question: str, meaning: Meaning, timeout: float | None) -> Result:

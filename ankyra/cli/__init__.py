@@ -6,6 +6,7 @@ from typing import Any
 import click
 
 from ankyra.cli.ask import ask
+from ankyra.cli.batch import batch
 from ankyra.cli.check import check
 from ankyra.cli.common import tell
 from ankyra.cli.eval import evaluate
@@ -28,7 +29,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, solve, check, export, evaluate],
+    commands=[ask, solve, check, export, batch, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ankyra")

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 import os
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager
 from itertools import count
 from pathlib import Path
@@ -13,6 +13,7 @@ import click
 
 from ankyra.ask import BUILTIN
 from ankyra.cli.common import read_text, show_progress
+from ankyra.cli.progress import progress_bar
 from ankyra.engine.routing import DEFAULT_TIMEOUT
 from ankyra.llm.budget import Budget
 from ankyra.logic.deadline import Deadline
@@ -43,6 +44,7 @@ _WRITTEN = click.Path(dir_okay=False, writable=True, path_type=Path)
 @click.option("--timeout", type=float, default=DEFAULT_TIMEOUT, metavar="S", help="Seconds for each run of the solver.")
 @click.option("--max-calls", type=int, metavar="N", help="A cap on the model calls of the whole run.")
 @click.option("--max-cost", type=float, metavar="USD", help="A cap on their cost.")
+@click.option("--rate", type=float, metavar="N", help="At most this many requests to the model a minute.")
 @click.option("--store", metavar="DIR", help="Where replies are kept. Default: in your cache folder.")
 @click.option("--no-store", is_flag=True, help="Neither keep replies nor use kept ones.")
 @click.option("--jobs", type=click.IntRange(1, 64), metavar="N", help="Problems at a time. Default: 4 with a model.")
@@ -66,11 +68,11 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
     examples = read_examples(read_text(file), file)
     model = _model(examples, options)
     chosen, selection = _select(examples, model is None, options)
-    budget = Budget(options["max_calls"], options["max_cost"])
+    budget = Budget(options["max_calls"], options["max_cost"], options["rate"])
     method, described = _method(model, budget, options)
     jobs = options["jobs"] or (1 if model in (None, BUILTIN) else _JOBS_WITH_A_MODEL)
     try:
-        outcomes = _run(chosen, method, jobs, output)
+        outcomes = _run(chosen, method, jobs, output, budget)
     finally:
         budget.calls = 0  # After Ctrl-C, the problems under way keep the replies that they wait for, and ask no more.
     summary = Summary(f"{Path(file).name}, {described}", selection, outcomes, budget.used)
@@ -167,7 +169,7 @@ def _method(model: str | None, budget: Budget, options: dict[str, Any]) -> tuple
     return method, f"read by {model}{under}"
 
 
-def _run(examples: list[Example], method: Method, jobs: int, output: Path | None) -> list[Outcome]:
+def _run(examples: list[Example], method: Method, jobs: int, output: Path | None, budget: Budget) -> list[Outcome]:
     """Each result is written as it comes, and then let go."""
     from dataclasses import replace
 
@@ -177,33 +179,16 @@ def _run(examples: list[Example], method: Method, jobs: int, output: Path | None
     from ankyra.evaluate.summary import outcome_data
 
     outcomes: list[Outcome] = []
-    with _progress(len(examples)) as advance:
-        for outcome in run(examples, method, jobs, advance):
+    finished = count(1)
+    with progress_bar() as show:
+        show(0, len(examples), budget.used)
+        for outcome in run(examples, method, jobs, lambda: show(next(finished), len(examples), budget.used)):
             if output:
                 result = None if outcome.result is None else orjson.Fragment(outcome.result.to_json())
                 with _writing(output), output.open("ab" if outcomes else "wb") as lines:
                     lines.write(_json({**outcome_data(outcome), "result": result}) + b"\n")
             outcomes.append(replace(outcome, result=None))
     return outcomes
-
-
-@contextmanager
-def _progress(total: int) -> Iterator[Callable[[], None]]:
-    """A bar on a terminal, and in a log a line for each tenth."""
-    from rich.console import Console
-    from rich.progress import MofNCompleteColumn, Progress
-
-    console, finished = Console(stderr=True), count(1)
-    columns = (*Progress.get_default_columns(), MofNCompleteColumn())
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
-        task = bar.add_task("Answering", total=total)
-
-        def advance() -> None:
-            bar.advance(task)
-            if not console.is_terminal and (done := next(finished)) * 10 // total > (done - 1) * 10 // total:
-                show_progress(f"{done:,} of {total:,} done")
-
-        yield advance
 
 
 def _json(data: object) -> bytes:

@@ -30,9 +30,11 @@ class Relay(Budget):
         super().__init__(calls=0)
         self._replies = replies
         self.wanted: list[Request] = []
+        self.unused = set(replies)
 
     def reply(self, request: Request) -> str:
-        if (text := self._replies.get(request.key)) is None:
+        if (text := self._replies.get(key := request.key)) is None:
             self.wanted.append(request)
             raise ReplyWanted
+        self.unused.discard(key)
         return text

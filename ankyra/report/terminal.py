@@ -139,10 +139,10 @@ def _caveats(result: Result) -> Iterator[str]:
             meaning = "every predicate closed"
         yield style(f"Checked by the kernel ({result.logic}, {meaning}).", dim=True)
     if result.usage.calls:
-        yield style(_usage(result.usage), dim=True)
+        yield style(usage_line(result.usage), dim=True)
 
 
-def _usage(usage: Usage) -> str:
+def usage_line(usage: Usage) -> str:
     cost = "cost unknown" if usage.cost is None else f"${usage.cost:.4f}"
     calls = f"{usage.calls} model call{'s' * (usage.calls != 1)}"
     return f"{calls}, {usage.prompt_tokens + usage.completion_tokens:,} tokens, {cost}."

@@ -1,0 +1,23 @@
+"""How far a batch has got."""
+
+from collections import Counter
+from dataclasses import dataclass, field
+
+from ankyra.result import Usage
+
+ERROR = "error"
+
+
+@dataclass
+class Tally:
+    """`statuses` counts the results by their status, and the error lines as "error". `usage` is of this run alone."""
+
+    total: int
+    # Of those done, the ones that earlier runs did.
+    earlier: int = 0
+    statuses: Counter[str] = field(default_factory=Counter)
+    usage: Usage = field(default_factory=Usage)
+
+    @property
+    def done(self) -> int:
+        return self.statuses.total()
