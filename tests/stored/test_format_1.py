@@ -1,4 +1,4 @@
-"""Results written by version 0.1.0. Every later version must open them."""
+"""Results written by versions 0.1.0 and 0.2.0. Every later version must open them."""
 
 import json
 from pathlib import Path
@@ -7,10 +7,15 @@ import pytest
 
 from ankyra.stored import check_stored
 
-LINES = (Path(__file__).parent / "format_1.jsonl").read_text("utf-8").splitlines()
+FILES = {"0.1.0": "format_1.jsonl", "0.2.0": "format_1_from_0.2.0.jsonl"}
+LINES = {
+    f"{version}:{number}": line
+    for version, file in FILES.items()
+    for number, line in enumerate((Path(__file__).parent / file).read_text("utf-8").splitlines(), 1)
+}
 
 
-@pytest.mark.parametrize("line", LINES, ids=range(len(LINES)))
+@pytest.mark.parametrize("line", LINES.values(), ids=LINES)
 def test_a_stored_result_still_checks_and_says_the_same(line):
     stored, checked = json.loads(line), json.loads(check_stored(line).to_json())
     for key in ("status", "answer", "reason", "logic", "hypotheses", "proof"):
