@@ -33,6 +33,8 @@ def each_path(request, monkeypatch):
     if request.param == "compiled":
         monkeypatch.setattr(f"{compiled}.runner.WORK_WORTH_KEEPING", 0)
         monkeypatch.setattr(f"{compiled}.bands.LEAST_ROWS", 0)
+        monkeypatch.setattr(f"{compiled}.bands.LEAST_ROWS_PER_KEY", 0)
+        monkeypatch.setattr(f"{compiled}.bands.SORTING", 1)
         monkeypatch.setattr(f"{compiled}.store.BITS_PER_ROW", 0)
         monkeypatch.setattr(f"{compiled}.store.SMALL_BOX", 0)
     elif request.param == "switching":

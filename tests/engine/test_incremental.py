@@ -4,6 +4,7 @@ import weakref
 from concurrent.futures import ThreadPoolExecutor
 from datetime import date
 from fractions import Fraction
+from itertools import combinations, combinations_with_replacement
 from random import Random
 
 import numpy as np
@@ -170,6 +171,79 @@ def test_a_join_between_bounds_orders_names_as_clingo_does(compiled):
     db, expected = ankyra.Reasoner(source), clingo_facts(source)
     with pytest.warns(ankyra.TheoryWarning):
         assert (set(db.rows("in")), set(db.rows("n"))) == (expected["in", 3], expected["n", 2])
+
+
+BOUNDED = """
+    overlap(A, B) :- span(A, _, S, E), span(B, _, T, F), S < F, T < E, A != B.
+    inside(A, B) :- span(A, K, S, E), span(B, K, T, F), S <= T, F <= E.
+    between(A, B) :- span(A, K, S, E), span(B, K, T, _), S < T, T <= E.
+    later(A, B) :- span(A, 1, _, E), span(B, _, T, _), T > E, T > 20.
+    last(A) :- span(A, K, S, _), 0 = #count { B : span(B, K, T, _), T > S }.
+    chain(A, K, E) :- span(A, K, _, E), A < 3.    chain(A, K, F) :- chain(A, K, E), span(_, K, T, F), T <= E, E < F.
+"""
+
+
+@pytest.mark.parametrize("value", [lambda n: n - 30, lambda n: f"day{n:03}", lambda n: n if n % 9 else f"day{n}"])
+def test_joins_by_keys_and_bounds_on_several_columns_agree_with_clingo(compiled, monkeypatch, value):
+    for setting, least in {"LEAST_ROWS": 0, "LEAST_ROWS_PER_KEY": 0, "SORTING": 1}.items():
+        monkeypatch.setattr(f"ankyra.engine.datalog.compiled.bands.{setting}", least)
+    random, db, spans = Random(0), ankyra.Reasoner(BOUNDED), set()
+
+    def fresh(count):
+        starts = [random.randrange(120) for _ in range(count)]
+        ends = [start + random.choice([0, 1, 4, 9, 80]) for start in starts]
+        return [(random.randrange(99), s % 3, value(s), value(e)) for s, e in zip(starts, ends, strict=True)]
+
+    for size in [60, 1, 8, 2, 30, 1]:
+        going, coming = random.sample(sorted(spans, key=str), min(size, len(spans))), fresh(size)
+        db.retract("span", going)
+        db.add("span", coming)
+        with db.assuming("span", fresh(20)):
+            db.add("span", fresh(10))
+        spans = spans - set(going) | set(coming)
+        expected = clingo_facts(BOUNDED + "".join(f"span({', '.join(map(str, row))})." for row in spans))
+        for name, arity in [("overlap", 2), ("inside", 2), ("between", 2), ("later", 2), ("last", 1), ("chain", 3)]:
+            assert set(db.rows(name)) == set(expected[name, arity])
+
+
+@pytest.mark.parametrize(
+    "body",
+    [
+        "span(A, _, S, E), span(B, _, T, F), S < F, T < E",
+        "span(A, K, S, _), span(B, K, T, _), S < T, T < S + 20",
+        "span(A, _, S, _), span(B, _, T, _), T + 19900 < S",
+        "named(A, S, E), named(B, T, _), S <= T, T < E",
+    ],
+)
+def test_a_join_by_bounds_costs_about_what_it_finds(compiled, body):
+    db = ankyra.Reasoner(f"pair(A, B) :- {body}.  #defined span/4. #defined named/3.")
+    starts = Random(0).sample(range(20_000), 2000)
+    # One span covers all the others.
+    db.add("span", [(0, 0, 0, 20_000), *((start, start % 2, start, start + 15) for start in starts)])
+    db.add("named", [(start, f"t{start:05}", f"t{start + 15:05}") for start in starts])
+    assert db.count("pair") > 0
+    assert work_of(db) < 2000 * 2000 / 10
+
+
+def test_names_are_ordered_by_their_characters(compiled):
+    names = [
+        "",
+        "#a",
+        "a",
+        "ab",
+        "é",
+        "z",
+        "\U0001f600",
+        "\uffee",
+        *(f"{'long' * 4}{end}" for end in ("", "a", "b", "ba")),
+    ]
+    db = ankyra.Reasoner("lt(X, Y) :- n(X), n(Y), X < Y.  ge(X, Y) :- n(X), n(Y), X >= Y.  n(#inf; #sup; 7).")
+    for more in (names[::2], names[1::2]):
+        db.add("n", [(name,) for name in more])
+        db.count("lt")
+    ordered = ["#inf", 7, *sorted(names), "#sup"]
+    assert set(db.rows("lt")) == set(combinations(ordered, 2))
+    assert set(db.rows("ge")) == set(combinations_with_replacement(ordered[::-1], 2))
 
 
 def test_a_report_is_the_same_when_all_is_derived_again(compiled):

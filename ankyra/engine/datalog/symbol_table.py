@@ -17,6 +17,7 @@ _SEED = int.from_bytes(os.urandom(7))
 _NAMES_WORTH_SPLITTING = 64
 _GREATEST_NUMBER_RANK = 10**290
 _FIRST_NAME_RANK = 1e291
+_EXTREMES: dict[object, float] = {INFIMUM: -np.inf, SUPREMUM: np.inf}
 
 
 def _with_room(array: Any, used: int, needed: int) -> Any:
@@ -98,6 +99,10 @@ class SymbolTable:
         above, below = RATIO_KEY.unpack(key)[1:] if key[0] == RATIO else (int(n, 16) for n in key[1:].split(b"/"))
         return above if below == 1 else Fraction(above, below)
 
+    def blocks(self) -> tuple[Any, Any]:
+        """The bytes of all keys, and where each starts. They stay right for the values that there are now."""
+        return self._pool, self._starts
+
     def count_names(self, codes: Any) -> tuple[int, int]:
         """How many of these codes are names, and the first that is."""
         count, first = keys.count_names(codes, self._starts, self._pool)
@@ -137,11 +142,20 @@ class SymbolTable:
             number: Any = self.decode(INTERNED + place)
             ranks[place] = float(max(-_GREATEST_NUMBER_RANK, min(number, _GREATEST_NUMBER_RANK)))
         if with_names:
-            names = self._sorted(np.flatnonzero(tags < LONG_RATIO))
-            ranks[names] = _FIRST_NAME_RANK * np.arange(1, len(names) + 1)
+            names = np.flatnonzero(tags < LONG_RATIO)
+            ranks[names] = _FIRST_NAME_RANK * self.name_ranks()[names]
             for place in np.flatnonzero(tags == ord("#")).tolist():
-                extremes: dict[object, float] = {INFIMUM: -np.inf, SUPREMUM: np.inf}
-                ranks[place] = extremes.get(self.decode(INTERNED + place), ranks[place])
+                ranks[place] = _EXTREMES.get(self.decode(INTERNED + place), ranks[place])
+        return ranks
+
+    def name_ranks(self) -> Any:
+        """For each value, its place among the names, from 1. NaN for a number, #inf and #sup."""
+        tags, ranks = self._tags(np.arange(self.size)), np.full(self.size, np.nan)
+        names = self._sorted(np.flatnonzero(tags < LONG_RATIO))
+        ranks[names] = np.arange(1, len(names) + 1)
+        ranks[[at for at in np.flatnonzero(tags == ord("#")).tolist() if self.decode(INTERNED + at) in _EXTREMES]] = (
+            np.nan
+        )
         return ranks
 
     def _sorted(self, numbers: Any) -> Any:

@@ -1,127 +1,138 @@
-"""Joins in which a column must lie between two bounds, by way of the table's rows sorted on that column.
+"""Joins in which a column must lie within bounds, by way of the table's rows sorted on that column.
 
 A band only narrows the candidates. The comparisons still run, so it may round, and may ignore what it cannot order.
+The rows that it has not sorted are looked up as usual, until that has cost about as much as sorting.
 """
 
-from collections.abc import Iterable, Iterator, Set
 from contextlib import suppress
 from datetime import date
-from typing import NamedTuple
 
 import numpy as np
 
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled.memory import Array, zeroed
-from ankyra.engine.datalog.compiled.store import Store, Table
+from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
+from ankyra.engine.datalog.compiled.bounds import Bounds
+from ankyra.engine.datalog.compiled.calculator import Calculator
+from ankyra.engine.datalog.compiled.memory import Array
+from ankyra.engine.datalog.compiled.store import Columns, Table
 from ankyra.engine.datalog.exact import evaluate
 from ankyra.engine.datalog.layout import INTERNED
-from ankyra.engine.datalog.symbols import Symbols
-from ankyra.logic.conditions import Condition, Lookup, Test
-from ankyra.logic.syntax import Arithmetic, Compare, Syntax, Term, Unary, Variable
+from ankyra.logic.syntax import Term
 from ankyra.logic.values import UndefinedError
 from ankyra.logic.walk import free_names
 
-# A smaller table is simply scanned.
-LEAST_ROWS = 200
-_ROUNDING = 1e-12
-
-
-class Bounds(NamedTuple):
-    column: int
-    low: Term
-    high: Term
-
-
-def bounds_on(lookup: Lookup, body: Iterable[Condition], bound: Set[str]) -> Bounds | None:
-    """A column that the body's comparisons hold between two terms of the variables that are bound."""
-    orders = [part.formula for part in body if type(part) is Test and type(part.formula) is Compare]
-    pairs = [(c.left, c.right) if c.operator[0] == "<" else (c.right, c.left) for c in orders if c.operator[0] in "<>"]
-    for column, variable in enumerate(lookup.terms if pairs else ()):
-        found = {
-            is_upper: term
-            for pair in (pairs if type(variable) is Variable else ())
-            for is_upper, term in _isolated(variable, *pair)
-            if free_names(term) <= bound
-        }
-        if len(found) == 2:
-            return Bounds(column, found[False], found[True])
-    return None
-
-
-def _isolated(variable: Term, lesser: Term, greater: Term) -> Iterator[tuple[bool, Term]]:
-    """Bounds on the variable that follow from one term being at most another, each with whether it is an upper one."""
-    if type(lesser) is Unary and lesser.operator == "abs" and type(inner := lesser.operand) is Arithmetic:
-        if inner.operators == ("-",):
-            for operands in (inner.operands, inner.operands[::-1]):
-                yield from _isolated(variable, Arithmetic(("-",), operands), greater)
-        return
-    for side, other, is_upper in ((lesser, greater, True), (greater, lesser, False)):
-        if side == variable:
-            yield is_upper, other
-        elif type(side) is Arithmetic and side.operators in (("+",), ("-",)):
-            (left, right), adds = side.operands, side.operators == ("+",)
-            if left == variable:
-                yield is_upper, Arithmetic(("-",), (other, right)) if adds else Arithmetic(("+",), (right, other))
-            elif right == variable:
-                yield is_upper == adds, Arithmetic(("-",), (other, left) if adds else (left, other))
+# Fewer rows are simply read.
+LEAST_ROWS, LEAST_ROWS_PER_KEY = 200, 24
+# What sorting a row costs, against reading and testing one.
+SORTING = 4
+_NUMBERS, _DATES, _NAMES = range(3)
 
 
 class Band:
-    """To the machine, it is an index from places in the sorted order to rows, with no links.
+    def __init__(
+        self, plan: Assembler, table: Table, keys: Columns, bounds: Bounds, frame: Frame, calculator: Calculator
+    ) -> None:
+        self._store, self._memory, self._table = plan.store, plan.memory, table
+        self._keys, self._bounds, self._frame = keys, bounds, frame
+        self._symbols, self._syntax = calculator.symbols, calculator.syntax
+        # For each column with a bound, the kind of most of its values. Names are ordered by their ranks.
+        self._kinds: dict[int, int] = {}
+        self._ranks: Array = np.zeros(0)
+        ends = [calculator.term(plan, frame, bound.term) if bound else 0 for bound in bounds.sides]
+        self.address = address = plan.memory.emit(
+            [table.address, *[0] * (L.LANE - 1), *(plan.vector() for _ in range(L.LANE, L.BOUNDS)), *ends]
+        )
+        code, groups = plan.memory.code, plan.store.size(table) / max(plan.store.rows_per_key(table, keys), 1)
+        code[address + L.PATIENCE] = int(SORTING * max(groups, 1))
+        code[address + L.SIGN] = -1 if bounds.second and bounds.second.is_upper else 1
+        table.bands.append(address)
 
-    After the sorted rows come those that are always candidates: values with no order here, and rows added since.
-    """
-
-    def __init__(self, store: Store, table: Table, bounds: Bounds, symbols: Symbols, syntax: Syntax) -> None:
-        self._store, self._table, self._bounds, self._symbols, self._syntax = store, table, bounds, symbols, syntax
-        self.index = store.memory.emit([table.address, L.DIRECT, 0, 0, 0, 0, L.MAX_ROWS, 0, 0, 0, 1, 0, 0, 0])
-        self._keys: Array = np.zeros(0)
-        self._size = self._room = 0
-        self._has_dates = False
+    def serve(self) -> None:
+        """Does what `set_limits` leaves."""
+        memory, code, band = self._memory, self._memory.code, self.address
+        size, count = self._store.size(self._table), code[self._frame.size]
+        if code[band + L.DEBT] > code[band + L.PATIENCE] * size:
+            self._sort()
+        for side, bound in enumerate(self._bounds.sides):
+            if bound:
+                words = memory.vector(code[band + L.BOUNDS + side], count)
+                limits = self._limits(bound.term, words, kind := self._kinds[bound.column])
+                # With no limit, a lane meets every row. A name that came after the ranks has one next time.
+                if kind == _NAMES:
+                    is_new = (words >= INTERNED + len(self._ranks)) & (words < L.WIDE)
+                    code[band + L.DEBT] += size * int(np.count_nonzero(is_new))
+                memory.vector(code[band + L.LIMITS + side], count).view(float)[:] = limits
 
     def _sort(self) -> None:
-        memory, codes = self._store.memory, self._store.rows(self._table)[:, self._bounds.column].astype(np.int64)
-        self._has_dates = bool(2 * np.count_nonzero(codes < -INTERNED) > len(codes))
-        keys = self._as_keys(codes)
-        order = keys.argsort(kind="stable")
-        self._keys = keys[order[: np.count_nonzero(~np.isnan(keys))]]
-        self._size = self._table.unchanged[self.index] = len(keys)
-        self._room = len(keys) + int(len(keys) ** 0.5)
-        slots = np.concatenate([order + 1, np.arange(len(keys), self._room) + 1, [0]])
-        memory.attach(self.index + L.SLOTS, slots.astype(np.int32))
-        memory.attach(self.index + L.LINKS, zeroed(self._room + 1, 0))
-        memory.code[self.index + L.LENGTH] = memory.code[self.index + L.KEYS + L.SPAN] = self._room
+        memory, band, rows = self._memory, self.address, self._store.rows(self._table)
+        memory.code[band + L.SORTED] = memory.code[band + L.DEBT] = 0
+        values, second = self._column(rows, self._bounds.column), self._bounds.second
+        others = self._column(rows, second.column) * memory.code[band + L.SIGN] if second else values
+        values[np.isnan(others)] = np.inf
+        values[np.isnan(values)] = np.inf
+        order = values.argsort()
+        for column in reversed(self._keys):
+            # Places beside the codes keep the order among equal ones, and sort faster than a stable sort does.
+            order = order[np.sort(rows[order, column].astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF]
+        values = values[order]
+        # A search may read one place past the last.
+        memory.attach(band + L.SORT_KEYS, np.concatenate([*(rows[order, c] for c in self._keys), values, [0.0]]))
+        memory.attach(band + L.ORDER, np.concatenate([order + 1, [0]], dtype=np.int32))
+        if second:
+            memory.attach(band + L.TREE, tree := _greatest(np.where(values < np.inf, others[order], np.inf)))
+            memory.code[band + L.LEAVES] = len(tree) // 2
+        memory.code[band + L.HAS_UNORDERED] = int(values.max(initial=0) == np.inf)
+        memory.code[band + L.OF_NUMBERS] = set(self._kinds.values()) == {_NUMBERS}
+        memory.code[band + L.SORTED] = len(rows)
 
-    def _as_keys(self, words: Array) -> Array:
-        """NaN for a value that is not of the column's kind."""
-        is_wide, keys = np.abs(words) >= L.WIDE, words.astype(float)
+    def _column(self, rows: Array, column: int) -> Array:
+        """Its values as floats, with NaN for those that are not of the kind that most are."""
+        codes = rows[:, column].astype(np.int64)
+        for kind in (_NUMBERS, _DATES, _NAMES) if self._syntax == "datalog" else (_NUMBERS, _DATES):
+            if kind == _NAMES and len(self._ranks) < len(self._symbols):
+                self._ranks = self._symbols.table().name_ranks()
+            self._kinds[column], floats = kind, self._as_floats(codes, kind)
+            if 2 * np.count_nonzero(np.isnan(floats)) <= len(floats):
+                break
+        return floats
+
+    def _as_floats(self, words: Array, kind: int) -> Array:
+        """NaN for a value of another kind."""
+        is_wide, floats = np.abs(words) >= L.WIDE, words.astype(float)
         is_date, is_interned = ~is_wide & (words < -INTERNED), ~is_wide & (words >= INTERNED)
-        keys[is_wide] -= np.sign(keys[is_wide]) * L.WIDE
-        if is_interned.any():
-            above, below = self._symbols.table().ratios(words[is_interned])
-            keys[is_interned] = np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
-        keys[(is_date != self._has_dates) | (words == L.UNKNOWN)] = np.nan
-        return keys
+        if kind == _DATES:
+            floats[~is_date] = np.nan
+        elif kind == _NAMES:
+            is_ranked = is_interned & (words < INTERNED + len(self._ranks))
+            floats[:] = np.nan
+            floats[is_ranked] = self._ranks[words[is_ranked] - INTERNED]
+        else:
+            floats[is_wide] = words[is_wide] - np.sign(words[is_wide]) * L.WIDE
+            floats[is_date | (words == L.UNKNOWN)] = np.nan
+            if is_interned.any():
+                above, below = self._symbols.table().ratios(words[is_interned])
+                floats[is_interned] = np.divide(above, below, out=np.full(len(above), np.nan), where=below > 0)
+        return floats
 
-    def _bound(self, term: Term, vector: int, count: int, variables: dict[str, int]) -> Array:
-        memory = self._store.memory
-        keys = self._as_keys(words := memory.vector(vector, count))
+    def _limits(self, term: Term, words: Array, kind: int) -> Array:
+        floats, unknown = self._as_floats(words, kind), np.flatnonzero(words == L.UNKNOWN)
         places = {name: place for place, name in enumerate(free_names(term))}
-        for lane in np.flatnonzero(words == L.UNKNOWN).tolist():
-            values = [self._symbols.decode(int(memory.lanes[variables[name] + lane])) for name in places]
+        for lane in unknown.tolist() if kind != _NAMES else ():
+            values = [
+                self._symbols.decode(int(self._memory.lanes[self._frame.vectors[name] + lane])) for name in places
+            ]
             with suppress(UndefinedError, OverflowError):
                 value = evaluate(term, values, places, self._syntax)
-                if not isinstance(value, str) and isinstance(value, date) == self._has_dates:
-                    keys[lane] = self._symbols.encode(value) if isinstance(value, date) else float(value)
-        return keys
+                if not isinstance(value, str) and isinstance(value, date) == (kind == _DATES):
+                    floats[lane] = self._symbols.encode(value) if isinstance(value, date) else float(value)
+        return floats
 
-    def search(self, count: int, variables: dict[str, int], ends: list[int], places: list[int]) -> None:
-        """From the vectors of the two bounds, fills four with the first and last places of two runs of candidates."""
-        size = self._store.size(self._table)
-        if size > self._room or self._table.unchanged.get(self.index, 0) < self._size:
-            self._sort()
-        low, high = (self._bound(term, end, count, variables) for term, end in zip(self._bounds[1:], ends, strict=True))
-        first = np.where(np.isnan(low), 0, self._keys.searchsorted(low - np.abs(low) * _ROUNDING))
-        last = self._keys.searchsorted(high + np.abs(high) * _ROUNDING, "right") - 1
-        for vector, values in zip(places, (first, last, len(self._keys), size - 1), strict=True):
-            self._store.memory.vector(vector, count)[:] = values
+
+def _greatest(leaves: Array) -> Array:
+    """A binary tree in an array, in which each node is the greater of its two children. Spare leaves are infinite."""
+    width = 1 << len(leaves).bit_length()
+    tree = np.full(2 * width, np.inf)
+    tree[width : width + len(leaves)] = leaves
+    while width := width // 2:
+        tree[width : 2 * width] = np.maximum(tree[2 * width : 4 * width : 2], tree[2 * width + 1 : 4 * width : 2])
+    return tree

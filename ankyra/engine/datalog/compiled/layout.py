@@ -17,7 +17,9 @@ ZERO, GIVEN, ENDLESS, PC, CLOCK, DYING, WORK, REPAIR_WORK, REPAIRING = range(9)
 # Where a plan returns to, and how far its task has got; and what a stop is about, and how many rows want room.
 RETURN_TO, POSITION, SUBJECT, WANTED = range(9, 13)
 # For each interned value, its worth as an integer and its rank; and how many values these two blocks cover.
-INTEGERS, RANKS, APPRAISED, HEADER = range(13, 17)
+INTEGERS, RANKS, APPRAISED = range(13, 16)
+# Where names have an order: the symbol table's bytes, where each value's start, and how many values these cover.
+POOL, STARTS, SPELLED, HEADER = range(16, 20)
 
 # The first vectors, which any instruction may use. COUNTING holds 0, 1, 2 and so on.
 COUNTING, PICKED, MATCHED, VERDICTS, HASHES, PLACES, HEADS, SPARE, FIRST_FREE = range(0, 9 * STRIDE, STRIDE)
@@ -39,16 +41,26 @@ ROW_BITS, TAG_BITS = 26, 5
 MOST_LOAD = 0.6
 MAX_ROWS = (1 << ROW_BITS) - 1
 
+# A band: the first SORTED rows of its TABLE, in an ORDER by their key columns and then by one more. SORT_KEYS has the
+# floats of each of those columns in turn. Values with no order come last among their key's. A TREE holds the greatest
+# of a SECOND column, times SIGN, for each stretch of the order. DEBT counts the pairs of a lane and an unsorted row.
+SORTED, ORDER, SORT_KEYS, HAS_UNORDERED, OF_NUMBERS, TREE, LEAVES, SIGN, DEBT, PATIENCE, WALKING = range(1, 12)
+# Its vectors: each lane's progress; and for each of the SIDES, any BOUNDS that the lanes give, and those as floats.
+LOWER, UPPER, SECOND, SIDES = range(4)
+LANE, PLACE, LAST, REST, END, LIMITS = range(12, 18)
+BOUNDS = LIMITS + SIDES
+
 # An instruction starts with its operation, where to go on, and where to backtrack to for another batch. COUNT is the
 # word that says how many lanes come in. Some put OUT other lanes, to which they CARRY a list of vector pairs.
 OP, NEXT, FAIL, COUNT, OUT, CARRY, OPERANDS = range(7)
-OPEN, ADVANCE, INSERT, SELECT, SAME, TEST, COMPUTE, BOX_UP, FILL, MARK, MERGE, RESUME = range(12)
-RANGE, ACCUMULATE, ADJUST, STORE, KILL, CLEAR, CALL, RETURN, JUMP, MOVE, REPEAT, REVIVE, YIELD, HALT = range(12, 26)
+OPEN, ADVANCE, INSERT, SELECT, SAME, TEST, COMPUTE, BOX_UP, FILL, MARK, MERGE, RESUME, LIMIT = range(13)
+RANGE, ACCUMULATE, ADJUST, STORE, KILL, CLEAR, CALL, RETURN, JUMP, MOVE, REPEAT, REVIVE, YIELD, HALT = range(13, 27)
 
 # ADVANCE puts out the rows in (LOW, HIGH] that fit the PROBES, and OPEN, whose NEXT it is, starts it afresh. A removed
 # row is seen if its stamp is in the word ALSO. BINDS lists (column, vector) pairs; the column past the last is the
-# row's number. A lane stops at its first row if ONCE is set, or when its OWNER is marked in DONE.
-SOURCE, INDEX, LOW, HIGH, ALSO, PROBES, BINDS, ONCE, OWNER, DONE, CURSORS, WALKERS, ACTIVE, AT = range(6, 20)
+# row's number. A lane stops at its first row if ONCE is set, or when its OWNER is marked in DONE. The rows up to LOW
+# may come from a BAND, for which LIMIT prepares the lanes.
+SOURCE, INDEX, LOW, HIGH, ALSO, PROBES, BINDS, ONCE, OWNER, DONE, CURSORS, WALKERS, ACTIVE, AT, BAND = range(6, 21)
 
 # INSERT stores the list of vectors VALUES in SOURCE with the stamp in the word STAMP, and puts out the new lanes.
 # KILL removes the rows in VALUES. STORE writes VALUES to the newest rows, with STAMP itself for NO_VALUE.

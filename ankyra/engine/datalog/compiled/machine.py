@@ -12,8 +12,10 @@ from numba import njit
 
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.arithmetic import accumulate, box_up, compute, count_up, test
+from ankyra.engine.datalog.compiled.band_cursors import open_band, set_limits, walk_band
 from ankyra.engine.datalog.compiled.cursors import bind_columns, open_cursors, scan, walk_chains
 from ankyra.engine.datalog.compiled.indexes import catch_up, has_room
+from ankyra.engine.datalog.compiled.names import order_names
 from ankyra.engine.datalog.compiled.pointers import OPTIONS, Words, at, cells, inlined, kernel, pasted, words
 from ankyra.engine.datalog.compiled.tables import (
     append,
@@ -39,7 +41,10 @@ def _run(code: Words, lanes: Words, fuel: int) -> int:
         # How many lanes are listed in PICKED to be put out, if the instruction is of a kind that does so.
         out = -1
         if kind == L.ADVANCE:
-            count = out = walk_chains(code, lanes, op) if op[L.INDEX] else scan(code, lanes, op, count)
+            out = walk_band(code, lanes, op) if op[L.BAND] else 0
+            if out == 0:
+                out = walk_chains(code, lanes, op) if op[L.INDEX] else scan(code, lanes, op, count)
+            count = out
             bind_columns(code, lanes, op, out)
         elif kind == L.OPEN:
             advance = at(code, following)
@@ -47,6 +52,8 @@ def _run(code: Words, lanes: Words, fuel: int) -> int:
                 advance[L.OPERATOR] = advance[L.RIGHT] = 0
             elif not open_cursors(code, lanes, advance, count):
                 status, following = L.INDEX_FULL, pc
+            elif advance[L.BAND]:
+                open_band(code, lanes, advance, count)
         elif kind == L.INSERT:
             out = _insert(code, lanes, op, count)
             if out < 0:
@@ -170,7 +177,9 @@ def _apply(code: Words, lanes: Words, op: Words, count: int) -> int:
         for lane in range(count):
             target[owners[lane]] = L.YES
     elif kind == L.TEST:
-        decided = test(code, lanes, op, count)
+        decided = test(code, lanes, op, count) or order_names(code, lanes, op, count)
+    elif kind == L.LIMIT:
+        decided = set_limits(code, lanes, at(code, op[L.SOURCE]), count)
     elif kind == L.COMPUTE:
         compute(code, lanes, op, count)
     elif kind == L.BOX_UP:
@@ -239,5 +248,6 @@ def _compile(sources: str) -> Any:
     return run
 
 
-_KERNELS = ("../layout", "layout", "pointers", "indexes", "tables", "cursors", "arithmetic")
+_KERNELS = ["../layout", "../symbol_keys", "layout", "pointers", "indexes", "tables", "cursors", "band_cursors"]
+_KERNELS += ["arithmetic", "names"]
 run = _compile(sha256(b"".join((Path(__file__).parent / f"{name}.py").read_bytes() for name in _KERNELS)).hexdigest())

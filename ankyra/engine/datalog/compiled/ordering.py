@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterable, Sequence, Set
 from math import inf
 
 from ankyra.engine.datalog.compiled import bands
+from ankyra.engine.datalog.compiled.bounds import Bounds, bounds_on, orders_in
 from ankyra.engine.datalog.compiled.store import Columns, Store, Table
 from ankyra.logic.conditions import Condition, Either, Lookup, Test, binds, names
 from ankyra.logic.syntax import Between, Variable
@@ -27,12 +28,17 @@ class Ordering:
         self._table_of = table_of
         self._body: Sequence[Condition] = ()
 
-    def band(self, lookup: Lookup, body: Sequence[Condition], bound: Set[str]) -> bands.Bounds | None:
-        """The bounds by which to search, if the lookup would otherwise scan its table for each solution."""
-        if not bound or key_columns(lookup, bound) or (bounds := bands.bounds_on(lookup, body, bound)) is None:
+    def band(self, lookup: Lookup, body: Sequence[Condition], bound: Set[str]) -> Bounds | None:
+        """The bounds by which to search, if the lookup would otherwise read many rows for each solution."""
+        if not bound or not (orders := orders_in(body)) or (table := self._table_of(lookup)).relation is None:
             return None
-        self.weighed[table := self._table_of(lookup)] = None
-        return bounds if table.relation and self._store.size(table) >= bands.LEAST_ROWS else None
+        columns = key_columns(lookup, bound)
+        if columns == table.key or (columns and self._store.rows_per_key(table, columns) < bands.LEAST_ROWS_PER_KEY):
+            return None
+        if (bounds := bounds_on(lookup.terms[: table.width - 1], orders, bound)) is None:
+            return None
+        self.weighed[table] = None
+        return bounds if self._store.size(table) >= bands.LEAST_ROWS else None
 
     def order(self, body: Sequence[Condition], bound: set[str], is_whole_join: bool) -> list[Condition]:
         if len(body) < 2:
@@ -68,7 +74,8 @@ class Ordering:
                 return 0.5 if len(columns) == len(condition.terms) else 2
             self.weighed[table := self._table_of(condition)] = None
             rows = self._store.rows_per_key(table, columns)
-            return float(rows**0.5) if not columns and self.band(condition, self._body, bound) else rows
+            bounds = self.band(condition, self._body, bound)
+            return float(rows**0.5) if bounds and bounds.is_narrow else rows
         if (found := binds(condition, bound)) is None:
             return inf
         if isinstance(condition, Test):

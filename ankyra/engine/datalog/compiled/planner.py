@@ -7,7 +7,8 @@ from typing import NamedTuple
 from ankyra.engine.datalog.clauses import Clause
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.assembler import START, Assembler, Frame
-from ankyra.engine.datalog.compiled.bands import Band, Bounds
+from ankyra.engine.datalog.compiled.bands import Band
+from ankyra.engine.datalog.compiled.bounds import Bounds
 from ankyra.engine.datalog.compiled.calculator import Calculator
 from ankyra.engine.datalog.compiled.ordering import Ordering, key_columns
 from ankyra.engine.datalog.compiled.store import Store, Table
@@ -127,14 +128,8 @@ class Planner(Assembler):
         return self.put_out(L.INSERT, frame, live, table.address, self.memory.emit(vectors), stamp, repeats)
 
     def lookup(
-        self,
-        lookup: Lookup,
-        frame: Frame,
-        live: set[str],
-        window: Window | None = None,
-        way: tuple[int, Term] | None = None,
+        self, lookup: Lookup, frame: Frame, live: set[str], window: Window | None = None, band: int = 0
     ) -> Frame:
-        """`way` is an index to use for a lookup with no keys, and what to ask it."""
         columns, terms = key_columns(lookup, frame.vectors), lookup.terms
         if window is None:
             window = self._window(lookup)
@@ -142,7 +137,7 @@ class Planner(Assembler):
                 # Seeing newer rows too only repeats a derivation, and lets the bitmap answer.
                 window = self.view.of(window.table)
         table, low, high, also = window
-        probes = self.memory.emit(self.terms(way[1:] if way else [terms[column] for column in columns], frame))
+        probes = self.memory.emit(self.terms([terms[column] for column in columns], frame))
         binds, repeats, fresh = [], [], {}
         for column, term in enumerate(terms):
             if type(term) is Variable and column not in columns and (term.name in live or terms.count(term) > 1):
@@ -150,12 +145,12 @@ class Planner(Assembler):
                 fresh[name] = self.vector()
                 binds.append((column, fresh[name]))
                 repeats += [(term.name, name)] * (name != term.name)
-        index = way[0] if way else self.store.index(table, columns) if columns else 0
+        index = self.store.index(table, columns) if columns else 0
         once = not binds or columns == table.key
         if self.telling is not None and not once:
             self.telling |= names(terms)
         owner, done = (frame.vectors[self._asking[0]], self._asking[1]) if self._asking else (0, 0)
-        walk = (owner, done, self.vector(), self.vector(), 0, 0)
+        walk = (owner, done, self.vector(), self.vector(), 0, 0, band)
         self.emit(L.OPEN, frame.size)
         frame = self.put_out(
             L.ADVANCE, frame, live, table.address, index, low, high, also, probes, self.pairs(binds), once, *walk
@@ -168,19 +163,10 @@ class Planner(Assembler):
         return frame
 
     def _band(self, lookup: Lookup, bounds: Bounds, frame: Frame, live: set[str]) -> Frame:
-        band = Band(self.store, self._window(lookup).table, bounds, self.calculator.symbols, self.calculator.syntax)
-        ends, places, before = self.terms(bounds[1:], frame), [self.vector() for _ in range(4)], frame
-        # No value is below 0 in size, so the machine stops.
-        stop = self.emit(L.BOX_UP, frame.size, 0, L.COUNTING, 0)
-        self.services[stop] = lambda: band.search(self.memory.code[before.size], before.vectors, ends, places)
-        place, *limits = (Variable(self.temporary()) for _ in range(5))
-        frame = Frame(frame.size, frame.vectors | {limit.name: at for limit, at in zip(limits, places, strict=True)})
-        runs = [Between(place, *limits[start : start + 2]) for start in (0, 2)]
-        branches = tuple((Test(run, frozenset([place.name]), free_names(run) - {place.name}),) for run in runs)
-        telling = self.telling
-        frame = self._either(Either(branches, frozenset([place.name])), frame, live | {place.name})
-        self.telling = telling
-        return self.lookup(lookup, frame, live, way=(band.index, place))
+        window, keys = self._window(lookup), key_columns(lookup, frame.vectors)
+        band = Band(self, window.table, keys, bounds, frame, self.calculator)
+        self.services[self.emit(L.LIMIT, frame.size, band.address)] = band.serve
+        return self.lookup(lookup, frame, live, window._replace(low=band.address + L.SORTED), band.address)
 
     def _compare(self, comparison: Compare, target: Variable | None, frame: Frame, live: set[str]) -> Frame:
         sides = [comparison.left, comparison.right]

@@ -42,6 +42,13 @@ def _at(_: Any, pointer: Any, offset: Any) -> Any:
     return pointer(pointer, types.int64), lambda _, builder, __, arguments: builder.gep(arguments[0], arguments[1:])
 
 
+def _float_view(_: Any, pointer: Any) -> Any:
+    def generate(context: Any, builder: Any, signature: Any, arguments: Any) -> Any:
+        return builder.bitcast(arguments[0], context.get_value_type(signature.return_type))
+
+    return cast(Any, types.CPointer)(types.float64)(pointer), generate
+
+
 def _prefetch(_: Any, pointer: Any, offset: Any) -> Any:
     def generate(_: Any, builder: Any, __: Any, arguments: Any) -> None:
         byte_pointer, flag = ir.IntType(8).as_pointer(), ir.IntType(32)
@@ -53,6 +60,7 @@ def _prefetch(_: Any, pointer: Any, offset: Any) -> Any:
     return types.void(pointer, types.int64), generate
 
 
-cells, words, floats = map(_pointer_to, (types.int32, types.int64, types.float64))
+octets, cells, words, floats = map(_pointer_to, (types.uint8, types.int32, types.int64, types.float64))
+float_view: Any = intrinsic(_float_view)
 at: Any = intrinsic(_at)
 prefetch: Any = intrinsic(_prefetch)

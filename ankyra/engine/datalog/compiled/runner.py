@@ -103,8 +103,7 @@ class Runner:
 
     def truncate(self, table: Table, size: int) -> None:
         """Where much goes and little stays, it is quicker to start the table again, and that frees its memory."""
-        if table.unchanged:
-            table.unchanged = {band: min(sorted_rows, size) for band, sorted_rows in table.unchanged.items()}
+        self.store.unsort(table, size)
         if size == 0 and self.store.size(table) > 8 * L.BATCH:
             self.store.replace_rows(table, None)
         else:
@@ -154,9 +153,19 @@ class Runner:
             elif service := self._services.get(code[L.PC]):
                 service()
                 code[L.PC] = code[code[L.PC] + L.NEXT]
-            else:
+            elif not (code[code[L.PC] + L.OP] == L.TEST and self._show_names()):
                 self.calculator.serve(code[L.PC], self.deadline.check)
         return status == L.FOUND
+
+    def _show_names(self) -> bool:
+        """Lets the machine read the names that it has not seen, if names have an order. Returns whether it did."""
+        memory, symbols = self.memory, self.calculator.symbols
+        if self.calculator.syntax != "datalog" or memory.code[L.SPELLED] == len(symbols):
+            return False
+        for word, block in zip((L.POOL, L.STARTS), symbols.table().blocks(), strict=True):
+            memory.attach(word, block)
+        memory.code[L.SPELLED] = len(symbols)
+        return True
 
     def resume(self) -> bool:
         """Goes on after a batch was yielded."""

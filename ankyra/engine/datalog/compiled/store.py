@@ -44,8 +44,7 @@ class Table:
     gone: "Table | None" = None
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
-    # For each band, how many of the rows that it sorted are still there.
-    unchanged: dict[int, int] = field(default_factory=dict)
+    bands: list[int] = field(default_factory=list)
     estimates: dict[Columns, tuple[int, float]] = field(default_factory=dict)
 
 
@@ -280,7 +279,13 @@ class Store:
             self._release(index)
         if table.key is not None:
             self.memory.code[table.address + L.GUARD] = table.indexes[table.key]
-        table.unchanged.clear()
+        self.unsort(table, 0)
+
+    def unsort(self, table: Table, size: int) -> None:
+        """Empties the bands that hold rows past this size."""
+        for band in table.bands:
+            if self.memory.code[band + L.SORTED] > size:
+                self.memory.code[band + L.SORTED] = 0
 
     def replace_rows(self, table: Table, rows: Array | None, expected: int = 0) -> None:
         """Leaves the table with just these living rows, or with none, in new blocks. Its indexes start again."""
