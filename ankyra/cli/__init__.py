@@ -11,11 +11,17 @@ from ankyra.cli.check import check
 from ankyra.cli.common import tell
 from ankyra.cli.eval import evaluate
 from ankyra.cli.export import export
+from ankyra.cli.interrupt import INTERRUPTED, watch_for_interrupt
 from ankyra.cli.solve import solve
 from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
 
 
 class _Commands(click.Group):
+    def __call__(self, *arguments: Any, **options: Any) -> Any:
+        """Runs as the process's own program."""
+        watch_for_interrupt()
+        return super().__call__(*arguments, **options)
+
     def invoke(self, ctx: click.Context) -> Any:
         try:
             with warnings.catch_warnings():
@@ -25,6 +31,15 @@ class _Commands(click.Group):
         except AnkyraError as error:
             tell("error", str(error), "red")
             ctx.exit(2 if isinstance(error, InputError) else 1)
+        except KeyboardInterrupt:
+            ctx.exit(INTERRUPTED)
+        except BrokenPipeError:
+            raise  # click ends quietly.
+        except (MemoryError, OSError) as error:
+            cause = str(error) if isinstance(error, OSError) else "the memory ran out"
+        # By now the failed work has been freed, so there is memory to say so.
+        tell("error", cause, "red")
+        raise click.exceptions.Exit(1)
 
 
 @click.group(

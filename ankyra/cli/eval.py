@@ -18,6 +18,7 @@ from ankyra.engine.routing import DEFAULT_TIMEOUT
 from ankyra.llm.budget import Budget
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, ProviderError
+from ankyra.logic.files import whole_file
 
 if TYPE_CHECKING:
     from ankyra.evaluate.answering import Method, Outcome
@@ -74,7 +75,7 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
     try:
         outcomes = _run(chosen, method, jobs, output, budget)
     finally:
-        budget.calls = 0  # After Ctrl-C, the problems under way keep the replies that they wait for, and ask no more.
+        budget.calls = 0  # After Ctrl-C, the problems under way ask no more.
     summary = Summary(f"{Path(file).name}, {described}", selection, outcomes, budget.used)
     if as_json:
         click.echo(_json(summary.as_data()))
@@ -85,8 +86,8 @@ def evaluate(file: str, output: Path | None, plot: Path | None, as_json: bool, *
     if plot:
         from ankyra.evaluate.plot import plot_summary
 
-        with _writing(plot):
-            plot_summary(summary, plot)
+        with whole_file(plot) as draft:
+            plot_summary(summary, draft)
     if failed := [outcome for outcome in outcomes if outcome.reason == PROVIDER_FAILED]:
         raise ProviderError(
             f"the figures are incomplete: the provider failed on {len(failed):,} of {len(chosen):,} problems; "

@@ -7,6 +7,7 @@ import click
 from ankyra.cli.solve import read_theory, syntax_option
 from ankyra.export import export_problem
 from ankyra.logic.errors import InputError, LimitError, UnsupportedError
+from ankyra.logic.files import whole_file
 from ankyra.logic.problem import Problem
 
 
@@ -27,8 +28,8 @@ def export(files: tuple[str, ...], query: str | None, output: str, syntax: str |
         script = export_problem(Problem(theory.premises, question, reader.syntax))
     except (UnsupportedError, LimitError) as error:
         raise InputError(f"cannot export this: {error}") from None
-    try:
-        with click.open_file(output, "wb") as file:
-            file.write(script.encode())
-    except OSError as error:
-        raise InputError(f"cannot write {output}: {error.strerror}") from None
+    if output == "-":
+        click.echo(script.encode(), nl=False)
+    else:
+        with whole_file(output) as draft:
+            draft.write_bytes(script.encode())

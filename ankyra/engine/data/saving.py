@@ -1,9 +1,7 @@
 """Writes a relation to a file, which replaces any old one only once it is whole."""
 
 import os
-import shutil
 from pathlib import Path
-from tempfile import TemporaryDirectory
 from typing import Any
 
 import pyarrow as pa
@@ -15,27 +13,21 @@ from ankyra.engine.data.exporting import as_cells, as_table
 from ankyra.engine.data.formats import PARQUET, Format, format_of
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.errors import InputError
+from ankyra.logic.files import whole_file
 from ankyra.logic.syntax import Syntax
 
 _LINES_AT_ONCE = 1 << 16
 
 
 def save(columns: list[Any], symbols: Symbols, names: list[str], path: str | os.PathLike[str], syntax: Syntax) -> None:
-    form, target = format_of(path), Path(path).resolve()
-    try:
-        with TemporaryDirectory(dir=target.parent, prefix=".ankyra-") as folder:
-            draft = Path(folder, target.name)
-            if form is PARQUET:
-                parquet.write_table(as_table(columns, symbols, names), draft)
-            else:
-                header = [write_cell(name, syntax, for_spreadsheet=True) for name in names]
-                cells = [as_cells(codes, symbols, syntax, form.for_spreadsheet) for codes in columns]
-                _write_text(draft, form, header, cells)
-            if target.exists():
-                shutil.copymode(target, draft)
-            draft.replace(target)
-    except OSError as error:
-        raise InputError(f"cannot write {path}: {error.strerror or error}") from None
+    form = format_of(path)
+    with whole_file(path) as draft:
+        if form is PARQUET:
+            parquet.write_table(as_table(columns, symbols, names), draft)
+        else:
+            header = [write_cell(name, syntax, for_spreadsheet=True) for name in names]
+            cells = [as_cells(codes, symbols, syntax, form.for_spreadsheet) for codes in columns]
+            _write_text(draft, form, header, cells)
 
 
 def _write_text(path: Path, form: Format, header: list[str], cells: list[Any]) -> None:
