@@ -6,8 +6,8 @@ import click
 
 from ankyra.cli.solve import read_theory, syntax_option
 from ankyra.export import export_problem
+from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError, LimitError, UnsupportedError
-from ankyra.logic.files import whole_file
 from ankyra.logic.problem import Problem
 
 
