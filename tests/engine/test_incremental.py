@@ -394,6 +394,16 @@ def test_threads_that_share_a_reasoner_take_turns(compiled):
         assert list(pool.map(reach, range(1, 60))) == [4950 + (101 - n) * (102 - n) // 2 for n in range(1, 60)]
 
 
+def test_a_table_that_is_moved_in_pieces_keeps_its_rows_and_links(compiled):
+    db, nodes = ankyra.Reasoner("hop(X, Z) :- edge(X, Y), edge(Y, Z).  end(Y) :- start(X), hop(X, Y)."), np.arange(2100)
+    db.add("start", [(7,)])
+    db.add("edge", np.column_stack([nodes, nodes * 0 - 1]))
+    for ends in (nodes[:260], nodes[260:]):
+        db.add("edge", np.column_stack([ends * 0 - 1, ends]))
+        assert sorted(db.rows("end")) == [(end,) for end in range(ends[-1] + 1)]
+    assert db.to_numpy("hop").sum(axis=0).tolist() == [2100 * nodes.sum() - 1] * 2
+
+
 def test_a_dropped_reasoner_frees_its_tables_at_once(compiled):
     with collector_paused():
         db = ankyra.Reasoner(PATHS + "edge(X, X + 1) :- X = 1..99.")

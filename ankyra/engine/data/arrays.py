@@ -80,8 +80,11 @@ def encode_polars(series: Any, symbols: Symbols) -> Any:
 
 
 def encode_arrow(column: Any, symbols: Symbols, as_cells: bool = False) -> Any:
+    chunks = list(filter(len, getattr(column, "chunks", [column])))
+    if len(chunks) == 1:
+        return np.asarray(_encode_chunk(chunks[0], symbols, as_cells), np.int32)
     codes, start = np.empty(len(column), np.int32), 0
-    for chunk in filter(len, getattr(column, "chunks", [column])):
+    for chunk in chunks:
         try:
             codes[start : start + len(chunk)] = _encode_chunk(chunk, symbols, as_cells)
         except NoValueError as error:

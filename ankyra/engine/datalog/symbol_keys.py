@@ -24,7 +24,7 @@ RATIO, LONG_RATIO = 0xFF, 0xFE
 RATIO_KEY = struct.Struct("=Bqq")
 _RATIO_LENGTH = RATIO_KEY.size
 _MULTIPLIER = -0x61C8864680B583EB
-_AHEAD = 8
+_AHEAD = 16
 
 kernel: Callable[[Callable[..., Any]], Any] = njit(cache=True, forceinline=True, **OPTIONS)
 

@@ -30,7 +30,9 @@ def _variables(count: int) -> tuple[Variable, ...]:
 
 
 def _numbers_its_rows(column: Array, bounds: tuple[int, int]) -> bool:
-    """Whether the values are close together and all different, as ids often are. That is quick to see."""
+    """Whether the values all differ, where that is quick to see: ids are often in order, or close together."""
+    if all((part[:-1] < part[1:]).all() for part in (column[: L.BATCH], column)):
+        return True
     least, greatest = bounds
     if not len(column) <= greatest - least + 1 <= 8 * len(column):
         return False
@@ -106,6 +108,7 @@ class Access:
             plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set(), L.GIVEN if may_repeat else L.ZERO)
 
         columns, size, may_repeat, before = batch.columns, batch.size, True, self._store.size(table)
+        table.was_given_rows = True
         if columns and size > max(before // 2, 2 * L.BATCH):
             columns = [np.asarray(column, np.int32) for column in columns]
             bounds = [(int(column.min()), int(column.max())) for column in columns]

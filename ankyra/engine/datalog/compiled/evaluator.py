@@ -25,9 +25,11 @@ from ankyra.logic.strata import reachable
 from ankyra.logic.syntax import Syntax
 
 # A repair is given up once it has taken this share of the work of deriving everything, and this much besides.
-REPAIR_SHARE, REPAIR_ALLOWANCE = 0.09, 100_000
+REPAIR_SHARE, REPAIR_ALLOWANCE = 0.06, 100_000
 # A change that may take conclusions back is not tried in place if it is this share of the given facts.
 _LARGE_CHANGE = 0.05
+# An input is small if it is at most this share of what is derived again.
+_SMALL_INPUT = 0.05
 # Stamps are compared as small integers, and code is never freed.
 _LAST_STAMP, _MOST_CODE = 1 << 29, 1 << 25
 
@@ -154,9 +156,17 @@ class Compiled:
             if any(part.relation in stale for part in parts):
                 strata.append(stratum)
                 stale.update(stratum.heads)
-        for relation in earlier.concluding | book.concluding:
-            if relation in stale:
-                self._history.keep_only_given(store.table(relation))
+        concluded = earlier.concluding | book.concluding
+        tables = [store.table(relation) for relation in concluded if relation in stale]
+        # Joins are slower on a table with removed rows, so an input that is soon copied sheds them.
+        few = _SMALL_INPUT * sum(map(store.count, tables))
+        tables += [
+            table
+            for relation, table in store.relations.items()
+            if relation in stale and relation not in concluded and store.count(table) < store.size(table) < few
+        ]
+        for table in tables:
+            self._history.keep_only_given(table)
         self._derive(strata, self._schedule.forwards(strata, FORWARDS))
 
     def _program(self, kinds: tuple[Kind, ...] | None) -> int:

@@ -44,7 +44,8 @@ class History:
     def keep_only_given(self, table: Table) -> None:
         """The table expects to grow back to about its size."""
         store = self._store
-        count, bounds, rows = store.count(table), store.bounds(table), given(store.rows(table))
+        count, bounds, rows = store.count(table), store.bounds(table), store.rows(table)
+        rows = given(rows if table.was_given_rows else rows[:0])
         for each, kept in ((table, rows), (store.gone(table), None)):
             self._set_aside.append((each, store.contents(each)))
             store.replace_rows(each, kept, count if each is table else 0)

@@ -14,6 +14,7 @@ from ankyra.engine.datalog.compiled import machine
 
 Array: TypeAlias = Any
 
+PAGE_CELLS = mmap.PAGESIZE // 4
 _HUGE_PAGE = 1 << 21
 _MAPPED_BYTES = 1 << 14
 
@@ -32,7 +33,7 @@ def zeroed(cells: int, soon_used: int) -> Array:
         if start < end and hasattr(mmap, "MADV_HUGEPAGE"):
             with suppress(OSError):
                 mapping.madvise(mmap.MADV_HUGEPAGE, start, end - start)
-    return np.frombuffer(mapping, np.int32, cells)
+    return np.ndarray(cells, np.int32, mapping)
 
 
 @cache
@@ -80,6 +81,18 @@ class Memory:
         """Points the word at the block, and lets go of the one before."""
         self.code[word] = _address(block)
         self.blocks[word] = block
+
+    def move(self, word: int, block: Array, used: int) -> None:
+        """As `attach`, with the first cells of the block before. Those are freed as they go, and never held twice."""
+        old, done, step = self.blocks[word], 0, _HUGE_PAGE // 4
+        try:
+            while done + step <= used and hasattr(mmap, "MADV_DONTNEED"):
+                block[done : done + step] = old[done : done + step]
+                done += step
+                old.base.madvise(mmap.MADV_DONTNEED, 4 * (done - step), _HUGE_PAGE)
+        finally:
+            block[done:used] = old[done:used]
+            self.attach(word, block)
 
     def run(self, fuel: int) -> int:
         status: int = machine.run(self._code_address, self._lanes_address, fuel)

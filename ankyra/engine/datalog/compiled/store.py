@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled.memory import Array, Memory, zeroed
+from ankyra.engine.datalog.compiled.memory import PAGE_CELLS, Array, Memory, zeroed
 from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import LimitError
 
@@ -41,6 +41,7 @@ class Table:
     indexes: dict[Columns, int] = field(default_factory=dict)
     bitmap: int = 0
     expected: int = 0
+    was_given_rows: bool = False
     gone: "Table | None" = None
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
@@ -167,9 +168,7 @@ class Store:
         memory.code[table.address + L.CAPACITY] = capacity
 
     def _move(self, word: int, length: int, used: int, coming: int) -> None:
-        block = zeroed(length, used + coming)
-        block[:used] = self.memory.blocks[word][:used]
-        self.memory.attach(word, block)
+        self.memory.move(word, zeroed(length, used + coming), used)
 
     def review_plans(self, table: Table) -> None:
         """Drops the plans that were made when the table was much smaller."""
@@ -248,7 +247,10 @@ class Store:
     def _lay_out(self, index: int, kind: int, length: int, box: Box | None) -> None:
         self._release(index)
         cells = length if kind == L.HASHED else length + 1 if kind == L.DIRECT else length // 32 + 1
-        self.memory.attach(index + L.SLOTS, zeroed(cells, cells))
+        self.memory.attach(index + L.SLOTS, slots := zeroed(cells, cells))
+        if kind == L.HASHED:
+            # A page that is read before it is written faults twice.
+            slots[::PAGE_CELLS] = 0
         code = self.memory.code
         code[index + L.SHIFT] = 64 - length.bit_length() if kind == L.HASHED else 0 if kind == L.DIRECT else 5
         for position, (least, span) in enumerate(box or ()):
