@@ -2,6 +2,7 @@
 
 from math import inf
 from time import monotonic
+from typing import Any
 
 from ankyra.batch.answering import WorkerDied, answer_share, release
 from ankyra.logic.errors import AnkyraError, InputError
@@ -20,7 +21,9 @@ _SHARES_PER_THREAD = 2
 class Cluster:
     def __init__(self, address: str) -> None:
         try:
-            self._client = Client(address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="ankyra")
+            self._client: Any = Client(  # type: ignore[no-untyped-call]
+                address, timeout=_SECONDS_TO_CONNECT, set_as_default=False, name="ankyra"
+            )
         except (ValueError, TypeError) as error:
             raise InputError(f"the scheduler must be an address such as tcp://10.0.0.5:8786: {error}") from None
         except OSError as error:

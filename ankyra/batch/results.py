@@ -38,7 +38,7 @@ class Results:
         with self._writing():
             self._file = self._files.enter_context(FileIO(self._path, "a+"))
             try:
-                portalocker.lock(self._file, portalocker.LOCK_EX | portalocker.LOCK_NB)  # type: ignore[arg-type]
+                portalocker.lock(self._file, portalocker.LOCK_EX | portalocker.LOCK_NB)
             except portalocker.AlreadyLocked:
                 raise InputError(f"another batch is writing {self._path}; let it end, or stop it") from None
             except portalocker.LockException:

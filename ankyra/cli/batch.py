@@ -50,7 +50,7 @@ def batch(problems: str, output: str, no_hypotheses: bool, no_second_look: bool,
             show_progress(usage_line(budget.used))
     show_progress(_summary(tally, output))
     if errors := tally.statuses[ERROR]:
-        tell("warning", f'{errors:,} of the lines in {output} hold an "error", and no result', "yellow")
+        tell("warning", f'{output} has an "error" in place of a result on {errors:,} of its lines', "yellow")
 
 
 def _summary(tally: Tally, output: str) -> str:

@@ -47,6 +47,8 @@ class ScriptedServer(ThreadingHTTPServer):
         self.script = deque()
         self.requests = []
         self.closing = threading.Event()
+        # A test that starts another server of its own adds it.
+        self.reachable = [self.server_address]
 
     def reply(self, *contents, finish_reason="stop"):
         """Queues a completion for each text, dict to write as JSON, or function of what is shown that gives one."""
@@ -124,7 +126,7 @@ def server(monkeypatch):
     scripted, strays, resolve = ScriptedServer(), [], socket.getaddrinfo
 
     def resolve_only_the_server(host, port, *others, **options):
-        if (host, port) != scripted.server_address:
+        if (host, port) not in scripted.reachable:
             strays.append((host, port))
             raise OSError("tests reach only the scripted server")
         return resolve(host, port, *others, **options)
