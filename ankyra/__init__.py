@@ -1,5 +1,6 @@
 """Ankyra answers with a checked proof, or says why it cannot."""
 
+from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from ankyra.ask import ask
@@ -23,6 +24,7 @@ from ankyra.result import Result
 
 if TYPE_CHECKING:
     from ankyra.inquiry import Inquiry
+    from ankyra.policy import Policy
 
 __all__ = [
     "AnkyraError",
@@ -31,6 +33,7 @@ __all__ = [
     "InputError",
     "Inquiry",
     "LimitError",
+    "Policy",
     "ProofError",
     "ProviderError",
     "Reasoner",
@@ -47,10 +50,14 @@ __all__ = [
 ]
 
 
-def __getattr__(name: str) -> Any:
-    # The gate loads dictionaries that solving does not need.
-    if name != "Inquiry":
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    from ankyra.inquiry import Inquiry
+# These load what solving does not need.
+_LAZY = {
+    "Inquiry": "ankyra.inquiry",
+    "Policy": "ankyra.policy",
+}
 
-    return Inquiry
+
+def __getattr__(name: str) -> Any:
+    if name not in _LAZY:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    return getattr(import_module(_LAZY[name]), name)

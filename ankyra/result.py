@@ -7,16 +7,15 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, Literal, TypeAlias
 
-from ankyra.explanation import Step, explain
-from ankyra.kernel.cases.ground import Grounder
-from ankyra.kernel.verdict import Answer, Verdict, check_proof
+from ankyra.explanation import Explanation, Step, explain
+from ankyra.explanation.wording import wording_for
+from ankyra.kernel.verdict import Answer, Prepared, Verdict, check_proof
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import NotABooleanError
 from ankyra.logic.printer import show_value
 from ankyra.logic.proof import Logic, Proof
 from ankyra.logic.proof_writer import FORMAT, show_in, show_premise, write_proof
-from ankyra.logic.wording import in_english, question_in_english
 
 Status: TypeAlias = Literal["proven", "proven_under", "not_proven"]
 Reason: TypeAlias = Literal[
@@ -62,7 +61,7 @@ class Result:
     reason: Reason | None = None
     logic: Logic | None = None
     hypotheses: tuple[Hypothesis, ...] = ()
-    # Why there is no answer, when no certificate says so.
+    # Why there is no answer, under a policy or when no certificate says so.
     detail: str | None = None
     # For `proven_under`, why the theory alone gives no answer, if that was shown.
     without_hypotheses: Reason | None = None
@@ -70,20 +69,31 @@ class Result:
     usage: Usage = field(default=Usage(), repr=False, compare=False)
     # A model's retelling of the steps. Nothing checks it.
     narration: str | None = field(default=None, compare=False)
+    # Under a policy: the unit of the answer, and the required inputs for want of which there is none.
+    unit: str | None = None
+    missing: tuple[str, ...] = ()
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
-    def from_proof(cls, proof: Proof, deadline: Deadline, ground: Grounder | None = None) -> Result:
+    def from_proof(cls, proof: Proof, deadline: Deadline, prepared: Prepared = None) -> Result:
         """Raises ProofError unless the kernel accepts the proof."""
-        verdict = check_proof(proof, deadline, ground)
+        verdict, words = check_proof(proof, deadline, prepared), wording_for(proof.problem)
         hypotheses = tuple(
-            Hypothesis(str(premise.label), show_premise(premise, proof.problem.syntax), in_english(premise.statement))
-            for premise in verdict.hypotheses
+            Hypothesis(str(each.label), show_premise(each, proof.problem.syntax), words.statement(each.statement))
+            for each in verdict.hypotheses
         )
         status: Status = "not_proven" if verdict.reason else "proven_under" if hypotheses else "proven"
         alone = verdict.baseline.reason if verdict.baseline and status == "proven_under" else None
         return cls(
-            status, verdict.answer, verdict.reason, verdict.logic, hypotheses, None, alone, proof, _verdict=verdict
+            status,
+            verdict.answer,
+            verdict.reason,
+            verdict.logic,
+            hypotheses,
+            without_hypotheses=alone,
+            proof=proof,
+            _verdict=verdict,
+            **words.findings(verdict),
         )
 
     @classmethod
@@ -92,8 +102,22 @@ class Result:
         return cls("not_proven", reason=reason, detail=detail)
 
     @cached_property
+    def _explanation(self) -> Explanation:
+        return explain(self.proof, self._verdict) if self.proof and self._verdict else Explanation()
+
+    @property
     def steps(self) -> tuple[Step, ...]:
-        return explain(self.proof, self._verdict) if self.proof and self._verdict else ()
+        return self._explanation.steps
+
+    @property
+    def absences(self) -> tuple[str, ...]:
+        """What the outcome takes to be false because nothing says otherwise."""
+        return self._explanation.absences
+
+    @property
+    def question(self) -> str | None:
+        """The question that was decided, in English."""
+        return wording_for(self.proof.problem).question(self.proof.problem.question) if self.proof else None
 
     def __bool__(self) -> bool:
         raise NotABooleanError('a Result is neither true nor false; test `result.answer == "yes"` and `result.status`')
@@ -105,7 +129,7 @@ class Result:
             problem = self.proof.problem
             question = {
                 "formula": show_in(problem.syntax, problem.question),
-                "wording": question_in_english(problem.question),
+                "wording": self.question,
                 "check": problem.source and problem.source.question_check,
             }
         return {
@@ -119,6 +143,7 @@ class Result:
             "question": question,
             "hypotheses": [asdict(hypothesis) for hypothesis in self.hypotheses],
             "without_hypotheses": self.without_hypotheses,
+            **({"unit": self.unit, "missing": self.missing} if self.proof and self.proof.problem.policy else {}),
         }
 
     @collector_paused()
@@ -126,8 +151,8 @@ class Result:
         import orjson
 
         proof = self.proof and write_proof(self.proof)
-        narration = {"narration": self.narration} if self.narration else {}
-        return orjson.dumps({**self.claims(), "steps": self.steps, **narration, "proof": proof}).decode()
+        extras = {name: value for name in ("absences", "narration") if (value := getattr(self, name))}
+        return orjson.dumps({**self.claims(), "steps": self.steps, **extras, "proof": proof}).decode()
 
 
 def _answer_data(answer: Answer) -> Any:

@@ -39,12 +39,15 @@ class _Claims(BaseModel):
     question: _Line | None
     hypotheses: list[_Line]
     without_hypotheses: Reason | None
+    unit: str | None = None
+    missing: list[str] = []
 
 
 class _Stored(_Claims):
     detail: str | None
     steps: list[_Line]
     proof: dict[str, Any] | None
+    absences: list[str] = []
     narration: str | None = None
 
 
@@ -76,8 +79,10 @@ def check_stored(text: str, timeout: float | None = None) -> Result:
             raise ProofError(f"the result states the {name} {claimed:.200}, and its proof gives {proved:.200}")
     _check_all_read(result)
     _check_units(result)
-    if bool(stated.steps) != bool(result.steps) or (result.proof and stated.detail):
+    if bool(stated.steps) != bool(result.steps) or (stated.detail and result.detail is None):
         raise ProofError("the result's steps or detail are not those of its proof")
+    if "absences" in stated.model_fields_set and len(stated.absences) != len(result.absences):
+        raise ProofError("the result's absences are not those of its proof")
     lines = {(step.formula, step.quote, step.check) for step in result.steps}
     for number, step in enumerate(stated.steps, 1):
         if (step.formula, step.quote, step.check) not in lines:

@@ -1,14 +1,12 @@
 """What the commands share: options, reading a file, and printing."""
 
-import json
 import os
 import sys
-from pathlib import Path
 
 import click
 
 from ankyra.engine.routing import DEFAULT_TIMEOUT
-from ankyra.logic.errors import InputError
+from ankyra.logic import files
 from ankyra.report.terminal import harmless, render
 from ankyra.result import Result
 
@@ -25,14 +23,7 @@ timeout_option = click.option(
 
 
 def read_text(file: str) -> str:
-    try:
-        data = sys.stdin.buffer.read() if file == "-" else Path(file).read_bytes()
-        return data.decode(json.detect_encoding(data))
-    except OSError as error:
-        raise InputError(f"cannot read {file}: {error.strerror}") from None
-    except UnicodeDecodeError as error:
-        line = data.count(b"\n", 0, error.start) + 1
-        raise InputError(f"cannot read {file}: line {line} is not UTF-8 text; save the file as UTF-8") from None
+    return files.decode(sys.stdin.buffer.read(), file) if file == "-" else files.read_text(file)
 
 
 def colour() -> bool | None:

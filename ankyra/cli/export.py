@@ -4,7 +4,8 @@ import os
 
 import click
 
-from ankyra.cli.solve import read_theory, syntax_option
+from ankyra.cli.solve import read_sources, syntax_of, syntax_option
+from ankyra.exchange import reader_for
 from ankyra.export import export_problem
 from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError, LimitError, UnsupportedError
@@ -18,7 +19,8 @@ from ankyra.logic.problem import Problem
 @syntax_option
 def export(files: tuple[str, ...], query: str | None, output: str, syntax: str | None) -> None:
     """Writes a theory and its question in SMT-LIB, for z3 or cvc5. - is standard input."""
-    reader, theory = read_theory(files, syntax)
+    reader = reader_for(syntax_of(files, syntax))
+    theory = reader.theory(read_sources(files))
     if query is None and len(theory.questions) != 1:
         raise InputError(f"the theory asks {len(theory.questions) or 'no'} questions; give one with --query")
     if os.path.isfile(output) and any(file != "-" and os.path.samefile(file, output) for file in files):

@@ -13,7 +13,8 @@ from ankyra.engine.data.fact_files import FactFiles, relation_name
 from ankyra.engine.data.formats import format_of
 from ankyra.exchange import SYNTAXES, reader_for
 from ankyra.logic.errors import InputError, UnsupportedError
-from ankyra.logic.problem import Premise, Problem, Theory, meaning_of
+from ankyra.logic.policy import is_policy
+from ankyra.logic.problem import Premise, Problem, meaning_of
 from ankyra.logic.reading import Reader
 from ankyra.logic.syntax import Question
 from ankyra.result import Result
@@ -27,12 +28,15 @@ syntax_option = click.option(
 )
 
 
-def read_theory(files: Sequence[str], syntax: str | None) -> tuple[Reader, Theory]:
+def read_sources(files: Sequence[str]) -> list[tuple[str, str]]:
+    return [(read_text(file), "<stdin>" if file == "-" else file) for file in files]
+
+
+def syntax_of(files: Sequence[str], syntax: str | None) -> str:
     syntaxes = {syntax or _SUFFIXES.get(Path(file).suffix.lower(), "ank") for file in files}
     if len(syntaxes) > 1:
         raise InputError(f"files of different syntaxes cannot be solved together: {' and '.join(sorted(syntaxes))}")
-    reader = reader_for(syntaxes.pop())
-    return reader, reader.theory((read_text(file), "<stdin>" if file == "-" else file) for file in files)
+    return syntaxes.pop()
 
 
 @click.command()
@@ -58,7 +62,14 @@ def solve(
 
     Files of facts are .csv, .tsv, .facts or .parquet.
     """
-    reader, theory = read_theory(files, syntax)
+    syntax, sources = syntax_of(files, syntax), read_sources(files)
+    if syntax == "ank" and any(is_policy(text) for text, _ in sources):
+        from ankyra.cli.policies import solve_policy
+
+        solve_policy(sources, query, facts, save, timeout, as_json)
+        return
+    reader = reader_for(syntax)
+    theory = reader.theory(sources)
     # A relation is saved because it is too large to list, so `#show` does not list it as well.
     questions = [reader.question(query)] if query is not None else () if save else theory.questions
     if not questions and not save:

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, Literal
 
-from ankyra.logic.problem import MeaningCheck, Problem
+from ankyra.logic.problem import MeaningCheck, Premise, Problem
 from ankyra.logic.proof_writer import show_premise
 from ankyra.logic.wording import in_english
 
@@ -21,7 +21,10 @@ class Step:
     """One line of an explanation. `uses` are the numbers of earlier lines."""
 
     number: int
-    kind: Literal["premise", "hypothesis", "supposition", "inference", "aggregate", "example", "conclusion"]
+    kind: (
+        Literal["premise", "hypothesis", "supposition", "inference", "aggregate", "example", "conclusion"]
+        | Literal["absence", "missing", "failure", "override"]  # Under a policy.
+    )
     wording: str
     because: str
     formula: str | None = None
@@ -43,11 +46,15 @@ class Lines:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
         self.lines: list[Step] = []
+        self.absences: dict[str, None] = {}
         self._line_of_premise: dict[int, int] = {}
 
     def add(self, *fields: Any, **named: Any) -> int:
         self.lines.append(Step(len(self.lines) + 1, *fields, **named))
         return len(self.lines)
+
+    def origin(self, premise: Premise) -> str:
+        return _ORIGINS.get(premise.origin, f"hypothesis {premise.label}")
 
     def premise(self, index: int) -> int:
         if index not in self._line_of_premise:
@@ -55,7 +62,7 @@ class Lines:
             self._line_of_premise[index] = self.add(
                 "hypothesis" if premise.origin == "hypothesis" else "premise",
                 in_english(premise.statement),
-                _ORIGINS.get(premise.origin, f"hypothesis {premise.label}"),
+                self.origin(premise),
                 show_premise(premise, self.problem.syntax),
                 quote=premise.quote and premise.quote.text,
                 check=premise.check,

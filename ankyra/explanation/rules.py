@@ -12,7 +12,20 @@ from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.proof import Argument, Model, Pattern
-from ankyra.logic.syntax import Aggregate, Atom, Compare, Formula, Not, Truth, Unless, Value, ValueOf, negate
+from ankyra.logic.syntax import (
+    Aggregate,
+    Atom,
+    Compare,
+    Exists,
+    Forall,
+    Formula,
+    Not,
+    Truth,
+    Unless,
+    Value,
+    ValueOf,
+    negate,
+)
 from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import children, free_variables, rebuild, substitute
 from ankyra.logic.wording import clause, term_in_english
@@ -93,7 +106,9 @@ class RulesExplainer(Lines):
     def _total(self, total: Total, uses: tuple[int, ...]) -> int:
         value = "has no value" if total.value is None else f"is {show(total.value)}"
         because = f"from {numbered(uses)}, and nothing else that is derived fits" if uses else "nothing derived fits"
-        wording = f"{term_in_english(substitute(total.term, total.inputs))} {value}"
+        words = term_in_english(substitute(total.term, total.inputs))
+        wording = f"{words} {value}"
+        self.absences[f"nothing {'else ' * bool(uses)}is derived that counts towards {words}"] = None
         return self.add("aggregate", wording, because + self._since(total.solutions), uses=uses)
 
     def _conclude(self, uses: tuple[int, ...]) -> None:
@@ -142,7 +157,10 @@ class RulesExplainer(Lines):
                     return None
                 if isinstance(left, str) and isinstance(right, str):
                     return f"{show(left)} and {show(right)} are different names, taken to be different things"
+            case Unless() | Forall() | Exists() if goal.positive or not isinstance(formula, Unless):
+                self.absences[clause(formula if goal.positive else Not(formula))] = None
             case Atom(predicate):
+                self.absences[clause(Unless(formula))] = None
                 return f"{clause(Unless(formula))}, and {predicate} is closed"
             case Truth():
                 return None

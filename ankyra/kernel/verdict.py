@@ -2,7 +2,7 @@
 
 from collections.abc import Set
 from dataclasses import dataclass, field
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.cases import Cases, check_cases, logic_of
@@ -26,7 +26,13 @@ from ankyra.logic.universals import named_things
 from ankyra.logic.values import UndefinedError
 from ankyra.logic.walk import atoms, constants, free_variables
 
+if TYPE_CHECKING:
+    from ankyra.kernel.policy import Ruling
+    from ankyra.kernel.policy.case import Case
+
 Answer: TypeAlias = Value | list[dict[str, Value]] | None
+# The kernel's own reading of a problem, if the engine has had it made already.
+Prepared: TypeAlias = "Grounder | Case | None"
 
 
 @dataclass(frozen=True)
@@ -34,24 +40,23 @@ class Verdict:
     """What a proof establishes."""
 
     answer: Answer
-    reason: Literal["independent", "inconsistent", "ambiguous"] | None
+    reason: Literal["independent", "inconsistent", "ambiguous", "incomplete"] | None
     logic: Logic
     hypotheses: tuple[Premise, ...]
-    findings: Findings | Substitutions | Cases = field(repr=False)
+    findings: "Findings | Substitutions | Cases | Ruling" = field(repr=False)
     baseline: "Verdict | None" = None
     # In an argument by cases, the problem of the closed strata.
     strata: Problem | None = field(default=None, repr=False)
 
 
-def check_proof(proof: Proof, deadline: Deadline, ground: Grounder | None = None) -> Verdict:
-    """`ground` is the kernel's own reading of the problem, if the engine has had it made already."""
+def check_proof(proof: Proof, deadline: Deadline, prepared: Prepared = None) -> Verdict:
     _check_origins(proof.problem)
     try:
         baseline = None
         if proof.baseline:
             baseline = _verdict(proof.problem.without_hypotheses(), proof.baseline, None, deadline)
             require(baseline.answer is None, "the question is settled without the hypotheses")
-        return _verdict(proof.problem, proof.argument, baseline, deadline, ground)
+        return _verdict(proof.problem, proof.argument, baseline, deadline, prepared)
     except (TheoryError, UnsupportedError, UndefinedError) as error:
         raise ProofError(f"the proof cannot be checked: {error}") from error
 
@@ -61,10 +66,12 @@ def _check_origins(problem: Problem) -> None:
     source = problem.source
     labels = [premise.label for premise in problem.premises if premise.origin == "hypothesis"]
     require(all(labels) and len(set(labels)) == len(labels), "each hypothesis needs a label of its own")
+    own = ("given", "data") if problem.policy else ("given",)
     for premise in problem.premises:
-        if source is None and premise.origin == "given" and premise.quote is None and premise.check is None:
+        if source is None and premise.origin in own and premise.quote is None and premise.check is None:
             continue
-        cited = premise.origin == "cited"
+        # A case's own word for what a policy should conclude is both quoted and a hypothesis.
+        cited = premise.origin == "cited" or bool(problem.policy and premise.origin == "hypothesis" and premise.quote)
         require(cited == (premise.quote is not None) == (premise.check is not None), "only a cited premise has a quote")
         require(premise.origin in ("hypothesis", "units") or cited == (source is not None), "a premise has no source")
         require(premise.origin != "data" or ground_literal(premise.statement), "a row of data is not a fact")
@@ -74,18 +81,27 @@ def _check_origins(problem: Problem) -> None:
     for quote in (*quotes, *(aside.quote for aside in source.set_aside)):
         within = 0 <= quote.start < quote.end <= len(source.text)
         require(within and source.text[quote.start : quote.end] == quote.text, f"“{quote.text}” is not in the text")
+    if problem.policy:
+        return
     declared = {(s.predicate, s.arity) for s in problem.trees() if isinstance(s, Closed | Complete)}
     for predicate, arity in (signature for tree in problem.trees() for signature in closed_over(tree)):
         require((predicate, arity) in declared, f"nothing says that {predicate}/{arity} is complete")
 
 
 def _verdict(
-    problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline, ground: Grounder | None = None
+    problem: Problem, argument: Argument, baseline: Verdict | None, deadline: Deadline, prepared: Prepared = None
 ) -> Verdict:
-    if argument.method == "substitution":
+    require((argument.method == "policy") == (problem.policy is not None), "only a policy is argued as one")
+    require(argument.outcome != "incomplete" or problem.policy, "only a policy has required inputs")
+    if problem.policy:
+        from ankyra.kernel.policy import check_ruling
+
+        ruling = check_ruling(problem, argument, deadline, None if isinstance(prepared, Grounder) else prepared)
+        verdict = Verdict(None, None, "L1", tuple(p for p in problem.premises if p.origin == "hypothesis"), ruling)
+    elif argument.method == "substitution":
         verdict = _check_substitution(problem, argument)
     elif argument.method == "cases":
-        verdict = _check_cases(problem, argument, deadline, ground)
+        verdict = _check_cases(problem, argument, deadline, prepared if isinstance(prepared, Grounder) else None)
     else:
         verdict = check_rules(problem, argument, deadline)
     answer: Answer = None
@@ -97,7 +113,9 @@ def _verdict(
         answer = [{"unknown": unknown, "value": value} for unknown, value in argument.rows]
     elif argument.outcome in ("yes", "no", "value", "option"):
         answer = argument.rows[0][0] if argument.rows else argument.outcome
-    reason = argument.outcome if argument.outcome in ("independent", "inconsistent", "ambiguous") else None
+    reason = (
+        argument.outcome if argument.outcome in ("independent", "inconsistent", "ambiguous", "incomplete") else None
+    )
     hypotheses = verdict.hypotheses
     if baseline and answer is not None and not hypotheses:
         # Without them it is open, so some are needed, if only for the things that they speak of.

@@ -100,6 +100,8 @@ class ExpressionParser(Tokens):
         self._constant_tokens: list[int] = []
 
     def hint_after_statement(self, token: str) -> str | None:
+        if self.tokens[self.at - 1] in ("input", "output", "derived", "optional", "default", "source", "skip"):
+            return "this is a policy's statement; `solve` and `Policy` read policies"
         return _HINTS_AFTER_STATEMENT.get(token) or super().hint_after_statement(token)
 
     def _name(self, what: str) -> str:

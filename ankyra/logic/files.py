@@ -1,5 +1,6 @@
-"""A file appears whole or not at all."""
+"""Reads a user's text file, and writes a file whole or not at all."""
 
+import json
 import os
 import shutil
 from collections.abc import Iterator
@@ -37,3 +38,18 @@ def discard_drafts() -> None:
     """For a process that is about to end without leaving its `with` blocks."""
     for folder in list(_draft_folders):
         shutil.rmtree(folder, ignore_errors=True)
+
+
+def read_text(file: str | os.PathLike[str]) -> str:
+    try:
+        return decode(Path(file).read_bytes(), file)
+    except OSError as error:
+        raise InputError(f"cannot read {file}: {error.strerror}") from None
+
+
+def decode(data: bytes, file: object) -> str:
+    try:
+        return data.decode(json.detect_encoding(data))
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise InputError(f"cannot read {file}: line {line} is not UTF-8 text; save the file as UTF-8") from None

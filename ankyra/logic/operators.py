@@ -49,6 +49,11 @@ def is_name(token: str) -> bool:
     return token not in RESERVED and (token.isidentifier() or (is_word(token) and not NUMBER.fullmatch(token)))
 
 
+def is_unit_word(token: str) -> bool:
+    """In a policy, whether a word that follows a number is its unit."""
+    return is_name(token) and token not in PRECEDENCE and token not in ("then", "else", "per", "means", "cites")
+
+
 def operation(name: str, arguments: tuple[Term, ...]) -> Term:
     """The built-in operation that takes these arguments, or else a function term."""
     if len(arguments) == 1 and name in OPERATIONS and name not in ("min", "max"):

@@ -1,7 +1,7 @@
 """Parses the statements, declarations and questions of the notation."""
 
 from dataclasses import replace
-from typing import cast
+from typing import TypeVar, cast
 
 from ankyra.logic.expressions import ExpressionParser
 from ankyra.logic.operators import IFF, SCOPE, as_call, is_name
@@ -27,10 +27,11 @@ from ankyra.logic.syntax import (
 from ankyra.logic.tokens import END, is_string, is_word
 
 _DECLARATIONS = ("sort", "var", "closed", "complete", "define", "rule")
+_Statement = TypeVar("_Statement")
 
 
 def parse_theory(text: str, file: str | None = None) -> Theory:
-    parser = _Parser(text, file)
+    parser = StatementParser(text, file)
     premises: list[Premise] = []
     questions: list[Question] = []
     while parser.tokens[parser.at] != END:
@@ -45,29 +46,31 @@ def parse_theory(text: str, file: str | None = None) -> Theory:
 
 def parse_statement(text: str) -> Statement:
     """Exactly one statement, whose full stop may be left out."""
-    parser = _Parser(text, None)
-    first, *others = parser.statements()
-    parser.end_statement(optional=True)
-    if others or parser.tokens[parser.at] != END:
-        raise parser.error("expected a single statement", "give each statement on its own")
-    return first
+    parser = StatementParser(text, None)
+    return parser.sole(parser.statements())
 
 
 def parse_question(text: str) -> Question:
     """Exactly one question, whose `?-` and full stop may be left out."""
-    parser = _Parser(text, None)
+    parser = StatementParser(text, None)
     return parser.sole_question(parser.question)
 
 
 def parse_term(text: str) -> Term:
-    parser = _Parser(text, None)
+    parser = StatementParser(text, None)
     term = parser.term()
     if parser.tokens[parser.at] != END:
         raise parser.unexpected("the end of the term")
     return term
 
 
-class _Parser(ExpressionParser):
+class StatementParser(ExpressionParser):
+    def sole(self, statements: list[_Statement]) -> _Statement:
+        self.end_statement(optional=True)
+        if statements[1:] or self.tokens[self.at] != END:
+            raise self.error("expected a single statement", "give each statement on its own")
+        return statements[0]
+
     def statements(self) -> list[Statement]:
         """One formula, or the declarations of one line."""
         keyword, following = self.tokens[self.at : self.at + 2]

@@ -21,6 +21,7 @@ from ankyra.logic.operators import (
     SUM,
     UNARY,
     is_name,
+    is_unit_word,
 )
 from ankyra.logic.syntax import (
     TRUE,
@@ -51,6 +52,7 @@ from ankyra.logic.syntax import (
     Named,
     Not,
     Or,
+    Quantity,
     Question,
     Selection,
     SetOf,
@@ -111,6 +113,11 @@ def show_value(value: Value) -> str:
     return value.isoformat() if isinstance(value, date) else str(value)
 
 
+def show_unit(unit: str) -> str:
+    words = [part.partition("^")[0] for part in unit.split("/")]
+    return unit if all(word.isidentifier() and is_unit_word(word) for word in words) else quoted(unit)
+
+
 def quoted(text: str) -> str:
     # The parser normalises its input, so any other form has to travel as escapes.
     return json.dumps(text, ensure_ascii=not (text.isprintable() and unicodedata.is_normalized("NFC", text)))
@@ -140,6 +147,8 @@ class _Printer:
                 return PRODUCT if "/" in text else UNARY if text[0] == "-" else _TIGHTEST, text
             case Variable(name):
                 return _TIGHTEST, name
+            case Quantity(amount, unit):
+                return UNARY if amount < 0 else _TIGHTEST, f"{show_value(amount)} {show_unit(unit)}"
             case Atom(name, ()):
                 return _TIGHTEST, self._name(name)
             case Atom(name, terms) | Function(name, terms):

@@ -1,10 +1,13 @@
 """A problem: the premises, where each came from, and the question."""
 
 from dataclasses import dataclass, replace
-from typing import Literal, TypeAlias
+from typing import TYPE_CHECKING, Literal, TypeAlias
 
 from ankyra.logic.errors import InputError, Place, TheoryError
 from ankyra.logic.syntax import Complete, Question, Statement, Syntax, node
+
+if TYPE_CHECKING:
+    from ankyra.logic.policy.program import PolicyProgram
 
 # "given" is a statement of the user's own theory, and "data" a row of the user's own table. "units" is a standard
 # conversion, such as the minutes in an hour.
@@ -64,15 +67,18 @@ class Problem:
     syntax: Syntax = "ank"
     meaning: Meaning = "classical"
     source: Source | None = None
+    # Under a policy, the premises are the facts of one case.
+    policy: "PolicyProgram | None" = None
 
     def trees(self) -> list[Statement | Question]:
         return [*(premise.statement for premise in self.premises), self.question]
 
     def without_hypotheses(self) -> "Problem":
-        """Keeps each `complete` declaration: it derives nothing, and an absence means nothing without it."""
+        """Outside a policy, `complete` stays: it derives nothing, and an absence means nothing without it."""
         if all(premise.origin != "hypothesis" for premise in self.premises):
             return self
-        kept = (p for p in self.premises if p.origin != "hypothesis" or isinstance(p.statement, Complete))
+        idle = () if self.policy else Complete
+        kept = (p for p in self.premises if p.origin != "hypothesis" or isinstance(p.statement, idle))
         return replace(self, premises=tuple(kept))
 
 

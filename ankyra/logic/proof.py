@@ -11,9 +11,9 @@ from ankyra.logic.syntax import TRUE, Atom, Formula, Term, Value, node
 
 Logic: TypeAlias = Literal["L0", "L1", "L2", "csp", "arithmetic"]
 Outcome: TypeAlias = Literal[
-    "yes", "no", "bindings", "value", "table", "option", "independent", "inconsistent", "ambiguous"
+    "yes", "no", "bindings", "value", "table", "option", "independent", "inconsistent", "ambiguous", "incomplete"
 ]
-Method: TypeAlias = Literal["rules", "substitution", "cases"]
+Method: TypeAlias = Literal["rules", "substitution", "cases", "policy"]
 Inference: TypeAlias = (
     Literal["suppose", "substitute"]
     | Literal["apply", "conflict", "discharge"]  # By rules.

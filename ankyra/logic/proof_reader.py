@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
+from functools import lru_cache
 from typing import Any, Literal
 
 from pydantic import BaseModel, ConfigDict, StrictInt, ValidationError
@@ -11,6 +12,9 @@ from ankyra.logic.conditions import Relation
 from ankyra.logic.datalog_parser import DatalogReader
 from ankyra.logic.errors import ProofError, TheoryError
 from ankyra.logic.parser import parse_question, parse_statement, parse_term
+from ankyra.logic.policy.parser import parse_policy_question, parse_policy_statement
+from ankyra.logic.policy.program import PolicyProgram
+from ankyra.logic.policy.syntax import Written
 from ankyra.logic.problem import Meaning, MeaningCheck, Origin, Premise, Problem, Quote, SetAside, Source
 from ankyra.logic.proof import Argument, Inference, Method, Model, Outcome, Pattern, Proof, Step
 from ankyra.logic.proof_writer import ANY
@@ -54,10 +58,21 @@ class _Premise(_Strict):
     check: MeaningCheck | None = None
     label: str | None = None
 
-    def build(self, syntax: Syntax) -> Premise:
+    def build(self, syntax: Syntax, parse: Callable[[str], Any] = parse_statement) -> Premise:
         in_datalog = syntax == "datalog" and self.origin != "data"
-        statement = DatalogReader().statement(f"{self.statement}.") if in_datalog else parse_statement(self.statement)
+        statement = DatalogReader().statement(f"{self.statement}.") if in_datalog else parse(self.statement)
         return Premise(statement, self.origin, None, self.quote.build() if self.quote else None, self.check, self.label)
+
+
+class _Policy(_Strict):
+    statements: tuple[str, ...] = ()
+    document: str | None = None
+
+
+@lru_cache(maxsize=4)
+def _program(statements: tuple[str, ...], document: str | None) -> PolicyProgram:
+    """The results of a table's cases all hold the same policy."""
+    return PolicyProgram([Written(parse_policy_statement(text)) for text in statements], document)
 
 
 class _Step(_Strict):
@@ -115,22 +130,27 @@ class _Proof(_Strict):
     syntax: Syntax
     meaning: Meaning
     source: _Source | None = None
+    policy: _Policy | None = None
     premises: tuple[_Premise, ...] = ()
     question: str
     argument: _Argument
     baseline: _Argument | None = None
 
     def build(self) -> Proof:
+        return Proof(self._problem(), self.argument.build(), self.baseline.build() if self.baseline else None)
+
+    def _problem(self) -> Problem:
+        source = self.source.build() if self.source else None
+        if self.policy:
+            program = _program(self.policy.statements, self.policy.document)
+            facts = tuple(premise.build("ank", parse_policy_statement) for premise in self.premises)
+            return Problem(facts, parse_policy_question(self.question), self.syntax, self.meaning, source, program)
         question = (DatalogReader().question if self.syntax == "datalog" else parse_question)(self.question)
         premises = tuple(premise.build(self.syntax) for premise in self.premises)
-        problem = Problem(premises, question, self.syntax, self.meaning, self.source.build() if self.source else None)
+        problem = Problem(premises, question, self.syntax, self.meaning, source)
         # Rules may have been asked about the atom `round(2)`, and then that is what is checked.
         is_atom = self.argument.method == "rules" and self.argument.outcome not in ("value", "inconsistent")
-        return Proof(
-            problem if is_atom else as_meant(problem),
-            self.argument.build(),
-            self.baseline.build() if self.baseline else None,
-        )
+        return problem if is_atom else as_meant(problem)
 
 
 def _formula(text: str) -> Formula:
@@ -169,4 +189,4 @@ def read_proof(data: Mapping[str, Any] | str | bytes) -> Proof:
         first = error.errors()[0]
         raise ProofError(f"this is not a proof: {'.'.join(map(str, first['loc'])) or 'it'}: {first['msg']}") from None
     except TheoryError as error:
-        raise ProofError(f"the proof holds a formula that does not parse: {error}") from None
+        raise ProofError(f"the proof holds a formula that cannot be read: {error}") from None

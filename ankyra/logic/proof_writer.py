@@ -1,13 +1,16 @@
 """Writes a proof as JSON data. Formulas and values travel as text in the notation, which keeps them exact."""
 
 from dataclasses import asdict
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from ankyra.logic.datalog_printer import show_datalog
 from ankyra.logic.printer import show, show_value
 from ankyra.logic.problem import Premise
 from ankyra.logic.proof import Argument, Model, Proof, Step
 from ankyra.logic.syntax import TRUE, Question, Statement, Syntax, Variable
+
+if TYPE_CHECKING:
+    from ankyra.logic.policy.program import PolicyProgram
 
 FORMAT = 1
 ANY = Variable("?_")
@@ -29,11 +32,16 @@ def write_proof(proof: Proof) -> dict[str, Any]:
         syntax=problem.syntax,
         meaning=problem.meaning,
         source=problem.source and asdict(problem.source),
+        policy=problem.policy and _policy(problem.policy),
         premises=[_premise(premise, problem.syntax) for premise in problem.premises],
         question=show_in(problem.syntax, problem.question),
         argument=_argument(proof.argument),
         baseline=proof.baseline and _argument(proof.baseline),
     )
+
+
+def _policy(program: "PolicyProgram") -> dict[str, Any]:
+    return _filled(statements=list(program.shown), document=program.text)
 
 
 def _filled(**fields: Any) -> dict[str, Any]:

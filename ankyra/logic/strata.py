@@ -1,18 +1,20 @@
 """Orders relations so that whatever a rule needs to be absent is complete before the rule runs."""
 
 from collections.abc import Iterable, Mapping
+from typing import TypeVar
 
 from ankyra.logic.conditions import Relation
 
 # For each relation that a rule concludes, the relations in that rule's conditions. Dicts keep the order fixed.
 Dependencies = Mapping[Relation, Mapping[Relation, object]]
+_Node = TypeVar("_Node")
 
 
-def components(dependencies: Dependencies) -> list[list[Relation]]:
+def components(dependencies: Mapping[_Node, Mapping[_Node, object]]) -> list[list[_Node]]:
     """The groups of relations that depend on each other, each after all that it depends on (Tarjan's algorithm)."""
-    groups: list[list[Relation]] = []
-    lowest: dict[Relation, int] = {}
-    unfinished: list[Relation] = []
+    groups: list[list[_Node]] = []
+    lowest: dict[_Node, int] = {}
+    unfinished: list[_Node] = []
     finished = len(dependencies)
     for root in dependencies:
         if root in lowest:
@@ -46,9 +48,11 @@ def components(dependencies: Dependencies) -> list[list[Relation]]:
     return groups
 
 
-def reachable(dependencies: Dependencies, starts: Iterable[Relation]) -> dict[Relation, Relation | None]:
+def reachable(
+    dependencies: Mapping[_Node, Mapping[_Node, object]], starts: Iterable[_Node]
+) -> dict[_Node, _Node | None]:
     """The starts and all that they depend on, each with the relation from which it was first reached."""
-    found: dict[Relation, Relation | None] = dict.fromkeys(starts)
+    found: dict[_Node, _Node | None] = dict.fromkeys(starts)
     queue = list(found)
     for relation in queue:
         for successor in dependencies.get(relation, ()):
@@ -58,7 +62,7 @@ def reachable(dependencies: Dependencies, starts: Iterable[Relation]) -> dict[Re
     return found
 
 
-def shortest_path(dependencies: Dependencies, start: Relation, end: Relation) -> list[Relation]:
+def shortest_path(dependencies: Mapping[_Node, Mapping[_Node, object]], start: _Node, end: _Node) -> list[_Node]:
     came_from = reachable(dependencies, [start])
     path = [end]
     while (previous := came_from[path[-1]]) is not None:

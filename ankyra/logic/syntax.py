@@ -34,6 +34,14 @@ class Variable:
 
 
 @node
+class Quantity:
+    """In a policy: a number with its unit, such as `15 mg/kg`."""
+
+    amount: int | Fraction
+    unit: str
+
+
+@node
 class Function:
     """A function term or an applied `var`. A `var` with no arguments is a plain name."""
 
@@ -149,6 +157,7 @@ class Without:
 Term: TypeAlias = (
     Value
     | Variable
+    | Quantity
     | Function
     | Unary
     | Arithmetic

@@ -1,6 +1,7 @@
 """What arithmetic, comparisons and aggregates mean. The engines and the kernel share these definitions."""
 
 import operator
+from calendar import monthrange
 from collections.abc import Callable, Iterable
 from datetime import date, timedelta
 from fractions import Fraction
@@ -45,6 +46,8 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
         return exact(_ON_WHOLE_NUMBERS[symbol](left, right))
     if symbol in ("min", "max"):
         return left if compare("<=" if symbol == "min" else ">=", left, right, syntax) else right
+    if symbol in CALENDAR_OPERATIONS:
+        return _on_calendar(symbol, left, right)
     if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):
         return exact(_calculate_numbers(symbol, left, right, syntax))
     if symbol == "-" and isinstance(left, date) and isinstance(right, date):
@@ -58,8 +61,39 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
     raise UndefinedError(f"`{symbol}` has no meaning for {_describe(left)} and {_describe(right)}")
 
 
+def _on_calendar(symbol: str, left: Any, right: Any) -> Value:
+    try:
+        return CALENDAR_OPERATIONS[symbol](left, right)
+    except (AttributeError, OverflowError, TypeError, ValueError):
+        raise UndefinedError(f"{left} and {right} give no date in the years 1 to 9999") from None
+
+
+def _months_later(day: date, months: int) -> date:
+    """A day that the month lacks becomes its last: a month after 31 January is the end of February."""
+    year, month = divmod(day.year * 12 + day.month - 1 + months, 12)
+    return date(year, month + 1, min(day.day, monthrange(year, month + 1)[1]))
+
+
+def _months_between(start: date, end: date) -> int:
+    """The most months that can be added to the start without passing the end."""
+    months = (end.year - start.year) * 12 + end.month - start.month
+    return months - (_months_later(start, months) > end)
+
+
+# What a policy's dates come down to. No theory can write these operators.
+CALENDAR_OPERATIONS: dict[str, Callable[[Any, Any], Value]] = {
+    "months_later": _months_later,
+    "months_between": _months_between,
+    "first_of_month": lambda year, month: date(year, month, 1),
+    "on_day": lambda first, day: first.replace(day=day),
+}
+DATE_PARTS = ("year", "month", "day")
+
+
 def calculate_unary(symbol: str, operand: Value) -> Value:
-    if not isinstance(operand, (int, Fraction)):
+    if symbol in DATE_PARTS and isinstance(operand, date):
+        return int(getattr(operand, symbol))
+    if symbol in DATE_PARTS or not isinstance(operand, (int, Fraction)):
         raise UndefinedError(f"`{symbol}` has no meaning for {_describe(operand)}")
     if symbol in ("floor", "ceil"):
         return floor(operand) if symbol == "floor" else ceil(operand)

@@ -37,6 +37,7 @@ from ankyra.logic.syntax import (
     Named,
     Not,
     Or,
+    Quantity,
     Question,
     Selection,
     SetOf,
@@ -92,8 +93,13 @@ _UNARY = {
     "least": "the least that {} can be",
     "greatest": "the greatest that {} can be",
 }
+HAS_A_VALUE = " has a value"
 _KINDS = {"int": "whole number", "real": "number"}
 _AGGREGATES = {"sum": "the sum of", "min": "the least", "max": "the greatest"}
+
+
+class Phrase(str):
+    """Words that stand in a tree for the name of an atom or a term, and say it whole."""
 
 
 def in_english(tree: Statement | Question) -> str:
@@ -133,6 +139,12 @@ def question_in_english(question: Question) -> str:
 def clause(formula: Formula) -> str:
     """The formula as it stands, with nothing said of its free variables."""
     match formula:
+        case Atom(Phrase() as words):
+            return words
+        case Not(Atom(Phrase() as words)) if words.endswith(HAS_A_VALUE):
+            return f"{words.removesuffix(HAS_A_VALUE)} has no value"
+        case Not(Atom(Phrase() as words)):
+            return f"it is not true that {words}"
         case Atom():
             return _atom(formula, denied=False)
         case Not(Atom() as atom):
@@ -244,6 +256,10 @@ def _atom(atom: Atom, denied: bool) -> str:
 
 def term_in_english(term: Term) -> str:
     match term:
+        case Function(Phrase() as words):
+            return words
+        case Quantity(amount, unit):
+            return f"{show_value(amount)} {unit}"
         case Variable(name):
             return name.rstrip("'")
         case Function(name, arguments):
@@ -281,7 +297,10 @@ def term_in_english(term: Term) -> str:
 
 
 def _inner(term: Term) -> str:
-    return term_in_english(term) if isinstance(term, Value | Variable | Tuple | SetOf) else f"({term_in_english(term)})"
+    is_simple = (
+        isinstance(term, Value | Variable | Quantity | Tuple | SetOf) or type(getattr(term, "name", 0)) is Phrase
+    )
+    return term_in_english(term) if is_simple else f"({term_in_english(term)})"
 
 
 def _tuple(terms: Iterable[Term]) -> str:

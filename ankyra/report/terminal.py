@@ -8,11 +8,10 @@ from click import style
 
 from ankyra.explanation import Step
 from ankyra.logic.printer import show_value
-from ankyra.logic.wording import question_in_english
 from ankyra.result import Result, Usage
 
 # A longer list shows its two ends; --json has all of it.
-_MAX_STEPS = 200
+_MAX_STEPS, _MAX_ABSENCES = 200, 20
 
 _COLOURS = {"proven": "green", "proven_under": "yellow", "not_proven": "red"}
 _REASONS = {
@@ -53,7 +52,7 @@ def _outcome(result: Result) -> Iterator[str]:
         if problem.source:
             yield f"Question: {_line(problem.source.question)}"
         label = "Read as: " if problem.source else "Question:"
-        yield f"{label} {_line(question_in_english(problem.question))}"
+        yield f"{label} {_line(str(result.question))}"
     first, *others = _answers(result)
     yield f"Answer:   {style(first, bold=True)}"
     yield from (f"          {style(other, bold=True)}" for other in others)
@@ -63,7 +62,7 @@ def _outcome(result: Result) -> Iterator[str]:
     elif result.hypotheses:
         status += " " + ", ".join(_line(hypothesis.label) for hypothesis in result.hypotheses)
     yield f"Status:   {status}"
-    if result.reason == "ambiguous" and result.proof:
+    if result.reason == "ambiguous" and result.proof and not result.detail:
         yield f"          {_line(result.steps[-1].wording)}"
     if result.detail:
         yield from (f"          {_line(line)}" for line in result.detail.splitlines())
@@ -84,7 +83,7 @@ def _answers(result: Result) -> list[str]:
         return list(map(_line, rows)) or ["nothing fits"]
     if answer is None:
         return ["none"]
-    return [_line(str(answer) if isinstance(answer, str | date) else show_value(answer))]
+    return [_line(f"{answer if isinstance(answer, str | date) else show_value(answer)} {result.unit or ''}")]
 
 
 def _readings(result: Result) -> Iterator[str]:
@@ -134,9 +133,15 @@ def _caveats(result: Result) -> Iterator[str]:
         problem = result.proof.problem
         for aside in problem.source.set_aside if problem.source else ():
             yield style(f"Set aside: “{_line(aside.quote.text)}” ({_line(aside.reason)})", fg="yellow")
+        for absence in result.absences[:_MAX_ABSENCES]:
+            yield style(f"Relies on an absence: {_line(absence)}", fg="yellow")
+        if (hidden := len(result.absences) - _MAX_ABSENCES) > 0:
+            yield style(f"... and on {hidden:,} more; --json has them all", fg="yellow")
         meaning = "rules read one way only" if problem.meaning == "one_way" else "classical meaning"
         if problem.syntax == "datalog":
             meaning = "every predicate closed"
+        elif problem.policy:
+            meaning = "the policy's rules as written"
         yield style(f"Checked by the kernel ({result.logic}, {meaning}).", dim=True)
     if result.usage.calls:
         yield style(usage_line(result.usage), dim=True)

@@ -1,0 +1,5 @@
+"""Policies: compiled once from a document, and then applied to many cases."""
+
+from ankyra.policy.policy import Policy
+
+__all__ = ["Policy"]
