@@ -3,6 +3,7 @@
 import json
 import subprocess
 from contextlib import ExitStack
+from importlib import import_module
 
 import pytest
 
@@ -27,9 +28,10 @@ def cluster(tmp_path, monkeypatch):
         yield scheduler, json.loads(until(lambda: file.exists() and file.read_text()))["address"]
 
 
-def test_a_batch_outlives_a_worker_and_resumes_after_the_scheduler(cluster, server, tmp_path, output):
+def test_a_batch_outlives_a_worker_and_resumes_after_the_scheduler(cluster, server, tmp_path, output, monkeypatch):
     scheduler, address = cluster
-    server.reachable.append(("127.0.0.1", int(address.rpartition(":")[2])))
+    # Dask also resolves the scheduler's host with a dummy port, to which it does not connect.
+    server.reachable += [("127.0.0.1", port) for port in (int(address.rpartition(":")[2]), 1234)]
     problems = [*sums(300)[:150], trap("slow"), *sums(300)[150:], *cats(2)]
     server.reply(*[faithful] * 4)
 
@@ -45,6 +47,7 @@ def test_a_batch_outlives_a_worker_and_resumes_after_the_scheduler(cluster, serv
     assert len(list(tmp_path.glob("held-*"))) == 2
 
     problems += sums(400)[300:]
+    monkeypatch.setattr(import_module("ankyra.batch.cluster"), "_SECONDS_TO_CONNECT", 2)
     with pytest.raises(ankyra.AnkyraError, match="the cluster failed"):
         run(server, problems, output, scheduler=address, progress=lambda _: (scheduler.kill(), scheduler.wait()))
     run(server, problems, output, jobs=1)

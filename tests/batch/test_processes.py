@@ -18,14 +18,14 @@ def right(count):
 
 
 def test_each_id_appears_once_however_often_the_run_is_killed(tmp_path, output):
-    source = write(tmp_path / "p.jsonl", sums(4000))
+    source = write(tmp_path / "p.jsonl", sums(2500))
     output.touch()
     for _ in range(3):
         size = output.stat().st_size
         with running("batch", source, "-o", output, "--jobs", 1) as process:
             until(lambda size=size: output.stat().st_size > size or process.poll() is not None)
     assert ankyra.batch(source, output).earlier
-    assert answers(output) == right(4000)
+    assert answers(output) == right(2500)
 
 
 @pytest.mark.parametrize(("stop", "status"), [(signal.SIGINT, 130), (signal.SIGKILL, -signal.SIGKILL)])

@@ -137,7 +137,7 @@ def server(monkeypatch):
     scripted.closing.set()
     scripted.shutdown()
     scripted.server_close()
-    assert not strays
+    assert not strays, strays
 
 
 @pytest.fixture
