@@ -55,8 +55,8 @@ def kind_in(sort: s.Domain | None) -> str:
 
 class Grounder(Nodes):
     def __init__(self, core: Core, derived: View | None, deadline: Deadline) -> None:
-        super().__init__(core.vocabulary)
-        self.core, self.derived, self.deadline = core, derived, deadline
+        super().__init__(core.vocabulary, deadline)
+        self.core, self.derived = core, derived
         self._unknowns, self._scalars = core.vocabulary.unknowns, core.vocabulary.scalars
         self._instances: dict[int, dict[tuple[Ground, ...], Truth | Opened]] = {}
         self._read: dict[int, tuple[Any, Truth]] = {}

@@ -223,6 +223,7 @@ class Knowledge:
         if op == "if" and type(node.args[1]) is not Node and type(node.args[2]) is not Node:
             holds = self.condition(node.args[0])
             return frozenset(node.args[1:] if holds is None else (node.args[2 - holds],))
+        self._nodes.deadline.check()
         anything = _ANY_NUMBER if node.kind in (WHOLE, REAL) else None
         if op == "witness":
             return anything

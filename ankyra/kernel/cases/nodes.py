@@ -8,6 +8,7 @@ from fractions import Fraction
 from functools import reduce
 from typing import Any, TypeAlias
 
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, UnsupportedError
 from ankyra.logic.syntax import Value
 from ankyra.logic.values import UndefinedError, calculate, calculate_unary, compare, exact
@@ -69,8 +70,8 @@ def compute(op: str, values: Sequence[Value]) -> Value:
 
 
 class Nodes:
-    def __init__(self, vocabulary: Vocabulary) -> None:
-        self.vocabulary = vocabulary
+    def __init__(self, vocabulary: Vocabulary, deadline: Deadline) -> None:
+        self.vocabulary, self.deadline = vocabulary, deadline
         self.table: dict[Any, Node] = {}
 
     def node(self, op: str, name: Any, args: tuple[Any, ...], kind: str, key: Any = None) -> Node:

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 
 from ankyra.logic.core.formulas import FormulaReader
 from ankyra.logic.core.terms import Usage
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryError, UnsupportedError
 from ankyra.logic.problem import Problem, describe, located
 from ankyra.logic.syntax import TRUE, Binder, Choose, Formula, Term
@@ -35,10 +36,10 @@ class Core:
     usage: Usage
 
 
-def read_core(problem: Problem) -> Core:
+def read_core(problem: Problem, deadline: Deadline | None = None) -> Core:
     """The question must be `as_meant`."""
     vocabulary = Vocabulary(problem.premises)
-    reader = FormulaReader(vocabulary, problem)
+    reader = FormulaReader(vocabulary, problem, deadline or Deadline())
     formulas: list[Formula] = []
     try:
         for premise in problem.premises:

@@ -93,7 +93,7 @@ class _Split:
         return tuple(premises)
 
     def _relations(self, tree: Any) -> list[Relation]:
-        found = _occurrences(tree, True, False)
+        found = _occurrences(tree, True, False, set())
         return [Relation(atom.predicate, len(atom.arguments), sign or self._is_closed(atom)) for atom, sign, _ in found]
 
     def _make_one_way(self) -> None:
@@ -224,31 +224,35 @@ def _unsorted(tree: Any) -> Any:
     return rebuild(tree, _unsorted)
 
 
-def _occurrences(tree: Any, positive: bool, tested: bool) -> Iterator[tuple[Atom, bool, bool]]:
+def _occurrences(tree: Any, positive: bool, tested: bool, seen: set[Any]) -> Iterator[tuple[Atom, bool, bool]]:
     """Each atom, with a sign under which it stands, and whether that is in a condition."""
+    # Each `xor` is read under both signs, which would double the work at every level.
+    if (visit := (id(tree), positive, tested)) in seen:
+        return
+    seen.add(visit)
     match tree:
         case Not(body):
-            yield from _occurrences(body, not positive, tested)
+            yield from _occurrences(body, not positive, tested, seen)
         case Implies(condition, conclusion):
-            yield from _occurrences(condition, not positive, True)
-            yield from _occurrences(conclusion, positive, tested)
+            yield from _occurrences(condition, not positive, True, seen)
+            yield from _occurrences(conclusion, positive, tested, seen)
         case And() | Or() | Forall() | Exists():
             for child in children(tree):
-                yield from _occurrences(child, positive, tested)
+                yield from _occurrences(child, positive, tested, seen)
         case _:
             if type(tree) is Atom:
                 yield tree, positive, tested
             is_derived = is_closer(tree) or (type(tree) is Comprehension and tree.binders[0].sort is None)
             signs = (True,) if is_derived else (True, False)
             for child, sign in ((child, sign) for child in children(tree) for sign in signs):
-                yield from _occurrences(child, sign, tested or not isinstance(tree, Iff | Xor))
+                yield from _occurrences(child, sign, tested or not isinstance(tree, Iff | Xor), seen)
 
 
 def _classical_occurrences(formula: Formula) -> list[tuple[Atom, bool, bool]]:
     def without_closers(tree: Any) -> Any:
         return TRUE if is_closer(tree) else rebuild(tree, without_closers)
 
-    return list(_occurrences(without_closers(formula), True, False))
+    return list(_occurrences(without_closers(formula), True, False, set()))
 
 
 def _all_rows(relation: Relation) -> Formula:

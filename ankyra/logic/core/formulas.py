@@ -67,7 +67,10 @@ _COLLECTIONS = (Tuple, SetOf, Selection)
 
 class FormulaReader(TermReader):
     def statement(self, statement: Statement) -> Formula | None:
+        self._statement_start = self._parts
         if type(statement) is Closed:
+            self._parts += statement.arity
+            self._check_growth()
             self.usage.closes = True
             atom = Atom(statement.predicate, tuple(Variable(f"?{n + 1}") for n in range(statement.arity)))
             return self._closure(Implies(atom, Not(Unless(atom))), {})
@@ -88,6 +91,7 @@ class FormulaReader(TermReader):
     def question(self, question: Question) -> tuple[Any, Formula | None, tuple[Binder, ...]]:
         """The question; for a term, when it has a value; and the variables asked for."""
         asked: Any
+        self._statement_start = self._parts
         defined = None
         if type(question) is ValueOf:
             asked, _, guards = self.guarded(question.term, {})
@@ -103,6 +107,9 @@ class FormulaReader(TermReader):
         return asked, defined, tuple(self.settled(Binder(self._free_variable(v.name)[0])) for v in written)
 
     def formula(self, tree: Any, scope: Scope) -> Formula:
+        self._parts += 1
+        if self._parts > self._next_check:
+            self._check_growth()
         kind = type(tree)
         if kind is Atom:
             return self._atom(tree.predicate, tree.arguments, scope)
@@ -187,7 +194,7 @@ class FormulaReader(TermReader):
         return self._defined(atom, outer)
 
     def _defined(self, formula: Formula, outer: list[Formula]) -> Formula:
-        guards, self._guards = self._guards, outer
+        guards = self._take_guards(outer)
         return And((*dict.fromkeys(guards), formula)) if guards else formula
 
     def _resolved(self, tree: Any, scope: Scope) -> Deferred:

@@ -12,6 +12,7 @@ from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
 
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryError, UnsupportedError
 from ankyra.logic.operators import EXTREMES, as_call, is_name
 from ankyra.logic.printer import show
@@ -59,11 +60,13 @@ from ankyra.logic.vocabulary import (
     kind_of,
     size,
 )
-from ankyra.logic.walk import subtrees
+from ankyra.logic.walk import children, subtrees
 
 # The names by which a proof calls something that exists: a thing, a number, or a whole number.
 WITNESS = re.compile(r"\?(some|number|whole)([0-9]{1,9})")
 _MAX_EXPANSIONS = 50_000
+_MAX_PARTS = 2_000_000
+_PARTS_BETWEEN_CHECKS = 4000
 _MAX_NAMED_RANGE = 256
 _ON_DATES = {("date", "-", "date"): "number", ("date", "+", "number"): "date", ("number", "+", "date"): "date"}
 _ON_DATES |= {("date", "-", "number"): "date", ("date", "min", "date"): "date", ("date", "max", "date"): "date"}
@@ -140,7 +143,7 @@ def has_numbers(problem: Problem) -> bool:
 
 
 class TermReader(ABC):
-    def __init__(self, vocabulary: Vocabulary, problem: Problem) -> None:
+    def __init__(self, vocabulary: Vocabulary, problem: Problem, deadline: Deadline) -> None:
         self.vocabulary = vocabulary
         self.usage = Usage()
         for members in vocabulary.sorts.values():
@@ -148,7 +151,7 @@ class TermReader(ABC):
                 self.usage.ranges.add(members)
             else:
                 self.usage.constants.update(dict.fromkeys(members))
-        self._problem = problem
+        self._problem, self._deadline = problem, deadline
         # What must hold for the terms of the atom being read to have values.
         self._guards: list[Formula] = []
         self._free: dict[str, Typed] = {}
@@ -156,7 +159,10 @@ class TermReader(ABC):
         self._quantities: set[str] = set()
         self._types: dict[Domain | None, Type] = {}
         self._constants: dict[Value, Typed] = {}
+        self._sizes: dict[int, tuple[Any, int]] = {}
         self._expansions = 0
+        self._parts = self._statement_start = 0
+        self._next_check = _PARTS_BETWEEN_CHECKS
 
     @abstractmethod
     def formula(self, tree: Any, scope: Scope) -> Formula: ...
@@ -164,7 +170,30 @@ class TermReader(ABC):
     @abstractmethod
     def about_solutions(self, tree: Any, scope: Scope) -> Typed: ...
 
+    def _check_growth(self) -> None:
+        """Definitions, sets and counted quantifiers copy what they hold, so a short statement can be vast."""
+        self._deadline.check()
+        self._next_check = self._parts + _PARTS_BETWEEN_CHECKS
+        if self._parts - self._statement_start > _MAX_PARTS:
+            raise LimitError(f"written out in full, a statement has more than {_MAX_PARTS:,} parts")
+
+    def _take_guards(self, outer: list[Formula]) -> list[Formula]:
+        """They repeat parts of what they guard, which may hold guards in turn, so they count towards the size."""
+        guards, self._guards = self._guards, outer
+        if guards:
+            self._parts += sum(map(self._size, guards))
+            self._check_growth()
+        return guards
+
+    def _size(self, tree: Any) -> int:
+        if (known := self._sizes.get(id(tree))) is None:
+            known = self._sizes[id(tree)] = tree, 1 + sum(map(self._size, children(tree)))
+        return known[1]
+
     def term(self, tree: Any, scope: Scope) -> Typed:
+        self._parts += 1
+        if self._parts > self._next_check:
+            self._check_growth()
         kind = type(tree)
         if kind is str:
             if tree in self.vocabulary.arities:
@@ -366,8 +395,7 @@ class TermReader(ABC):
         """A term, with the conditions for its having a value."""
         outer, self._guards = self._guards, []
         term, given = self.term(tree, scope)
-        guards, self._guards = self._guards, outer
-        return term, given, guards
+        return term, given, self._take_guards(outer)
 
     def _conditional(self, tree: Conditional, scope: Scope) -> Typed:
         condition = self.formula(tree.condition, scope)
