@@ -12,6 +12,7 @@ import numpy as np
 from numba import njit, types
 from numba.extending import intrinsic
 
+from ankyra.engine.compiling import CAN_CACHE
 from ankyra.engine.datalog.compiled.pointers import OPTIONS, prefetch, words
 from ankyra.engine.datalog.layout import INTERNED
 
@@ -26,7 +27,7 @@ _RATIO_LENGTH = RATIO_KEY.size
 _MULTIPLIER = -0x61C8864680B583EB
 _AHEAD = 16
 
-kernel: Callable[[Callable[..., Any]], Any] = njit(cache=True, forceinline=True, **OPTIONS)
+kernel: Callable[[Callable[..., Any]], Any] = njit(cache=CAN_CACHE, forceinline=True, **OPTIONS)
 
 
 def _reader(kind: Any) -> Any:

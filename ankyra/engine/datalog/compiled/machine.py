@@ -10,6 +10,7 @@ from typing import Any
 
 from numba import njit
 
+from ankyra.engine.compiling import CAN_CACHE
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled.arithmetic import accumulate, box_up, compute, count_up, test
 from ankyra.engine.datalog.compiled.band_cursors import open_band, set_limits, walk_band
@@ -239,7 +240,7 @@ def _call(code: Words, pc: int) -> int:
 def _compile(sources: str) -> Any:
     """numba's cache notices edits to this file only, but its key covers a closure: here, a digest of the others."""
 
-    @njit("int64(int64, int64, int64)", cache=True, nogil=True, **OPTIONS)
+    @njit("int64(int64, int64, int64)", cache=CAN_CACHE, nogil=True, **OPTIONS)
     def run(code: int, lanes: int, fuel: int) -> int:
         """Takes the addresses of the two memories. Resumes at PC, for about `fuel` lanes. Returns why it stopped."""
         _ = sources
