@@ -99,7 +99,7 @@ def _prove(problem: Problem, deadline: Deadline, opener: Opener) -> tuple[Proof,
     problem = as_meant(problem)
     if proof := prove_by_substitution(problem, deadline):
         return proof, None
-    core = read_core(problem)
+    core = read_core(problem, deadline)
     warn(list(core.usage.doubts))
     return prove_by_cases(core, lambda strata: _by_rules(strata, deadline, open_database), deadline)
 

@@ -142,7 +142,7 @@ def _check_substitution(problem: Problem, argument: Argument) -> Verdict:
 def _check_cases(problem: Problem, argument: Argument, deadline: Deadline, ground: Grounder | None) -> Verdict:
     require(problem.syntax == "ank" and problem.meaning == "classical", "only classical meaning allows cases")
     ground = ground if ground and ground.core.problem is problem and not argument.closed else None
-    core, derived, strata, labels = ground.core if ground else read_core(problem), None, None, set()
+    core, derived, strata, labels = ground.core if ground else read_core(problem, deadline), None, None, set()
     require(core.usage.closes == (argument.closed is not None), "the closed strata, if any, need an argument")
     if argument.closed:
         core, strata = split_closed(core)
