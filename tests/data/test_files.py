@@ -18,10 +18,10 @@ ROWS = [("Ann Lee", 34, Fraction(2501, 2)), ("José", 7, Fraction(49, 4)), ("Lee
 
 @pytest.fixture
 def load(tmp_path):
-    def loaded(content, arity, name="p.csv", syntax="ank"):
+    def loaded(content, arity, name="p.csv", syntax="ank", columns=None):
         (tmp_path / name).write_bytes(content if isinstance(content, bytes) else content.encode())
         db = holding(arity, syntax)
-        db.load("p", tmp_path / name)
+        db.load("p", tmp_path / name, columns)
         return db.rows("p")
 
     return loaded
@@ -147,9 +147,35 @@ def test_in_one_column_an_empty_line_is_a_missing_value(each_loader, load, rows_
         load(start + "b\n", 1)
 
 
-def test_a_header_that_may_be_a_row_draws_a_warning(each_loader, load):
+@pytest.mark.parametrize(
+    "content",
+    [
+        "ann,bob\nbob,cat\n",
+        "Ann Lee,Paris\nBo Ek,Rome\nCy Orr,Paris\n",
+        "p1,nurse\np2,porter\np30,cook\n",
+        "ann@a.example,ann\nbo.ek@b.example,bob\n",
+        "007,ann\n012,bob\n",
+        "9f3a-41c7,open\nb205-77de,shut\n",
+        "Zoe\N{COMBINING DIAERESIS},tea\nZoë,milk\n",
+    ],
+)
+def test_a_first_line_that_looks_like_the_rest_is_not_taken_for_a_header(each_loader, load, content):
+    with pytest.raises(ankyra.InputError, match="the first line must be a header"):
+        load(content, 2)
+    assert len(load(f"x,y\n{content}", 2)) == content.count("\n")
+
+
+@pytest.mark.parametrize(
+    "content", ["total,n\ntotal,1\n", "city,kind\nParis,city\n", "c1,c2\np1,p2\n", "column_1,column_2\ncolumn_2,a\n"]
+)
+def test_a_header_may_share_a_word_with_the_values(each_loader, load, content):
+    assert len(load(content, 2)) == 1
+
+
+def test_a_header_whose_names_are_asked_for_is_one(each_loader, load):
+    assert load("source,target\nsource,a\n", 2, columns=["source", "target"]) == [("source", "a")]
     with pytest.warns(ankyra.TheoryWarning, match="first line is read as a header"):
-        load("ann,bob\nbob,cat\ncat,ann\n", 2)
+        load("x,y\na,b\nx,y\n", 2, columns=["x", "y"])
 
 
 def test_a_no_break_space_is_kept_and_pointed_out(each_loader, load):

@@ -5,6 +5,7 @@ read in bulk where they are regular enough for the two ways to agree.
 """
 
 import csv
+import unicodedata
 import warnings
 from collections.abc import Collection, Sequence
 from functools import partial
@@ -15,6 +16,7 @@ from ankyra.engine.data.batch import Batch, Codes
 from ankyra.engine.data.cells import doubt_about, is_name, read_cell
 from ankyra.engine.data.columns import encode_items, is_bulk
 from ankyra.engine.data.formats import Format
+from ankyra.engine.data.headers import cell_like_values, is_among
 from ankyra.engine.data.records import Records, open_text
 from ankyra.engine.data.values import NoValueError
 from ankyra.engine.datalog.symbols import Symbols
@@ -42,6 +44,8 @@ def encode_text(
             _raise_first_fault(records, syntax)
             raise
         columns = [_joined([part[at] for part in parts], in_bulk) for at in range(len(records.chosen))]
+        if form.for_spreadsheet and wanted is None:
+            _require_header(records, columns, symbols)
         doubts = [
             _question_names(records, *each, symbols, syntax) for each in zip(records.chosen, columns, strict=True)
         ]
@@ -104,10 +108,18 @@ def _question_names(records: Records, position: int, codes: Codes, symbols: Symb
     return stray
 
 
+def _require_header(records: Records, columns: list[Codes], symbols: Symbols) -> None:
+    if cell := cell_like_values([unicodedata.normalize("NFC", name) for name in records.names], columns, symbols):
+        raise InputError(
+            f"the first line must be a header, but its {cell!r:.60} looks like the values below it; add a line of "
+            "names. If it is the header, rename its columns or give their names as `columns`"
+        )
+
+
 def _question_header(records: Records, columns: list[Codes], symbols: Symbols) -> str | None:
-    """With no header a row of names would be lost, and joined files may repeat theirs."""
+    """Joined files may repeat their header."""
     names = [records.names[at] for at in records.chosen]
-    if all(name and any(symbols.encode(name) in column for column in columns) for name in names):
+    if all(name and is_among(name, columns, symbols) for name in names):
         return f"the first line is read as a header, but its names are among the values too: {', '.join(names):.100}"
     return None
 
