@@ -7,7 +7,7 @@ from typing import Any
 import click
 
 from ankyra.ask import ask as ask_text
-from ankyra.cli.common import json_option, logic_option, print_results, read_text, show_progress, timeout_option
+from ankyra.cli.common import Output, logic_option, output_options, read_text, show_progress, timeout_option
 from ankyra.llm.budget import Budget
 
 _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
@@ -30,14 +30,14 @@ _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
 @click.option("--max-cost", type=float, metavar="USD", help="Stop when the calls have cost this much.")
 @logic_option
 @timeout_option
-@json_option
+@output_options
 def ask(
     text: str,
     no_hypotheses: bool,
     no_second_look: bool,
     max_calls: int | None,
     max_cost: float | None,
-    as_json: bool,
+    output: Output,
     **options: Any,
 ) -> None:
     """Answers the question in a text."""
@@ -45,4 +45,4 @@ def ask(
         text = read_text(text)
     options |= {"hypotheses": not no_hypotheses, "second_look": not no_second_look}
     result = ask_text(text, budget=Budget(max_calls, max_cost), progress=show_progress, **options)
-    print_results([result], as_json)
+    output.show([result])

@@ -2,7 +2,7 @@
 
 import click
 
-from ankyra.cli.common import colour, json_option, print_results, read_text
+from ankyra.cli.common import Output, colour, output_options, read_text
 from ankyra.engine.data.fact_files import FactFiles
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import AnkyraError
@@ -13,8 +13,8 @@ from ankyra.result import Result
 @click.argument("file", metavar="RESULT.json")
 @click.option("--facts", multiple=True, metavar="FILE", help="Compare the proof with this file, as given to solve.")
 @click.option("--timeout", type=float, metavar="S", help="Give up after this many seconds.")
-@json_option
-def check(file: str, facts: tuple[str, ...], timeout: float | None, as_json: bool) -> None:
+@output_options
+def check(file: str, facts: tuple[str, ...], timeout: float | None, output: Output) -> None:
     """Checks a stored result: from that file alone, or against the data too."""
     from ankyra.stored import check_stored
 
@@ -28,8 +28,8 @@ def check(file: str, facts: tuple[str, ...], timeout: float | None, as_json: boo
             _compare(results, facts, timeout)
     except AnkyraError as error:
         raise type(error)(f"{file}: {error}") from None
-    print_results(results, as_json)
-    if not as_json:
+    output.show(results)
+    if not output.as_json:
         click.secho(_verdict(results, bool(facts)), bold=True, color=colour())
 
 

@@ -2,15 +2,21 @@
 
 import os
 import sys
+from collections.abc import Callable, Iterable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import wraps
+from pathlib import Path
+from typing import Any
 
 import click
 
 from ankyra.engine.routing import DEFAULT_TIMEOUT
 from ankyra.logic import files
+from ankyra.logic.errors import InputError
 from ankyra.report.terminal import harmless, render
 from ankyra.result import Result
 
-json_option = click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
 logic_option = click.option(
     "--logic",
     type=click.Choice(["auto", "L1"]),
@@ -30,11 +36,57 @@ def colour() -> bool | None:
     return False if os.environ.get("NO_COLOR") else None
 
 
-def print_results(results: list[Result], as_json: bool) -> None:
-    if as_json:
-        click.echo("\n".join(result.to_json() for result in results).encode())
-    else:
-        click.echo("\n\n".join(map(render, results)), color=colour())
+@dataclass(frozen=True)
+class Output:
+    """How the user asked to see results."""
+
+    as_json: bool = False
+    html: str | None = None
+
+    def show(self, results: Sequence[Result]) -> None:
+        """Prints first, so that a page that cannot be written loses no answer."""
+        if self.as_json:
+            click.echo("\n".join(result.to_json() for result in results).encode())
+        else:
+            click.echo("\n\n".join(map(render, results)), color=colour())
+        if self.html is not None:
+            from ankyra.report.page import page
+
+            with files.whole_file(self.html) as draft:
+                draft.write_bytes(page(results).encode())
+
+
+def output_options(command: Callable[..., None]) -> Callable[..., None]:
+    """Gives a command `--json` and `--html` as its one argument `output`."""
+
+    @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
+    @click.option("--html", metavar="FILE", help="Also write the result as a page for a reviewer.")
+    @wraps(command)
+    def with_output(as_json: bool, html: str | None, **arguments: Any) -> None:
+        if html is not None:
+            _require_room_for_page(html, arguments.values())
+        command(output=Output(as_json, html), **arguments)
+
+    return with_output
+
+
+def _require_room_for_page(html: str, arguments: Iterable[object]) -> None:
+    target = Path(html)
+    if html == "-" or os.path.isdir(target) or not os.path.isdir(target.parent):
+        raise InputError(f"cannot write {html}: --html takes the name of a file, in a folder that exists")
+    for argument in arguments:
+        for name in argument if isinstance(argument, tuple) else (argument,):
+            if isinstance(name, str) and _is_same_file(name, html):
+                raise InputError(f"this command reads or saves {html}; give --html another name")
+    # In `solve --html rules.ank case.ank` the page's name was forgotten, and the rules would be lost.
+    if os.path.isfile(target) and target.stat().st_size and target.suffix.lower() not in (".html", ".htm"):
+        raise InputError(f"{html} exists and is not a page; give --html a name that ends in .html")
+
+
+def _is_same_file(name: str, other: str) -> bool:
+    with suppress(OSError, ValueError):
+        return os.path.samestat(os.fstat(sys.stdin.fileno()) if name == "-" else os.stat(name), os.stat(other))
+    return os.path.abspath(name) == os.path.abspath(other)
 
 
 def show_progress(line: str) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from ankyra.cli.common import print_results
+from ankyra.cli.common import Output
 from ankyra.engine.policies import decide_case
 from ankyra.logic.errors import InputError
 from ankyra.logic.policy.parser import parse_policy_question
@@ -15,7 +15,7 @@ def solve_policy(
     facts: Sequence[str],
     save: Sequence[str],
     timeout: float,
-    as_json: bool,
+    output: Output,
 ) -> None:
     policy = Policy.of_texts(sources)
     questions = policy.questions if query is None else [parse_policy_question(query)]
@@ -23,4 +23,4 @@ def solve_policy(
         raise InputError("there is no question: give one with --query, or declare an `output`")
     if facts or save:
         raise InputError("a policy takes its case from a second .ank file")
-    print_results([decide_case(policy.program, (), question, timeout=timeout) for question in questions], as_json)
+    output.show([decide_case(policy.program, (), question, timeout=timeout) for question in questions])

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import click
 
-from ankyra.cli.common import json_option, logic_option, print_results, read_text, show_progress, timeout_option
+from ankyra.cli.common import Output, logic_option, output_options, read_text, show_progress, timeout_option
 from ankyra.engine import Reasoner, decide
 from ankyra.engine.data.fact_files import FactFiles, relation_name
 from ankyra.engine.data.formats import format_of
@@ -47,7 +47,7 @@ def syntax_of(files: Sequence[str], syntax: str | None) -> str:
 @syntax_option
 @logic_option
 @timeout_option
-@json_option
+@output_options
 def solve(
     files: tuple[str, ...],
     query: str | None,
@@ -56,7 +56,7 @@ def solve(
     syntax: str | None,
     logic: str,
     timeout: float,
-    as_json: bool,
+    output: Output,
 ) -> None:
     """Answers questions about a theory, with no model. - is standard input.
 
@@ -66,7 +66,7 @@ def solve(
     if syntax == "ank" and any(is_policy(text) for text, _ in sources):
         from ankyra.cli.policies import solve_policy
 
-        solve_policy(sources, query, facts, save, timeout, as_json)
+        solve_policy(sources, query, facts, save, timeout, output)
         return
     reader = reader_for(syntax)
     theory = reader.theory(sources)
@@ -80,7 +80,7 @@ def solve(
     for file in save:
         solver.save(file)
     if results:
-        print_results(results, as_json)
+        output.show(results)
 
 
 def _require_new_targets(targets: Sequence[str], sources: Sequence[str]) -> None:
