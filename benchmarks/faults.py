@@ -175,7 +175,8 @@ def main(files: tuple[str, ...], model: str | None, api_base: str | None, looks:
 
 def _look(provider: Provider, translation: Translation, attempt: Attempt, result: Result) -> str:
     assert attempt.problem
-    look = SecondLook(ModelReader(provider, translation.text, translation.question, lambda _: None))
+    given = {"text": translation.text, "question": translation.question}
+    look = SecondLook(ModelReader(provider, given, lambda _: None))
     try:
         return "look objects" if look.examine(attempt, attempt.problem, result, everything=False) else "look agrees"
     except ProviderError:

@@ -317,9 +317,9 @@ def test_the_text_stays_data(run, server):
     ("example", "expected"), [(1, ("proven", "no")), (2, ("proven", "B")), (3, ("proven_under", 8))]
 )
 def test_the_examples_in_the_prompt_are_answered(run, example, expected):
-    from ankyra.llm.reader import _prompt
+    from ankyra.llm.reader import prompt
 
-    problem, reply = _prompt("extract").split("Example. For\n")[example].split("\nreply\n")
+    problem, reply = prompt("extract").split("Example. For\n")[example].split("\nreply\n")
     problem = json.loads(problem)
     assert outcome(run(problem["text"], reply, AGREE, question=problem["question"])) == expected
 

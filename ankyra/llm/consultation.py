@@ -82,7 +82,7 @@ class Consultation:
                 raise CancelledError
             self._progress(label + line)
 
-        return ModelReader(provider, self._text, self._question, before_call)
+        return ModelReader(provider, {"text": self._text, "question": self._question}, before_call)
 
     def _provider(self, reading: int) -> Provider:
         return Provider(self._model, self._api_base, reading=reading, store=self._store, budget=self._budget)

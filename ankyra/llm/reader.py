@@ -12,10 +12,28 @@ RESENDS = 2
 _MARKER = re.compile(r"<(?=[|｜/]|\w+>)")
 
 
+def prompt(*names: str) -> str:
+    """These files of the folder `prompts`, one after another."""
+    return "\n".join((files("ankyra.llm") / "prompts" / f"{name}.txt").read_text(encoding="utf-8") for name in names)
+
+
+def _for_translating(task: str) -> str:
+    """The tasks that handle formulas open alike, so that a provider can cache what they share."""
+    return prompt(task) if task == "narrate" else prompt("notation", task)
+
+
 class ModelReader:
-    def __init__(self, provider: Provider, text: str, question: str, progress: Callable[[str], None]) -> None:
-        self._provider, self._progress = provider, progress
-        self.text, self.question = text, question
+    """`given` opens the JSON of every request. `instructions` gives a task's system prompt."""
+
+    def __init__(
+        self,
+        provider: Provider,
+        given: Mapping[str, str],
+        progress: Callable[[str], None],
+        instructions: Callable[[str], str] = _for_translating,
+    ) -> None:
+        self._provider, self._progress, self._instructions = provider, progress, instructions
+        self.given = given
 
     def request(
         self,
@@ -25,10 +43,10 @@ class ModelReader:
         activity: str,
         check: Callable[[Reply], None] = lambda _: None,
     ) -> Reply:
-        """`task` names a prompt. Raises ReplyError if no reply has the shape and passes `check`."""
+        """Raises ReplyError if no reply has the shape and passes `check`."""
         opening = [
-            {"role": "system", "content": _instructions(task)},
-            {"role": "user", "content": as_data({"text": self.text, "question": self.question, **state})},
+            {"role": "system", "content": self._instructions(task)},
+            {"role": "user", "content": as_data({**self.given, **state})},
         ]
         messages = opening
         for _ in range(1 + RESENDS):
@@ -44,7 +62,7 @@ class ModelReader:
             messages = [
                 *opening,
                 {"role": "assistant", "content": text.strip() or "(empty)"},  # Some providers refuse an empty message.
-                {"role": "user", "content": _prompt("resend") + as_data({"error": fault})},
+                {"role": "user", "content": prompt("resend") + as_data({"error": fault})},
             ]
         raise ReplyError(fault)
 
@@ -52,15 +70,6 @@ class ModelReader:
         return self._provider.complete(
             messages, lambda attempt: self._progress(activity if attempt == 1 else f"{activity} (attempt {attempt})")
         )
-
-
-def _instructions(task: str) -> str:
-    """The tasks that handle formulas open alike, so that a provider can cache what they share."""
-    return _prompt(task) if task == "narrate" else f"{_prompt('notation')}\n{_prompt(task)}"
-
-
-def _prompt(name: str) -> str:
-    return (files("ankyra.llm") / "prompts" / f"{name}.txt").read_text(encoding="utf-8")
 
 
 def as_data(fields: Mapping[str, object]) -> str:

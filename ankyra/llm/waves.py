@@ -72,7 +72,7 @@ class Waves:
             attempt = revised
 
     def _attempt(self, draft: Draft) -> Attempt:
-        return Attempt(self._settings.begin(self._reader.text, self._reader.question), draft, self._kept)
+        return Attempt(self._settings.begin(**self._reader.given), draft, self._kept)
 
     def _new_slips(self, attempt: Attempt) -> list[Finding]:
         """Each is reported once: two names may be meant to differ."""
