@@ -4,7 +4,7 @@ A doubt names its causes. It spreads to whatever could turn on it, and no furthe
 """
 
 from collections.abc import Iterator, Mapping
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
 from ankyra.kernel.tables import Facts
 from ankyra.logic import syntax as s
@@ -65,8 +65,8 @@ def as_pattern(values: list[State]) -> tuple[Pattern, Doubt]:
 
 
 def _interval(between: s.Between) -> range:
-    assert isinstance(between.low, int) and isinstance(between.high, int)
-    return range(between.low, between.high + 1)
+    low, high = cast(tuple[int, int], (between.low, between.high))
+    return range(low, high + 1)
 
 
 class Judge:

@@ -14,7 +14,7 @@ from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import NAME, NUMBER, Kind, Members, Signature
 from ankyra.logic.policy.terms import Terms, Typed, alike, as_kind
 from ankyra.logic.printer import show
-from ankyra.logic.walk import free_names, subtrees
+from ankyra.logic.walk import free_names, free_variables, subtrees
 
 MAX_PARTS = 20_000
 
@@ -172,7 +172,7 @@ class Conditions:
         if not free_names(formula) <= before:
             return inner
         self.bound = before
-        return inner if type(inner) is s.Exists else s.Exists((), inner)
+        return inner if type(inner) is s.Exists else s.Exists(_binders(inner, before), inner)
 
     def _atom(self, atom: s.Atom) -> s.Atom:
         signature = self.terms.signature(atom.predicate, len(atom.arguments))
@@ -224,13 +224,16 @@ class Conditions:
         if term.function != "count" and each.kind.base == "name":
             raise TheoryError(f"names have no order, as in {show(term):.100}")
         self.bound = outside
-        # The variables stay, since they tell equal terms apart.
-        binders = tuple(s.Binder(binder.variable) for binder in part.binders)
-        part = s.Comprehension((each.term, *part.terms[1:]), binders, s.conjoin(*(c.formula for c in inside)))
+        condition = s.conjoin(*(c.formula for c in inside))
+        part = s.Comprehension((each.term, *part.terms[1:]), _binders(condition, outside), condition)
         kind = NUMBER if term.function == "count" else Kind(each.kind.base, each.kind.unit, each.kind.spelling)
         total = s.Aggregate(term.function, (part,))
         self._totals.setdefault(total, Total(term, kind, self.kinds))
         return Typed(total, kind, term, False, each.is_counted, each.is_mixed and term.function != "count")
+
+
+def _binders(formula: s.Formula, outside: Set[str]) -> tuple[s.Binder, ...]:
+    return tuple(s.Binder(variable) for variable in free_variables(formula) if variable.name not in outside)
 
 
 def _binds(formula: s.Formula, bound: Set[str]) -> set[str] | None:
