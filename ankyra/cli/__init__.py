@@ -1,5 +1,7 @@
 """The command line. Exit status: 0 a result was printed; 1 a proof or the provider failed; 2 bad input."""
 
+import atexit
+import gc
 import warnings
 from typing import Any
 
@@ -20,6 +22,7 @@ class _Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Runs as the process's own program."""
         watch_for_interrupt()
+        atexit.register(gc.freeze)  # Python would spend a second or two collecting litellm's objects as it ends.
         return super().__call__(*arguments, **options)
 
     def invoke(self, ctx: click.Context) -> Any:
