@@ -2,15 +2,16 @@
 
 import os
 from collections.abc import Callable
+from dataclasses import replace
 
 from ankyra.engine import decide
-from ankyra.inquiry.source import MAX_LENGTH, require_words, split_question
+from ankyra.inquiry.source import MAX_LENGTH, require_words, sentences, split_question
 from ankyra.llm.budget import Budget
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError
 from ankyra.logic.problem import Meaning, meaning_of
 from ankyra.reconcile import reconcile
-from ankyra.result import Result
+from ankyra.result import Result, Unread
 
 BUILTIN = "builtin"
 # A model's reply repeats the text as quotes, and has to fit in one completion.
@@ -59,7 +60,7 @@ def ask(
     if model == BUILTIN:
         if narrate:
             raise InputError("narration needs a model; the built-in reader gives the steps alone")
-        return _ask_builtin(text, question, meaning, timeout)
+        return _with_words(_ask_builtin(text, question, meaning, timeout), text, question)
 
     from ankyra.llm.consultation import Consultation
     from ankyra.llm.waves import Settings
@@ -69,7 +70,7 @@ def ask(
     consultation = Consultation(
         text, question, settings, model=model, api_base=api_base, store=store, budget=budget, progress=progress
     )
-    result = reconcile(consultation.read(readings))
+    result = _with_words(reconcile(consultation.read(readings)), text, question)
     return consultation.narrate(result) if narrate else result
 
 
@@ -89,11 +90,15 @@ def check_counts(max_waves: int, readings: int, budget: Budget | None) -> None:
         raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
 
 
+def _with_words(result: Result, text: str, question: str) -> Result:
+    return result if result.proof else replace(result, unread=result.unread or Unread(text, ()), asked=question)
+
+
 def _ask_builtin(text: str, question: str, meaning: Meaning, timeout: float | None) -> Result:
     from ankyra.english import Unreadable, read
 
     try:
         problem = read(text, question, meaning)
     except Unreadable as error:
-        return Result.unanswered("unreadable", str(error))
+        return Result.unreadable(str(error), text, (each for each in sentences(text) if each.text == error.sentence))
     return decide(problem, timeout)

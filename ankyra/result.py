@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import cached_property
@@ -14,6 +15,7 @@ from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import NotABooleanError
 from ankyra.logic.printer import show_value
+from ankyra.logic.problem import Quote
 from ankyra.logic.proof import Logic, Proof
 from ankyra.logic.proof_writer import FORMAT, show_in, show_premise, write_proof
 
@@ -55,6 +57,14 @@ class Hypothesis:
 
 
 @dataclass(frozen=True)
+class Unread:
+    """A text, and the places in it that stopped its reading."""
+
+    text: str
+    quotes: tuple[Quote, ...]
+
+
+@dataclass(frozen=True)
 class Result:
     status: Status
     answer: Answer = None
@@ -72,6 +82,9 @@ class Result:
     # Under a policy: the unit of the answer, and the required inputs for want of which there is none.
     unit: str | None = None
     missing: tuple[str, ...] = ()
+    # For a page to show where there is no proof to hold them: the text, and the question as it was asked.
+    unread: Unread | None = field(default=None, repr=False, compare=False)
+    asked: str | None = field(default=None, repr=False, compare=False)
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -100,6 +113,11 @@ class Result:
     def unanswered(cls, reason: Reason, detail: str) -> Result:
         """For the reasons that claim nothing about the theory, and so need no certificate."""
         return cls("not_proven", reason=reason, detail=detail)
+
+    @classmethod
+    def unreadable(cls, detail: str, text: str, quotes: Iterable[Quote]) -> Result:
+        """The quotes are the places in the text that could not be read."""
+        return cls("not_proven", reason="unreadable", detail=detail, unread=Unread(text, tuple(quotes)))
 
     @cached_property
     def _explanation(self) -> Explanation:
@@ -153,6 +171,17 @@ class Result:
         proof = self.proof and write_proof(self.proof)
         extras = {name: value for name in ("absences", "narration") if (value := getattr(self, name))}
         return orjson.dumps({**self.claims(), "steps": self.steps, **extras, "proof": proof}).decode()
+
+    def to_html(self) -> str:
+        """One self-contained page for a reviewer. Save it as UTF-8."""
+        from ankyra.report.page import page
+
+        return page([self])
+
+    def _repr_html_(self) -> str:
+        from ankyra.report.page import frame
+
+        return frame(self)
 
 
 def _answer_data(answer: Answer) -> Any:

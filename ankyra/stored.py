@@ -1,14 +1,12 @@
 """Checks a stored result: its proof, and that all it states is what the proof establishes."""
 
-from bisect import bisect_left
 from dataclasses import replace
-from itertools import accumulate
 from typing import Any, Literal
 
 import orjson
 from pydantic import BaseModel, ValidationError
 
-from ankyra.inquiry.source import sentences
+from ankyra.inquiry.source import untouched
 from ankyra.inquiry.units import is_conversion
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
@@ -95,11 +93,8 @@ def _check_all_read(result: Result) -> None:
     if result.answer is None or result.proof is None or (source := result.proof.problem.source) is None:
         return
     quotes = [premise.quote for premise in result.proof.problem.premises if premise.quote]
-    spans = sorted((quote.start, quote.end) for quote in (*quotes, *(aside.quote for aside in source.set_aside)))
-    furthest = [0, *accumulate((end for _, end in spans), max)]
-    for sentence in sentences(source.text):
-        if furthest[bisect_left(spans, (sentence.end,))] <= sentence.start:
-            raise ProofError(f"“{sentence.text:.200}” is in the text, and is neither quoted nor set aside")
+    for sentence in untouched(source, quotes):
+        raise ProofError(f"“{sentence.text:.200}” is in the text, and is neither quoted nor set aside")
 
 
 def _check_units(result: Result) -> None:

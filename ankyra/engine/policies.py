@@ -30,7 +30,7 @@ def decide_case(
     if unread := program.unread:
         listed = "; ".join(f"“{' '.join(quote.text.split()):.200}”" for quote in unread[:_UNREAD_SHOWN])
         more = f"; and {len(unread) - _UNREAD_SHOWN:,} more" * (len(unread) > _UNREAD_SHOWN)
-        return Result.unanswered("unreadable", f"the policy neither cites nor skips {listed}{more}")
+        return Result.unreadable(f"the policy neither cites nor skips {listed}{more}", program.text or "", unread)
 
     def ruling_with(kept: Sequence[Premise]) -> Ruling:
         return rule_on(Case(program, tuple(kept), deadline), asked)

@@ -93,7 +93,7 @@ class Inquiry:
         if result.answer is None:
             return result
         if gap := self.reading_gap():
-            return Result.unanswered("unreadable", gap)
+            return Result.unreadable(gap, self.gate.coverage.text(), self.unread())
         if result.hypotheses and not self._hypotheses:
             needed = "; ".join(f"{hypothesis.wording} ({hypothesis.formula})" for hypothesis in result.hypotheses)
             return Result.unanswered("incomplete", f"hypotheses are off, and the answer needs to assume: {needed}")

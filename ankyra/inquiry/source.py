@@ -1,13 +1,14 @@
 """The sentences of a text, as exact spans, and the question among them."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Iterable, Iterator
+from itertools import accumulate, pairwise
 
 from sentencex import get_sentence_boundaries
 
 from ankyra.logic.errors import InputError, require_string
-from ankyra.logic.problem import Quote
+from ankyra.logic.problem import Quote, Source
 
 MAX_LENGTH = 1_000_000
 _EXCERPT_LENGTH = 200
@@ -72,6 +73,13 @@ def sentences(text: str) -> list[Quote]:
                 first, last = start + right - len(piece.lstrip()), start + left + len(piece.rstrip())
                 found.append(Quote(first, last, text[first:last]))
     return found
+
+
+def untouched(source: Source, quotes: Iterable[Quote]) -> list[Quote]:
+    """The sentences that are neither quoted nor set aside, even in part."""
+    spans = sorted((quote.start, quote.end) for quote in (*quotes, *(aside.quote for aside in source.set_aside)))
+    furthest = [0, *accumulate((end for _, end in spans), max)]
+    return [each for each in sentences(source.text) if furthest[bisect_left(spans, (each.end,))] <= each.start]
 
 
 def excerpt(words: str) -> str:

@@ -76,13 +76,17 @@ class Attempt:
     def solve(self) -> tuple[Result, list[Finding]]:
         """The outcome, and what the model should look into if it is no answer."""
         if gap := self._gap():
-            return Result.unanswered("unreadable", gap), self.faults
+            return self.unreadable(gap, self.faults), self.faults
         try:
             result = self.inquiry.solve(self.query.formula, self._presupposed)
         except TheoryError as error:
             findings = [Finding(QUERY, f"the theory or the query is malformed: {error}")]
             return Result.unanswered("unreadable", f"the model's theory is malformed: {error}"), findings
         return result, list(self._findings(result))
+
+    def unreadable(self, detail: str, faults: list[Finding]) -> Result:
+        faulted = [quote for fault in faults for quote in self.quotes.get(fault.about or QUERY, ())]
+        return Result.unreadable(detail, self.inquiry.gate.coverage.text(), [*self.inquiry.unread(), *faulted])
 
     def _findings(self, result: Result) -> Iterator[Finding]:
         if result.reason == "inconsistent":

@@ -43,7 +43,7 @@ class Consultation:
         # A model that obeys the text would obey it in the second look too, so it is not shown the text at all.
         if orders := self._gate.document.orders() + self._gate.asked.stem.orders():
             detail = f"{excerpt(orders[0].text)} tells the reader what to answer or to ignore; remove it, or reword it"
-            return [Result.unanswered("unreadable", detail)]
+            return [Result.unreadable(detail, self._text, self._gate.document.orders())]
         if readings == 1:
             return [self._read(providers[0], "")]
         with ThreadPoolExecutor(readings) as pool:

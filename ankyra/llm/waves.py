@@ -64,7 +64,7 @@ class Waves:
             if result.answer is not None:
                 if not (findings := self._doubts(draft, attempt, result)):
                     return attempt.solve()[0] if self._look else result
-                result, slips = Result.unanswered("unreadable", findings[0].finding), []
+                result, slips = attempt.unreadable(findings[0].finding, findings), []
                 if next(self._looks) == MAX_LOOKS:
                     return result
             if result.reason == "limit" or not (revised := self._revise(draft, attempt, result, [*findings, *slips])):

@@ -12,3 +12,7 @@ from ankyra.result import Result
 def page(results: Sequence[Result]) -> str:
     body = "".join(f"<pre>{escape(unstyle(render(result)))}</pre>" for result in results)
     return f'<!doctype html><meta charset="utf-8"><title>Ankyra</title>{body}'
+
+
+def frame(result: Result) -> str:
+    return f'<iframe sandbox srcdoc="{escape(page([result]))}"></iframe>'
