@@ -42,6 +42,10 @@ def numbered(numbers: Iterable[int]) -> str:
     return ", ".join(map(str, numbers))
 
 
+def origin_of(premise: Premise) -> str:
+    return _ORIGINS.get(premise.origin, f"hypothesis {premise.label}")
+
+
 class Lines:
     def __init__(self, problem: Problem) -> None:
         self.problem = problem
@@ -53,16 +57,13 @@ class Lines:
         self.lines.append(Step(len(self.lines) + 1, *fields, **named))
         return len(self.lines)
 
-    def origin(self, premise: Premise) -> str:
-        return _ORIGINS.get(premise.origin, f"hypothesis {premise.label}")
-
     def premise(self, index: int) -> int:
         if index not in self._line_of_premise:
             premise = self.problem.premises[index]
             self._line_of_premise[index] = self.add(
                 "hypothesis" if premise.origin == "hypothesis" else "premise",
                 in_english(premise.statement),
-                self.origin(premise),
+                origin_of(premise),
                 show_premise(premise, self.problem.syntax),
                 quote=premise.quote and premise.quote.text,
                 check=premise.check,

@@ -5,7 +5,7 @@ from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.explanation.glossary import Glossary
-from ankyra.explanation.lines import Lines, Step, numbered
+from ankyra.explanation.lines import Lines, Step, numbered, origin_of
 from ankyra.explanation.readings import Before, Reading, Recorder, Total
 from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
@@ -129,7 +129,7 @@ class PolicyExplainer(Lines):
             kind_of_line = "hypothesis" if is_guess else "premise"
             quote, formula = premise.quote and premise.quote.text, show(premise.statement)
             self._line_of[id(premise)] = self.add(
-                kind_of_line, wording, self.origin(premise), formula, (), quote, premise.check
+                kind_of_line, wording, origin_of(premise), formula, (), quote, premise.check
             )
         return self._line_of[id(premise)]
 

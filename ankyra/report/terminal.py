@@ -2,35 +2,23 @@
 
 import re
 from collections.abc import Iterator
-from datetime import date
 
 from click import style
 
 from ankyra.explanation import Step
-from ankyra.logic.printer import show_value
+from ankyra.report import phrases
+from ankyra.report.phrases import CHECKS, REASONS
 from ankyra.result import Result, Usage
 
 # A longer list shows its two ends; --json has all of it.
 _MAX_STEPS, _MAX_ABSENCES = 200, 20
 
 _COLOURS = {"proven": "green", "proven_under": "yellow", "not_proven": "red"}
-_REASONS = {
-    "independent": "no answer follows from the premises",
-    "inconsistent": "the premises contradict each other",
-    "ambiguous": "there is no one answer",
-    "incomplete": "something that is needed is missing",
-    "unreadable": "the text could not be read with certainty",
-    "unsupported": "no solver here decides this",
-    "limit": "a limit was reached",
-}
-_CHECKS = {
-    "grammar": "read by the built-in grammar",
-    "words": "matched by their words only",
-    "second_look": "confirmed by a second look",
-    "unchecked": "NOT checked",
-}
-# Control characters and direction overrides in a user's text could repaint or reorder the screen.
-_UNSAFE = re.compile("[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+# Control and direction characters in a user's text could repaint or reorder the screen. Tag characters hide words, and
+# a lone surrogate cannot be written at all.
+_UNSAFE = re.compile(
+    "[\x00-\x08\x0b-\x1f\x7f-\x9f\u061c\u200e\u200f\u202a-\u202e\u2066-\u2069\ud800-\udfff\U000e0000-\U000e007f]"
+)
 
 
 def harmless(text: str) -> str:
@@ -53,37 +41,21 @@ def _outcome(result: Result) -> Iterator[str]:
             yield f"Question: {_line(problem.source.question)}"
         label = "Read as: " if problem.source else "Question:"
         yield f"{label} {_line(str(result.question))}"
-    first, *others = _answers(result)
+    first, *others = map(_line, phrases.answers(result))
     yield f"Answer:   {style(first, bold=True)}"
     yield from (f"          {style(other, bold=True)}" for other in others)
     status = style(result.status, fg=_COLOURS[result.status], bold=True)
     if result.reason:
-        status += f" ({result.reason}: {_REASONS[result.reason]})"
+        status += f" ({result.reason}: {REASONS[result.reason]})"
     elif result.hypotheses:
         status += " " + ", ".join(_line(hypothesis.label) for hypothesis in result.hypotheses)
     yield f"Status:   {status}"
-    if result.reason == "ambiguous" and result.proof and not result.detail:
-        yield f"          {_line(result.steps[-1].wording)}"
-    if result.detail:
-        yield from (f"          {_line(line)}" for line in result.detail.splitlines())
+    yield from (f"          {_line(line)}" for line in phrases.details(result))
     for hypothesis in result.hypotheses:
         yield style(f"          {_line(hypothesis.label)}, not in the text: {_line(hypothesis.wording)}", fg="yellow")
     if result.status == "proven_under":
-        alone = _REASONS[result.without_hypotheses] if result.without_hypotheses else "there is no answer"
-        yield style(f"          Without {'them' if result.hypotheses[1:] else 'it'}, {alone}.", fg="yellow")
+        yield style(f"          {phrases.without_hypotheses(result)}", fg="yellow")
     yield from _readings(result)
-
-
-def _answers(result: Result) -> list[str]:
-    answer = result.answer
-    if isinstance(answer, list):
-        rows = (", ".join(f"{name} = {show_value(value)}" for name, value in row.items()) for row in answer)
-        if result.proof and result.proof.argument.outcome == "table":
-            rows = (f"{row['unknown']} = {show_value(row['value'])}" for row in answer)
-        return list(map(_line, rows)) or ["nothing fits"]
-    if answer is None:
-        return ["none"]
-    return [_line(f"{answer if isinstance(answer, str | date) else show_value(answer)} {result.unit or ''}")]
 
 
 def _readings(result: Result) -> Iterator[str]:
@@ -95,9 +67,9 @@ def _readings(result: Result) -> Iterator[str]:
                 subjects.setdefault(step.check, []).append(str(step.number))
         subjects.setdefault(source.question_check, []).append("the question")
         if len(subjects) == 1:
-            yield f"Meaning:  {_CHECKS[source.question_check]}"
+            yield f"Meaning:  {CHECKS[source.question_check]}"
         else:
-            yield "Meaning:  " + "; ".join(f"{', '.join(which)}: {_CHECKS[check]}" for check, which in subjects.items())
+            yield "Meaning:  " + "; ".join(f"{', '.join(which)}: {CHECKS[check]}" for check, which in subjects.items())
 
 
 def _steps(steps: tuple[Step, ...]) -> Iterator[str]:
@@ -124,7 +96,7 @@ def _aligned(table: tuple[tuple[str, ...], ...]) -> Iterator[str]:
 
 def _narration(narration: str | None) -> Iterator[str]:
     if narration:
-        yield style("In words (written by the model, and not checked):", fg="yellow")
+        yield style(f"{phrases.NARRATION}:", fg="yellow")
         yield from map(_line, narration.splitlines())
 
 
@@ -137,12 +109,7 @@ def _caveats(result: Result) -> Iterator[str]:
             yield style(f"Relies on an absence: {_line(absence)}", fg="yellow")
         if (hidden := len(result.absences) - _MAX_ABSENCES) > 0:
             yield style(f"... and on {hidden:,} more; --json has them all", fg="yellow")
-        meaning = "rules read one way only" if problem.meaning == "one_way" else "classical meaning"
-        if problem.syntax == "datalog":
-            meaning = "every predicate closed"
-        elif problem.policy:
-            meaning = "the policy's rules as written"
-        yield style(f"Checked by the kernel ({result.logic}, {meaning}).", dim=True)
+        yield style(phrases.checked(result, problem), dim=True)
     if result.usage.calls:
         yield style(usage_line(result.usage), dim=True)
 

@@ -1,0 +1,66 @@
+"""A text, cut wherever one of its marks begins or ends."""
+
+from collections import Counter, defaultdict
+from collections.abc import Iterator
+from dataclasses import dataclass, field
+from itertools import pairwise
+from typing import Literal, NamedTuple, TypeAlias
+
+from ankyra.logic.problem import Quote
+
+# "read" is cited by a premise that the proof does not use.
+Mark: TypeAlias = Literal["unread", "used", "read", "aside"]
+# Where marks overlap, the first of these shows.
+_MARKS: tuple[Mark, ...] = ("unread", "used", "read", "aside")
+_CONTEXT = 200
+
+
+class Piece(NamedTuple):
+    words: str
+    mark: Mark | None
+    # The id of a span that starts here; and of the spans that end here, the steps and the reasons to set them aside.
+    anchor: str | None
+    steps: list[int]
+    reasons: list[str]
+
+
+class _Span(NamedTuple):
+    quote: Quote
+    mark: Mark
+    step: int | None
+    reason: str | None
+
+
+@dataclass
+class Text:
+    key: str
+    title: str
+    words: str
+    # A long text that the page has shown before comes again only around the spans that matter to this result.
+    is_abridged: bool = False
+    _spans: list[_Span] = field(default_factory=list)
+
+    def mark(self, quote: Quote, mark: Mark, step: int | None = None, reason: str | None = None) -> str | None:
+        """The id of the place, unless it is left out."""
+        if self.is_abridged and mark in ("read", "aside"):
+            return None
+        self._spans.append(_Span(quote, mark, step, reason))
+        return f"{self.key}{quote.start}"
+
+    def pieces(self) -> Iterator[Piece]:
+        starting, ending = defaultdict[int, list[_Span]](list), defaultdict[int, list[_Span]](list)
+        for span in self._spans:
+            starting[span.quote.start].append(span)
+            ending[span.quote.end].append(span)
+        depth = Counter[Mark]()
+        for start, end in pairwise(sorted({0, len(self.words), *starting, *ending})):
+            for span in starting[start]:
+                depth[span.mark] += 1
+            for span in ending[start]:
+                depth[span.mark] -= 1
+            mark, words = next((each for each in _MARKS if depth[each]), None), self.words[start:end]
+            if self.is_abridged and not mark and len(words) > 3 * _CONTEXT:
+                words = f"{words[:_CONTEXT]}\n[…]\n{words[-_CONTEXT:]}"
+            steps = sorted({span.step for span in ending[end] if span.step})
+            reasons = dict.fromkeys(span.reason for span in ending[end] if span.reason and mark == "aside")
+            yield Piece(words, mark, f"{self.key}{start}" if starting[start] else None, steps, list(reasons))
