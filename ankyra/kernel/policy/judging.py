@@ -85,7 +85,7 @@ class Judge:
             yield row, SURE if row in table.settled else table.doubts[row]
         yield from ((vague, doubt) for vague, doubt in table.vague.items() if fits(vague, pattern))
         if table.is_open:
-            yield pattern, frozenset([Cause("missing", name, pattern)])
+            yield pattern, frozenset([Cause("missing", name, (None,) * len(pattern))])
 
     def solutions(
         self, formula: s.Formula, bindings: Bindings, doubt: Doubt = SURE

@@ -8,6 +8,7 @@ from typing import Any
 
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import TheoryError
+from ankyra.logic.operators import OPERATIONS, operation
 from ankyra.logic.policy.citations import Document
 from ankyra.logic.policy.conditions import Condition, Conditions, Vocabulary, conjuncts
 from ankyra.logic.policy.facts import read_fact
@@ -278,6 +279,8 @@ class PolicyProgram:
             name, arguments = question.predicate, question.arguments
             if reader.terms.is_value(name) or (name in BUILT_IN and name not in self.signatures):
                 question = s.ValueOf(s.Function(name, arguments) if arguments else name)
+            elif name in OPERATIONS and name not in self.signatures:
+                question = s.ValueOf(operation(name, arguments))
         tree, conditions, term, kind = rename_apart(question), [], None, None
         if isinstance(tree, s.Choose):
             raise TheoryError("a policy cannot answer `choose`", hint="ask for each option")

@@ -1,0 +1,217 @@
+from datetime import date
+from fractions import Fraction
+
+import pytest
+
+import ankyra
+from ankyra import Policy, TheoryError
+
+DOSING = """
+input weight in kg.   input allergy(drug) means "the patient is allergic to {drug}".
+input chart(entry, amount in mg).
+output dose in mg.   output given in mg.
+rule light: weight <= 20 kg => dose = weight * 10 mg/kg.
+rule heavy: weight >= 20 kg => dose = 250 mg.
+rule allergic overrides light, heavy: allergy(penicillin) => not dose.
+rule total: given = sum(?a for ?e, ?a if chart(?e, ?a)).
+"""
+
+
+def outcome(policy, case, query):
+    result = Policy(policy).solve(case, query)
+    return result.reason or result.answer
+
+
+def test_a_child_whose_allergies_were_never_recorded_gets_no_dose():
+    result = Policy(DOSING).solve("weight = 15 kg.", "dose")
+    assert (result.answer, result.reason, result.missing) == (None, "incomplete", ("allergy(penicillin)",))
+    assert outcome(DOSING, "weight = 15 kg. allergy(latex).", "dose") == "incomplete"
+    assert outcome(DOSING, "weight = 15 kg. not allergy(penicillin).", "dose") == 150
+    assert outcome(DOSING, "weight = 15 kg. allergy(latex). complete allergy/1.", "dose") == 150
+    assert outcome(DOSING, "allergy(penicillin).", "dose") == "no"
+
+
+def test_a_chart_that_was_not_loaded_has_no_sum():
+    assert Policy(DOSING).solve("", "given").missing == ("chart",)
+    assert outcome(DOSING, "chart(a, 1 g).", "given") == "incomplete"
+    assert outcome(DOSING, "complete chart/2.", "given") == 0
+    assert outcome(DOSING, "chart(a, 1 g). chart(b, 1000 mg). complete chart/2.", "given") == 2000
+
+
+def test_pounds_never_pass_as_kilograms():
+    assert outcome(DOSING, "weight = 22 lb. complete allergy/1.", "dose") == 220 * Fraction("0.45359237")
+    with pytest.raises(TheoryError, match="weight needs its unit"):
+        outcome(DOSING, "weight = 22.", "dose")
+    with pytest.raises(TheoryError, match="22 ml does not convert"):
+        outcome(DOSING, "weight = 22 ml.", "dose")
+    with pytest.raises(TheoryError, match="1 Mg does not convert"):
+        outcome(DOSING, "chart(a, 1 Mg).", "given")
+
+
+def test_overlapping_bands_give_no_dose():
+    result = Policy(DOSING).solve("weight = 20 kg. complete allergy/1.", "dose")
+    assert (result.reason, result.detail) == ("ambiguous", "rule light and rule heavy disagree about dose")
+    assert outcome(DOSING.replace("250", "200"), "weight = 20 kg. complete allergy/1.", "dose") == 200
+
+
+def test_a_gap_between_bands_is_never_read_as_false():
+    policy = "input n in int. derived fee in USD. n < 5 => fee = 1 USD. n > 5 => fee = 9 USD. not fee > 5 USD => cheap."
+    assert [outcome(policy, f"n = {n}", "cheap") for n in (4, 5, 6)] == ["yes", "independent", "no"]
+    assert outcome(policy.replace("derived", "optional derived"), "n = 5", "cheap") == "yes"
+
+
+def test_two_values_for_one_input_are_the_cases_error():
+    result = Policy(DOSING).solve("weight = 15 kg. weight = 16 kg. complete chart/2.", "given")
+    assert (result.reason, result.detail) == ("inconsistent", "the case gives both weight = 15 kg and weight = 16 kg")
+    assert outcome(DOSING, "weight = 15 kg. weight = 15000 g. complete allergy/1.", "dose") == 150
+    assert outcome(DOSING, "allergy(latex). not allergy(latex).", "dose") == "inconsistent"
+
+
+def test_a_case_that_breaks_a_check_has_no_answer():
+    policy = DOSING + "rule sound: weight > 0. chart(?e, ?a) & ?a > 5 g => false."
+    assert Policy(policy).solve("weight = -3 kg.", "dose").detail == "the case breaks rule sound"
+    assert outcome(policy, "allergy(penicillin). chart(a, 6 g).", "dose") == "inconsistent"
+
+
+def test_the_losing_rule_is_shown():
+    policy = """bird(tweety). bird(pingu). penguin(pingu).
+        default rule birds: bird(?x) => flies(?x).   rule penguins: penguin(?x) => not flies(?x)."""
+    assert ankyra.solve(policy, "flies(?x)").answer == [{"x": "tweety"}]
+    (lost,) = (step for step in ankyra.solve(policy, "flies(pingu)").steps if step.kind == "override")
+    assert lost.wording == "rule birds is overridden by rule penguins, and would say that pingu flies"
+
+
+def test_overriding_is_transitive_and_a_tie_is_no_answer():
+    policy = """input a, b, c, d. rule ra: a => ok. rule rb overrides ra: b => not ok.
+        rule rc overrides rb: c => ok. rule rd overrides rc: d => not ok. rule other: a & b & c & d => ok."""
+
+    def given(holding):
+        return outcome(policy, "".join(f"{'' if each in holding else 'not '}{each}. " for each in "abcd"), "ok")
+
+    assert list(map(given, ["", "a", "ab", "abc", "ad", "abcd"])) == ["no", "yes", "no", "yes", "no", "ambiguous"]
+
+
+def test_a_result_lists_its_absences_and_the_rows_of_its_totals():
+    result = Policy(DOSING).solve("weight = 5 kg. complete allergy/1.", "dose")
+    assert result.absences == ("it is not true that the patient is allergic to penicillin",)
+    steps = Policy(DOSING).solve("chart(a, 1 g). chart(b, 5 mg). complete chart/2.", "given").steps
+    (total,) = (step for step in steps if step.kind == "aggregate")
+    assert [steps[at - 1].formula for at in total.uses] == ["chart(a, 1 g)", "chart(b, 5 mg)", None]
+
+
+def test_a_plain_theory_lists_its_absences_too():
+    theory = "bird(a). penguin(b). bird(?x) & unless penguin(?x) => flies(?x)."
+    assert ankyra.solve(theory, "flies(a)").absences == ("nothing shows that a is penguin",)
+    assert ankyra.solve(theory, "bird(a)").absences == ()
+    assert (
+        "nothing fits penguin(?) but what is derived"
+        in ankyra.solve(theory + "flies(a) => p | q. not p.", "q").absences
+    )
+
+
+def test_only_what_the_answer_turns_on_is_missing():
+    policy = "input a, b. input born(person) in date. a & b => p. born(ann) < born(bob) & a => q."
+    assert outcome(policy, "not a.", "p") == "no"
+    assert Policy(policy).solve("a. born(ann) = 2000-01-01.", "q").missing == ("born(bob)",)
+
+
+def test_a_case_cannot_give_a_conclusion_or_add_to_the_policys_own_list():
+    policy = "input admin(user). admin(root). complete admin/1. admin(?u) => may(?u)."
+    with pytest.raises(TheoryError, match="no case may give it"):
+        outcome(policy, "may(eve).", "may(eve)")
+    with pytest.raises(TheoryError, match="no case may add to it"):
+        outcome(policy, "admin(eve).", "may(eve)")
+
+
+@pytest.mark.parametrize(
+    ("term", "value"),
+    [
+        ("2024-01-31 + 1 month", date(2024, 2, 29)),
+        ("2024-03-31 - 1 months", date(2024, 2, 29)),
+        ("2024-02-29 + 1 year", date(2025, 2, 28)),
+        ("2 weeks + 2024-02-20", date(2024, 3, 5)),
+        ("age(2000-02-29, 2018-02-27)", 17),
+        ("age(2000-02-29, 2018-02-28)", 18),
+        ("years_between(1950-06-15, 2015-06-14)", 64),
+        ("months_between(2024-01-31, 2024-03-30)", 1),
+        ("date(year(2017-05-06) + 1, month(2017-05-06), day(2017-05-06))", date(2018, 5, 6)),
+        ("(2024-03-01 - 2024-02-01) / 1 week", Fraction(29, 7)),
+        ("min(2024-03-01, 2023-01-01)", date(2023, 1, 1)),
+        ("1 kg + 500 g", Fraction(3, 2)),
+        ("18 months / 1 year", Fraction(3, 2)),
+        ("round(19.99 USD * (1 - 15 percent), 2)", Fraction("16.99")),
+        ("200 USD * 15%", 30),
+        ("round(1.26 g / 1 mg / 100) * 100 mg", 1300),
+        ("80 kg / (2 m)^2 = 20 kg/m^2", "yes"),
+        ("6 tablets / 2 days = 21 tablet per week", "yes"),
+        ("100.4 degF = 38 degC", "yes"),
+        ("date(2023, 2, 29)", "unsupported"),
+        ("2024-01-01 + 36 hours", "unsupported"),
+        ("2024-01-01 + 1.5 months", "unsupported"),
+    ],
+)
+def test_dates_and_quantities(term, value):
+    assert outcome("input a.", "", term) == value
+
+
+def test_a_division_by_zero_counts_only_where_nothing_guards_it():
+    policy = "input n in int. output share in number. rule each: 6 / n > 1 & n != 0 => big. rule split: share = 6 / n."
+    assert outcome(policy, "n = 0", "big") == "no"
+    assert Policy(policy).solve("n = 0").detail == "in rule split, 6 is divided by zero"
+    assert outcome(policy.replace("in number", "in int"), "n = 4", "share") == "unsupported"
+
+
+@pytest.mark.parametrize(
+    ("policy", "message"),
+    [
+        ("input w in kg. w > 10 => p.", "give the number its unit"),
+        ("input w in kg. w > 10 ml => p.", "10 ml is a number in ml, and w is a number in kg"),
+        ("input a in USD. input b in EUR. a > b => p.", "b is a number in EUR"),
+        ("input d in days. d > 1 month => p.", "1 month is a number in month"),
+        ("input r in mg/kg. r > 15 => p.", "give the number its unit"),
+        ("input r in percent. r > 0.15 => p.", "give the number its unit"),
+        ("input w in lb. output d in mg. d = round(w * 2 mg/kg).", "rounding it has no one meaning"),
+        ("input w in kg. output d in mg. d = w * w.", "and d is a number in mg"),
+        ("input w in kg. output d in number. d = 5 kg/w.", "put spaces around /"),
+        ("input t in degC. t + 2 degF > 40 degC => p.", "only in one unit"),
+        ("input p(n in kg), q(n in lb). p(?x) | q(?x) => r(?x).", "two units"),
+        ("input kind in {food, toy}. kind = fod => p.", "did you mean food"),
+        ("input price in USD. prices > 5 USD => p.", "did you mean price"),
+        ("input state in name. stat = ohio => p.", "did you mean state"),
+        ("input opened. not opend => p.", "did you mean opened"),
+        ("input l(x). l(a, b) => p.", "l takes 1 arguments, not 2"),
+        ("input l(x). not l(?x) => p.", "nothing gives \\?x a value"),
+        ("input l(x, n in int). sum(?n for ?n if l(?x, ?n)) > 1 => p.", "nothing gives \\?x a value"),
+        ("input a, b. a => b.", "b is an input"),
+        ("input a. output p.", "no rule concludes p"),
+        ("input a. a => p | q.", "cannot conclude this"),
+        ("input a. a & not q => p. p => q. a => q.", "depends on its own absence"),
+        ("input a. rule r overrides s: a => p.", "there is no rule s"),
+        ("input a. rule r overrides s: a => p. rule s: q.", "conclude different things"),
+        ("input a. rule r overrides s: p. rule s overrides r: not p.", "overrides itself"),
+        ("input a. input a in int.", "given twice"),
+        ("input a in bool.", "true or false"),
+        ("input w in USD. w > $5 => p.", "100 USD"),
+        ('source "law.txt". input a.', "not at hand"),
+    ],
+)
+def test_a_slip_is_an_error_that_names_its_place(policy, message):
+    with pytest.raises(TheoryError, match=message) as raised:
+        Policy(policy)
+    assert raised.value.line == 1
+
+
+def test_words_of_a_policy_stay_ordinary_names_elsewhere():
+    assert (
+        ankyra.solve("input(a). output. source(?x) => skip(?x). default & cites.", "input(a) & cites").answer == "yes"
+    )
+    with pytest.raises(TheoryError):
+        ankyra.solve("weight(ann, 22 lb).", "p")
+
+
+def test_long_chains_do_not_overflow_the_stack():
+    chain = "input p0. " + " ".join(f"p{n} => p{n + 1}." for n in reversed(range(1500)))
+    assert len(Policy(chain).solve("not p0.", "p1500").steps) > 1500
+    links = "".join(f"link(n{n}, n{n + 1}). " for n in range(1500))
+    result = Policy("input link(a, b). on(n0). on(?a) & link(?a, ?b) => on(?b).").solve(links, "on(n1500)")
+    assert (result.answer, len(result.steps)) == ("yes", 3003)
