@@ -6,6 +6,7 @@ import os
 from collections import Counter
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import ExitStack
+from numbers import Integral
 from typing import Any, NamedTuple, TypeAlias
 
 import orjson
@@ -122,10 +123,12 @@ def _value(record: Mapping[str, Any], name: str) -> Any:
     return None if isinstance(value, str | float) and (value == "" or value != value) else value
 
 
-def _id(value: object) -> bytes:
+def _id(value: Any) -> bytes:
     if value is None:
         raise InputError('the problem has no "id"')
-    if isinstance(value, float) and value.is_integer() and abs(value) < 2**53:
+    # Tables give ids as numpy's integers, or as floats.
+    is_whole = isinstance(value, float) and value.is_integer() and abs(value) < 2**53
+    if is_whole or (isinstance(value, Integral) and not isinstance(value, bool)):
         value = int(value)
     if not (isinstance(value, str) or (type(value) is int and abs(value) < 2**63)):
         raise InputError('"id" must be a string, or a whole number of at most 18 digits')

@@ -2,6 +2,7 @@
 
 import os
 import shutil
+from codecs import BOM_UTF8
 from collections import Counter
 from collections.abc import Iterator, Mapping
 from contextlib import ExitStack, contextmanager, suppress
@@ -71,16 +72,18 @@ class Results:
                 )
 
     def _strike_written(self, backlog: Backlog) -> Counter[str]:
-        statuses, whole = Counter[str](), 0
+        statuses, whole, line = Counter[str](), 0, b"\n"
         self._file.seek(0)
         with open(self._file.fileno(), "rb", closefd=False) as lines:
             for number, line in enumerate(lines, 1):
-                if not line.endswith(b"\n") and _OPENING.startswith(line[: len(_OPENING)].rstrip(b"\0")):
-                    self._file.truncate(whole)  # A run was killed as it wrote this line.
-                    break
-                if line.strip():
-                    statuses[self._strike(backlog, number, line.strip())] += 1
+                if _is_cut_short(line):
+                    self._file.truncate(whole)
+                    return statuses
+                if content := line.removeprefix(BOM_UTF8).strip():
+                    statuses[self._strike(backlog, number, content)] += 1
                 whole += len(line)
+        if not line.endswith(b"\n"):
+            _append(self._file, b"\n")
         return statuses
 
     def _strike(self, backlog: Backlog, number: int, line: bytes) -> str:
@@ -116,6 +119,16 @@ class Results:
             yield
         except OSError as error:
             raise InputError(f"cannot write {error.filename or self._path}: {error.strerror}") from None
+
+
+def _is_cut_short(line: bytes) -> bool:
+    """By a kill. After a power cut, zeros may stand for what was not stored."""
+    if line.endswith(b"\n") or not _OPENING.startswith(line[: len(_OPENING)].rstrip(b"\0")):
+        return False
+    with suppress(orjson.JSONDecodeError):
+        orjson.loads(line)
+        return False
+    return True
 
 
 def _append(file: FileIO, data: bytes) -> None:

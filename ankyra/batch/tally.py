@@ -1,11 +1,15 @@
 """How far a batch has got."""
 
+import re
 from collections import Counter
 from dataclasses import dataclass, field
 
 from ankyra.result import Usage
 
 ERROR = "error"
+_STRING = r'"(?:[^"\\]|\\.)*+"'
+# A whole line of output that holds an error and claims nothing else.
+ERROR_LINE = re.compile(rf'{{"id":(?:{_STRING}|[-\w]+),"line":\d+,"error":{_STRING}}}\s*\Z')
 
 
 @dataclass

@@ -39,6 +39,10 @@ def batch(problems: str, output: str, no_hypotheses: bool, no_second_look: bool,
 
     A line has "id", and either "text" and perhaps "question", or "theory" and "query".
     """
+    if options["scheduler"]:
+        import logging
+
+        logging.getLogger("distributed.client").disabled = True  # It logs tracebacks of what it then raises or mends.
     budget = Budget(*map(options.pop, ("max_calls", "max_cost", "rate")))
     options |= {"hypotheses": not no_hypotheses, "second_look": not no_second_look, "budget": budget}
     source: Any = sys.stdin.buffer if problems == "-" else problems

@@ -2,6 +2,7 @@
 
 import click
 
+from ankyra.batch.tally import ERROR_LINE
 from ankyra.cli.common import Output, colour, output_options, read_text
 from ankyra.engine.data.fact_files import FactFiles
 from ankyra.logic.deadline import Deadline
@@ -20,8 +21,9 @@ def check(file: str, facts: tuple[str, ...], timeout: float | None, output: Outp
 
     text = read_text(file)
     lines = text.strip().split("\n")
-    # `solve` writes one line for each question.
-    stored = lines if all(line.startswith('{"format"') for line in lines) else [text]
+    # `solve` writes one line for each question, and `batch` one for each problem.
+    is_lines = all(line.startswith(('{"format"', '{"id"')) for line in lines)
+    stored = [line for line in lines if is_lines and not ERROR_LINE.match(line)] or [text]
     try:
         results = [check_stored(each, timeout) for each in stored]
         if facts:

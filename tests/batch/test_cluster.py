@@ -52,3 +52,9 @@ def test_a_batch_outlives_a_worker_and_resumes_after_the_scheduler(cluster, serv
         run(server, problems, output, scheduler=address, progress=lambda _: (scheduler.kill(), scheduler.wait()))
     run(server, problems, output, jobs=1)
     assert answers(output) == expected + right[300:]
+
+
+@pytest.mark.parametrize("address", ["pigeon://127.0.0.1:1", "127.0.0.1:port"])
+def test_a_malformed_address_is_refused(output, address):
+    with pytest.raises(ankyra.InputError, match="cannot use the scheduler's address"):
+        ankyra.batch(sums(1), output, scheduler=address)

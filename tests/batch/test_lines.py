@@ -3,9 +3,11 @@
 import json
 
 import pytest
+from click.testing import CliRunner
 
 import ankyra
 from ankyra.batch import problems
+from ankyra.cli import main
 from ankyra.stored import check_stored
 from benchmarks.batch import problems as varied
 from tests.batch.support import answers, invoke, read, sums, write
@@ -24,6 +26,16 @@ def test_a_line_is_the_results_json_plus_its_id(output):
     assert read(output) == [{"id": a["id"], **json.loads(b.to_json())} for a, b in zip(lines, results, strict=True)]
     assert (tally.total, tally.done, tally.earlier, tally.statuses) == (2, 2, 0, {"proven": 2})
     assert [check_stored(line).answer for line in output.read_text().splitlines()] == ["yes", "yes"]
+
+
+def test_check_takes_a_file_of_results(output):
+    ankyra.batch([{"id": 'a"', "theory": "p("}, *sums(2), {}], output)
+    checked = CliRunner().invoke(main, ["check", str(output), "--json"])
+    assert [json.loads(line)["answer"] for line in checked.stdout.splitlines()] == [1, 2]
+    whole = output.read_text()
+    for forged in ('"answer":3,', '"answer":3,"line":1,"error":"none",'):
+        output.write_text(whole.replace('"answer":2,', forged))
+        assert CliRunner().invoke(main, ["check", str(output)]).exit_code == 1
 
 
 def test_varied_problems_are_answered_in_order(output):

@@ -22,7 +22,7 @@ def test_output_cut_at_any_place_is_completed_to_the_same_bytes(output):
     starts = [0, *(place + 1 for place, byte in enumerate(whole) if byte == ord("\n"))]
     for cut in {max(0, start + step) for start in starts for step in (-1, 0, 1, 8, 50)}:
         output.write_bytes(whole[:cut])
-        assert ankyra.batch(problems, output).earlier == whole[:cut].count(b"\n")
+        assert ankyra.batch(problems, output).earlier == whole[: cut + 1].count(b"\n")
         assert output.read_bytes() == whole
 
 
@@ -55,6 +55,8 @@ def test_results_of_other_input_are_left_alone(output):
     output.write_bytes(output.read_bytes() + b'{"id":2,"for')
     refused(sums(1), output, "other input")
     refused([{**problem, "query": "x + 1"} for problem in sums(3)], output, "other input")
+    output.write_bytes(output.read_bytes().rpartition(b"\n")[0])
+    refused(sums(1), output, "other input")
 
 
 @pytest.mark.parametrize(
