@@ -141,6 +141,7 @@ def test_a_case_cannot_give_a_conclusion_or_add_to_the_policys_own_list():
         ("18 months / 1 year", Fraction(3, 2)),
         ("round(19.99 USD * (1 - 15 percent), 2)", Fraction("16.99")),
         ("200 USD * 15%", 30),
+        ("ceil(10 * 15 percent)", 2),
         ("round(1.26 g / 1 mg / 100) * 100 mg", 1300),
         ("80 kg / (2 m)^2 = 20 kg/m^2", "yes"),
         ("6 tablets / 2 days = 21 tablet per week", "yes"),

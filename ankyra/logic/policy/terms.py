@@ -186,7 +186,7 @@ class Terms:
             unit = multiply((), left.kind.unit, power if type(power) is int else 1)
             return Typed(Arithmetic((symbol,), (left.term, power)), number_in(unit), left.written, left.is_bare)
         units = {left.kind.unit, right.kind.unit}
-        if units == {(), PERCENT}:
+        if symbol in ("+", "-") and units == {(), PERCENT}:
             # As in `1 - 15 percent`. Any other bare number could be meant either way.
             left, right = (each._replace(is_bare=each.is_bare and each.term != 1) for each in (left, right))
         if symbol in ("+", "-") and len(units) > 1 and any(map(is_temperature, units)):
@@ -214,12 +214,13 @@ def _unlisted(kind: Kind) -> Kind:
     return Kind(kind.base, kind.unit, kind.spelling)
 
 
+def _as_share(typed: Typed) -> Typed:
+    """15 percent of 10 is 1.5, and must not be rounded as 150 percent."""
+    return Typed(as_kind(typed, NUMBER, ""), NUMBER, typed.written) if typed.kind.unit == PERCENT else typed
+
+
 def _product(symbol: str, left: Typed, right: Typed) -> Typed:
-    if len({left.kind.unit, right.kind.unit} - {()}) == 2 or (symbol == "*" and left.kind.unit == right.kind.unit):
-        left, right = (
-            Typed(as_kind(each, NUMBER, ""), NUMBER, each.written) if each.kind.unit == PERCENT else each
-            for each in (left, right)
-        )
+    left, right = _as_share(left), _as_share(right)
     units = left.kind.unit, right.kind.unit
     if symbol == "/" and all(units) and factor(*units) is not None:
         ratio = Arithmetic((symbol,), (as_kind(left, right.kind, show(right.written)), right.term))
