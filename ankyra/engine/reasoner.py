@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
-from copy import deepcopy
 from functools import wraps
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar, cast
@@ -65,18 +64,17 @@ class Reasoner:
         self, source: str, syntax: str = "datalog", logic: str = "auto", timeout: float | None = DEFAULT_TIMEOUT
     ) -> None:
         reader = Reader(syntax)
-        self._open(reader.theory([(source, None)]).premises, reader, logic, timeout)
+        self._open(reader.program(source, logic), reader, timeout)
 
     @classmethod
     def of_theory(cls, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> "Reasoner":
         reasoner = cls.__new__(cls)
-        reasoner._open(premises, reader, logic, timeout)
+        reasoner._open(Program(premises, reader.syntax, meaning_of(logic)), reader, timeout)
         return reasoner
 
-    def _open(self, premises: tuple[Premise, ...], reader: Reader, logic: str, timeout: float | None) -> None:
+    def _open(self, program: Program, reader: Reader, timeout: float | None) -> None:
         Deadline(timeout)
         self._timeout, self._lock = timeout, RLock()
-        program = Program(premises, reader.syntax, meaning_of(logic))
         self._state = _State(reader, admit(program, {}))
         self._database = Database(Rulebook(program), program.facts, Deadline())
 
@@ -109,14 +107,14 @@ class Reasoner:
     @_in_turn
     def add_rules(self, source: str, *, report: bool = False) -> Change | None:
         """Adds statements of any kind, facts too."""
-        reader = deepcopy(self._state.reader)
+        reader = self._state.reader.copy()
         added = reader.theory([(source, None)]).premises
         rulebook, state = self._revised(with_more(self._premises(), added))
         return self._change(Edit((), list(facts_among(added).items()), rulebook), state._replace(reader=reader), report)
 
     @_in_turn
     def retract_rules(self, source: str, *, report: bool = False) -> Change | None:
-        reader = deepcopy(self._state.reader)
+        reader = self._state.reader.copy()
         written = reader.theory([(source, None)]).premises
         # Reading nothing gives just the statements that the syntax itself implies.
         implied = [premise.statement for premise in reader.theory([("", None)]).premises]

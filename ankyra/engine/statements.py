@@ -8,7 +8,7 @@ from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookup
 from ankyra.logic.errors import InputError, TheoryError, UnsupportedError
 from ankyra.logic.problem import Premise, describe
 from ankyra.logic.program import Program
-from ankyra.logic.syntax import TRUE, Closed, Complete, Statement, Variable
+from ankyra.logic.syntax import TRUE, Statement, Variable
 from ankyra.logic.walk import atoms, rebuild
 
 # For each predicate, the numbers of arguments that it has been given.
@@ -28,9 +28,7 @@ def admit(program: Program, earlier: Arities) -> Arities:
             if THING in conditions:
                 where = describe(program.premises[rule.premise])
                 raise UnsupportedError(f"in a Reasoner, a condition must bind each variable of {where}")
-    for premise in program.premises:
-        if isinstance(declaration := premise.statement, (Closed, Complete)):
-            mentioned.append(Relation(declaration.predicate, declaration.arity))
+    mentioned += program.declared
     arities = dict(earlier)
     for predicate, arity, _ in dict.fromkeys(mentioned):
         if arity not in (known := arities.get(predicate, ())):

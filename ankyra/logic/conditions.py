@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Iterable, Iterator, Sequence, Set
-from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.logic.syntax import Atom, Between, Compare, Not, Statement, Term, Value, Variable, node
@@ -29,8 +28,10 @@ class Relation(NamedTuple):
         return atom if self.positive else Not(atom)
 
 
-# Making a named tuple takes several times as long as finding it again.
-relation_of = lru_cache(maxsize=4096)(Relation)
+def relation_of(predicate: str, arity: int, positive: bool) -> Relation:
+    """A named tuple's own constructor takes twice as long."""
+    return tuple.__new__(Relation, (predicate, arity, positive))
+
 
 _VALUE_TYPES = frozenset(Value.__args__)
 
@@ -95,6 +96,10 @@ Body: TypeAlias = tuple[Condition, ...]
 
 def names(terms: Iterable[Term]) -> set[str]:
     return {term.name for term in terms if type(term) is Variable}
+
+
+def absence_of(lookup: Lookup) -> Absent:
+    return Absent((lookup,), frozenset(names(lookup.terms)))
 
 
 def mentioned(condition: Condition) -> set[str]:

@@ -29,7 +29,7 @@ _TOKEN = re.compile(
     rf"|#?{NAME_CHARACTER}+'*|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
 _SIMPLE = re.compile(
-    r'(?P<symbol>(?!not$)[a-z]\w*)|(?P<variable>[A-Z]\w*)|(?P<number>0|[1-9]\d{0,17})|(?P<string>"[^\\\ud800-\udfff]*")',
+    r'(?P<symbol>(?!not$)[a-z]\w*)|(?P<variable>[A-Z]\w*)|(?P<number>0|-?[1-9]\d{0,17})|(?P<string>"[^\\\ud800-\udfff]*")',
     re.ASCII,
 )
 _SPELLINGS = {"==": "=", "<>": "!=", "\\+": "not"}
@@ -71,9 +71,31 @@ class Names:
     # For each predicate, with its arity, the statement in which it first stands.
     mentions: dict[tuple[str, int], Place | None] = field(default_factory=dict)
 
+    def text(self, text: str) -> str:
+        """The value of a string."""
+        self.strings.add(text)
+        return f'"{text}"' if text in self.spelled_both_ways else text
+
     def __deepcopy__(self, _: object) -> "Names":
         """The parsers have done their work, and can be shared."""
         return Names(*map(copy, vars(self).values()))
+
+
+def simple_term(token: str, names: Names) -> Value | Variable | None:
+    """The variable, name, string or whole number that the token is, if it is spelled plainly and is no `#const`."""
+    if (kind := _SIMPLE.fullmatch(token)) is None:
+        return None
+    if kind.lastgroup == "symbol":
+        names.symbols.add(token)
+        return token
+    if kind.lastgroup == "variable":
+        return Variable(token)
+    return int(token) if kind.lastgroup == "number" else names.text(token[1:-1])
+
+
+def blank(number: int) -> Variable:
+    """Each `_` of a statement is a variable of its own."""
+    return Variable(f"_{number}")
 
 
 def _computed(term: Term) -> Value:
@@ -147,20 +169,12 @@ class TermParser(Tokens):
         known, terms = self._simple_terms, []
         for token in written:
             if token not in known:
-                if (kind := _SIMPLE.fullmatch(token)) is None:
+                term = self._constant(token) if token in self._names.definitions else simple_term(token, self._names)
+                if term is None:
                     return None
-                if kind.lastgroup == "symbol":
-                    known[token] = self._constant(token)
-                elif kind.lastgroup == "string":
-                    known[token] = self._text(token[1:-1])
-                else:
-                    known[token] = int(token) if kind.lastgroup == "number" else Variable(token)
+                known[token] = term
             terms.append(known[token])
         return tuple(terms)
-
-    def _text(self, text: str) -> str:
-        self._names.strings.add(text)
-        return f'"{text}"' if text in self._names.spelled_both_ways else text
 
     def _take_hoisted(self) -> tuple[Formula, ...]:
         hoisted, self._hoisted = self._hoisted, []
@@ -215,7 +229,7 @@ class TermParser(Tokens):
                 raise self.error("a number cannot start with 0", "Datalog has no dates; put a date or a code in quotes")
             return self.number()
         if is_string(token):
-            return self._text(self.string())
+            return self._names.text(self.string())
         if is_symbol(token):
             self.at += 1
             if not self.take("("):
@@ -224,7 +238,7 @@ class TermParser(Tokens):
             self.expect(")")
             return Function(token, arguments)
         if self.take("_"):
-            self._blanks.append(Variable(f"_{len(self._blanks) + 1}"))
+            self._blanks.append(blank(len(self._blanks) + 1))
             return self._blanks[-1]
         if is_variable(token) or token in (INFIMUM, SUPREMUM):
             self.at += 1

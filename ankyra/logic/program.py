@@ -2,6 +2,8 @@
 
 from collections.abc import Iterable, Sequence, Set
 from difflib import get_close_matches
+from functools import cached_property
+from typing import TypeAlias
 
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import TheoryError, UnsupportedError
@@ -25,6 +27,7 @@ from ankyra.logic.syntax import (
     Not,
     Question,
     Sort,
+    Statement,
     Syntax,
     Unknown,
     ValueOf,
@@ -33,68 +36,100 @@ from ankyra.logic.syntax import (
 from ankyra.logic.universals import is_order, require_no_new_values, tells_things_apart, universal_columns
 from ankyra.logic.walk import atoms, free_variables, subtrees
 
+# What a premise says: a fact, a rule that needs no rewriting, or else its statement.
+Reading: TypeAlias = tuple[Relation, Row] | Rule | Statement
+
 
 class Program:
-    """Raises TheoryError for a malformed theory. For one that is not rules, `unsupported` says why."""
+    """Raises TheoryError for a malformed theory. For one that is not rules, `unsupported` says why.
 
-    def __init__(self, premises: Sequence[Premise], syntax: Syntax, meaning: Meaning) -> None:
+    Given a Datalog theory's `readings`, it looks at the premises only to word an error.
+    """
+
+    def __init__(
+        self, premises: Sequence[Premise], syntax: Syntax, meaning: Meaning, readings: Sequence[Reading] | None = None
+    ) -> None:
         self.premises = premises
         self.syntax = syntax
         self.meaning = meaning
         # For each relation, its stated rows, each with the first premise that states it.
         self.facts: dict[Relation, dict[Row, int]] = {}
         self.rules: list[Rule] = []
+        # What `closed` and `complete` name.
+        self.declared: list[Relation] = []
         self.has_loose_variables = False
         self.unsupported: str | None = None
-        self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
-        self._defined = set(self.closed)
-        for index, premise in enumerate(premises):
-            if type(premise.statement) is not Implies and (fact := ground_literal(premise.statement)):
-                self.facts.setdefault(fact[0], {}).setdefault(fact[1], index)
+        self.closed: dict[tuple[str, int], None] = {}
+        if readings is None:
+            self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
+            readings = [ground_literal(premise.statement) or premise.statement for premise in premises]
+        self._otherwise_defined: set[tuple[str, int]] = set()
+        facts = self.facts
+        for index, reading in enumerate(readings):
+            if type(reading) is not tuple:
+                self._read(index, reading)  # type: ignore[arg-type]
+            elif reading[0] in facts:
+                facts[reading[0]].setdefault(reading[1], index)
             else:
-                self._read(index, premise)
+                facts[reading[0]] = {reading[1]: index}
         self.dependencies: dict[Relation, dict[Relation, None]] = {}
+        concluding: dict[Relation | None, list[Rule]] = {None: []}
         absences: list[tuple[Relation, Relation, int]] = []
         for rule in self.rules:
-            if rule.head:
-                needed = self.dependencies.setdefault(rule.head.relation, {})
-                for lookup, sealed in lookups(rule.body):
-                    needed[lookup.relation] = None
-                    if sealed:
-                        absences.append((rule.head.relation, lookup.relation, rule.premise))
-        self._defined.update([relation[:2] for relation in (*self.facts, *self.dependencies)])
-        self.strata = self._stratify(absences)
+            if rule.head is None:
+                concluding[None].append(rule)
+                continue
+            if (head := rule.head.relation) not in concluding:
+                concluding[head], self.dependencies[head] = [], {}
+            concluding[head].append(rule)
+            needed = self.dependencies[head]
+            for lookup, sealed in lookups(rule.body):
+                needed[lookup.relation] = None
+                if sealed:
+                    absences.append((head, lookup.relation, rule.premise))
+        groups = components(self.dependencies)
+        if absences:
+            self._require_stratified(groups, absences)
+        # The rules in groups to be run in turn. Those that forbid something come last.
+        self.strata = [
+            [rule for r in group for rule in concluding[r]] if group[1:] else concluding[group[0]] for group in groups
+        ]
+        self.strata.append(concluding[None])
 
     def is_closed(self, atom: Atom) -> bool:
         return self.syntax == "datalog" or (atom.predicate, len(atom.arguments)) in self.closed
 
-    def _read(self, index: int, premise: Premise) -> None:
-        statement = premise.statement
+    def _read(self, index: int, statement: Rule | Statement) -> None:
         try:
-            if isinstance(statement, (Closed, Complete)):
-                self._defined.add((statement.predicate, statement.arity))
+            if isinstance(statement, Rule):
+                rules = [statement]
+            elif isinstance(statement, (Closed, Complete)):
+                self.declared.append(Relation(statement.predicate, statement.arity))
+                return
             elif isinstance(statement, (Sort, Unknown, Define, Named)):
                 raise UnsupportedError("sorts and unknowns need a constraint solver")
             else:
-                for rule in read_rules(statement, self.is_closed):
-                    self.has_loose_variables |= bind_variables(rule, self.syntax)
-                    rule.premise = index
-                    self.rules.append(rule)
+                rules = read_rules(statement, self.is_closed)
+            for rule in rules:
+                self.has_loose_variables |= bind_variables(rule, self.syntax)
+                rule.premise = index
+                self.rules.append(rule)
         except TheoryError as error:
             raise self.error(index, error.message, error.hint) from None
         except UnsupportedError as error:
+            premise = self.premises[index]
             self.unsupported = self.unsupported or f"{describe(premise)} is more than a rule: {error}"
-            self._defined.update((atom.predicate, len(atom.arguments)) for atom in atoms(statement))
+            self._otherwise_defined.update((atom.predicate, len(atom.arguments)) for atom in atoms(premise.statement))
+
+    @cached_property
+    def _defined(self) -> set[tuple[str, int]]:
+        return self._otherwise_defined | {each[:2] for each in (*self.facts, *self.dependencies, *self.declared)}
 
     def error(self, index: int, message: str, hint: str | None) -> TheoryError:
         return located(self.premises[index], message, hint)
 
-    def _stratify(self, absences: list[tuple[Relation, Relation, int]]) -> list[list[Rule]]:
-        """The rules in groups to be run in turn. Those that forbid something come last.
-
-        Takes each head with a relation that it needs to be complete, and the premise that says so.
-        """
-        groups = components(self.dependencies)
+    def _require_stratified(self, groups: list[list[Relation]], absences: list[tuple[Relation, Relation, int]]) -> None:
+        """Takes each head with a relation that it needs to be complete, and the premise that says so."""
         stratum_of = {relation: number for number, group in enumerate(groups) for relation in group}
         for head, absent, premise in absences:
             if stratum_of.get(absent) == stratum_of[head]:
@@ -102,17 +137,14 @@ class Program:
                 message = f"the theory is not stratified: {head} depends on its own absence or total: {cycle}"
                 hint = "each needs the next, and the first needs it to be complete; break the cycle"
                 raise self.error(premise, message, hint)
-        concluding: dict[Relation | None, list[Rule]] = {None: []}
-        for rule in self.rules:
-            concluding.setdefault(rule.head.relation if rule.head else None, []).append(rule)
-        strata = [[rule for relation in group for rule in concluding[relation]] for group in groups]
-        return [*strata, concluding[None]]
 
     def check_definitions(self, supplied: Iterable[Relation] = ()) -> list[str]:
         """Refuses an absence of what nothing defines. Datalog only warns, as clingo does: returns the warnings."""
+        needed = set().union(*self.dependencies.values()).difference(self.facts, self.dependencies)
+        if not (needed or self.strata[-1]):
+            return []
         defined = self._defined | {relation[:2] for relation in (THING, *supplied)}
         warnings: dict[str, None] = {}
-        needed = set().union(*self.dependencies.values()).difference(self.facts, self.dependencies)
         # The dependencies speak for all rules but those that forbid.
         for rule in self.rules if any(relation[:2] not in defined for relation in needed) else self.strata[-1]:
             for lookup, sealed in lookups(rule.body) if rule.one_way or self.syntax == "datalog" else ():

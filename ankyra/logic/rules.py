@@ -1,12 +1,24 @@
 """Reads one statement as rules, or says why it is none."""
 
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 from itertools import combinations, count
 from typing import Any
 
-from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, Test, names, relation_of
+from ankyra.logic.conditions import (
+    Absent,
+    Body,
+    Condition,
+    Either,
+    Fold,
+    Lookup,
+    Relation,
+    Test,
+    absence_of,
+    names,
+    relation_of,
+)
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.operators import EXTREMES
 from ankyra.logic.plain import as_plain
@@ -96,7 +108,11 @@ def is_about_solutions(tree: object) -> bool:
 
 def beyond_rules(tree: Formula | Question) -> str | None:
     """What the tree holds that only a search or arithmetic engine could decide."""
-    for part in subtrees(tree):
+    return _first_beyond_rules(subtrees(tree))
+
+
+def _first_beyond_rules(parts: Iterable[Any]) -> str | None:
+    for part in parts:
         if type(part) in _ALWAYS_RULES:
             continue
         if type(part) is Function:
@@ -115,13 +131,14 @@ def beyond_rules(tree: Formula | Question) -> str | None:
 def read_rules(statement: Formula, is_closed: IsClosed) -> list[Rule]:
     if (plain := _plain_rule(statement, is_closed)) is not None:
         return [plain]
-    kinds = set(map(type, subtrees(statement)))
+    kinds = set(map(type, parts := list(subtrees(statement))))
     if not kinds <= _NEED_NO_REWRITING:
         statement = as_plain(statement)
-        kinds = set(map(type, subtrees(statement)))
-    if not kinds <= _ALWAYS_RULES and (found := beyond_rules(statement)):
+        kinds = set(map(type, parts := list(subtrees(statement))))
+    if not kinds <= _ALWAYS_RULES and (found := _first_beyond_rules(parts)):
         raise UnsupportedError(f"it holds {found}")
-    if not kinds.isdisjoint(BINDING):
+    bound = [binder.variable.name for part in parts if type(part) in BINDING for binder in part.binders]
+    if bound and len(set(bound) - free_names(statement)) < len(bound):
         statement = rename_apart(statement)
     if Distinct in kinds:
         statement = _without_distinct(statement)
@@ -166,7 +183,7 @@ def _plain_rule(statement: Formula, is_closed: IsClosed) -> Rule | None:
         elif (lookup := _plain_lookup(part.body if type(part) is Unless else part, is_closed)) is None:
             return None
         elif type(part) is Unless:
-            body.append(Absent((lookup,), frozenset(names(lookup.terms))))
+            body.append(absence_of(lookup))
             one_way = True
         else:
             body.append(lookup)

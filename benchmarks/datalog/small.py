@@ -1,6 +1,6 @@
 """Small theories in a warm process: parsing and closure, against clingo."""
 
-from functools import partial
+import re
 
 import clingo
 
@@ -8,6 +8,7 @@ import ankyra
 from benchmarks.timing import median_seconds
 
 _ROUNDS = 300
+_NAME = re.compile(r"(?<![#\w])(?!not\b)[a-z]\w*")
 
 _FAMILY = """
 parent(ann, bob). parent(ann, cat). parent(bob, dan). parent(bob, eve). parent(cat, fay). parent(dan, gus).
@@ -75,5 +76,8 @@ def time_theory(name: str) -> dict[str, float]:
     control = _with_clingo(source)
     if ours != {tuple(map(str, a.symbol.arguments)) for a in control.symbolic_atoms.by_signature(relation, arity)}:
         raise SystemExit(f"Ankyra and clingo disagree on {name}")
-    contenders = {"ankyra": partial(_with_ankyra, source, relation), "clingo": partial(_with_clingo, source)}
+    # No name has been seen before, so that nothing remembered from an earlier round can help either system.
+    fresh = [[_NAME.sub(rf"\g<0>_{name[0]}{turn}", text) for text in (source, relation)] for turn in range(_ROUNDS + 1)]
+    for_us, for_clingo = iter(fresh), iter(fresh)
+    contenders = {"ankyra": lambda: _with_ankyra(*next(for_us)), "clingo": lambda: _with_clingo(next(for_clingo)[0])}
     return median_seconds(contenders, _ROUNDS)

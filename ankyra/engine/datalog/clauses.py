@@ -7,13 +7,13 @@ from functools import cached_property
 
 from ankyra.logic.conditions import (
     THING,
-    Absent,
     Body,
+    Condition,
     Either,
     Lookup,
     Relation,
+    absence_of,
     lookups,
-    names,
     nested,
 )
 from ankyra.logic.program import Program
@@ -45,12 +45,10 @@ class Clause:
 
     def __init__(self, body: Body, head: Lookup, kind: Kind = Kind.PLAIN) -> None:
         self.body, self.head, self.kind = body, head, kind
-        self.inputs = [part for part in body if type(part) is Lookup]
+        self.inputs: list[Lookup] = []
         self.sealed: list[Lookup] = []
-        if len(self.inputs) < len(body):
-            found = lookups(body)
-            self.inputs = [lookup for lookup, sealed in found if not sealed]
-            self.sealed = [lookup for lookup, sealed in found if sealed]
+        for lookup, is_sealed in lookups(body):
+            (self.sealed if is_sealed else self.inputs).append(lookup)
 
 
 class Stratum:
@@ -60,8 +58,14 @@ class Stratum:
 
     def __init__(self, clauses: list[Clause]) -> None:
         self.clauses = clauses
-        self.heads = heads = {clause.head.relation: None for clause in clauses}
-        self.loops = [(clause, lookup) for clause in clauses for lookup in clause.inputs if lookup.relation in heads]
+        self.heads: dict[Relation, None] = {}
+        self.loops: list[tuple[Clause, Lookup]] = []
+        for clause in clauses:
+            self.heads[clause.head.relation] = None
+        for clause in clauses:
+            for lookup in clause.inputs:
+                if lookup.relation in self.heads:
+                    self.loops.append((clause, lookup))
 
 
 Strata = list[Stratum]
@@ -92,6 +96,7 @@ class Rulebook:
         self.rules: dict[Clause, Rule] = {}
         self.has_defaults = self.defaults_need_things = False
         self._reusable = {(c.body, c.head, c.kind): c for c in earlier.rules} if earlier else {}
+        self._may_default = program.meaning == "classical" and program.syntax == "ank"
         *concluding, forbidding = program.strata
         forbidding = forbidding + _clashes([*program.facts, *program.dependencies])
         self.strata = [self._stratum(rules) for rules in (*concluding, forbidding) if rules]
@@ -102,10 +107,9 @@ class Rulebook:
 
     def _stratum(self, rules: list[Rule]) -> Stratum:
         clauses = []
-        may_default = self.program.meaning == "classical" and self.program.syntax == "ank"
         for rule in rules:
             clauses.append(self._clause(rule, Kind.ONE_WAY if rule.one_way else Kind.PLAIN))
-            if may_default and (default := _defaulting(rule)):
+            if self._may_default and (default := _defaulting(rule)):
                 clauses.append(self._clause(default, Kind.DEFAULT))
                 self.has_defaults = True
                 self.defaults_need_things |= any(lookup.relation == THING for lookup in clauses[-1].inputs)
@@ -139,7 +143,7 @@ def _defaulting(rule: Rule) -> Rule | None:
 
 def _by_default(body: Body) -> Body:
     return tuple(
-        Absent((Lookup(part.relation.complement(), part.terms),), frozenset(names(part.terms)))
+        absence_of(Lookup(part.relation.complement(), part.terms))
         if isinstance(part, Lookup) and not part.relation.positive
         else Either(tuple(map(_by_default, part.branches)), part.shared)
         if isinstance(part, Either)
@@ -161,3 +165,8 @@ def leading_with(body: Body, lookup: Lookup) -> Body:
                 if holds(branch, lookup):
                     return (*body[:at], *leading_with(branch, lookup), *body[at + 1 :])
     return body
+
+
+def beside(body: Body, lookup: Lookup) -> list[Condition]:
+    """What must hold with the lookup."""
+    return [part for part in leading_with(body, lookup) if part is not lookup]

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from ankyra.engine.data.batch import Batch
-from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, leading_with
+from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, beside
 from ankyra.engine.datalog.evaluator import Fact, Outgrown, Rows, StartAfresh, Support, as_values, size_of
 from ankyra.engine.datalog.joins import Join, Table, facts_on
 from ankyra.logic.conditions import Lookup, Relation, Row
@@ -76,10 +76,14 @@ class Interpreter:
             self.give(relation, [row for row in table.rows if row not in taken])
 
     def give(self, relation: Relation, rows: Rows) -> None:
-        self.spend(steps := (_STEPS_PER_LOADED_ROW if isinstance(rows, Batch) else _STEPS_PER_FACT) * size_of(rows))
-        self.steps_loading += steps * isinstance(rows, Batch)
+        if isinstance(rows, Batch):
+            self.spend(_STEPS_PER_LOADED_ROW * rows.size)
+            self.steps_loading += _STEPS_PER_LOADED_ROW * rows.size
+            rows = rows.rows()
+        else:
+            self.spend(_STEPS_PER_FACT * len(rows))
         table = self._tables[relation]
-        for row in as_values(rows):
+        for row in rows:
             if row not in table.origins:
                 table.origins[row] = None
                 table.rows.append(row)
@@ -136,12 +140,12 @@ class Interpreter:
             join.run(clause.body)
         else:
             join.look_up(first, news)
-            join.run([part for part in leading_with(clause.body, first) if part is not first])
+            join.run(beside(clause.body, first))
         if join.solutions:
-            table = self._tables[clause.head.relation]
+            table, pick = self._tables[clause.head.relation], join.picker(clause.head.terms)
             origins, trail = table.origins, join.trail
-            for row, solution in zip(join.picked(clause.head.terms), join.solutions, strict=True):
-                if row not in origins:
+            for solution in join.solutions:
+                if (row := pick(solution)) not in origins:
                     origins[row] = clause, trail, solution
                     table.rows.append(row)
 

@@ -3,10 +3,10 @@
 A solution is one flat tuple: the rows that it has matched and the values that it has computed, one after another.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Container, Sequence
 from functools import lru_cache
-from itertools import compress, starmap
-from operator import eq, itemgetter, ne
+from itertools import compress, product, starmap
+from operator import add, eq, itemgetter, ne
 from typing import Any, Protocol, TypeAlias
 
 from ankyra.engine.datalog.evaluator import Fact
@@ -96,6 +96,33 @@ def facts_on(trail: Trail, solution: Solution) -> list[Fact]:
     return facts
 
 
+# These stand outside `look_up`, where a comprehension would slow every call by making its variables cells.
+
+
+def _fitting(rows: list[Row], key: Callable[[Row], Row], wanted: tuple[Any, ...]) -> list[Solution]:
+    return [row for row in rows if key(row) == wanted]
+
+
+def _present(solutions: list[Solution], key: Callable[[Solution], Row], rows: Container[Row]) -> list[Solution]:
+    return [each + row for each in solutions if (row := key(each)) in rows]
+
+
+def _matched(
+    solutions: list[Solution], key: Callable[[Solution], Row], index: dict[Row, list[Row]], scene: Scene
+) -> list[Solution]:
+    matches, count = [], len(solutions)
+    for each in solutions:
+        if found := index.get(key(each)):
+            matches.append((each, found))
+            count += len(found)
+    scene.spend(_STEPS_PER_JOIN + _STEPS_PER_SOLUTION * count)
+    return [each + row for each, found in matches for row in found]
+
+
+def _agreeing(solutions: list[Solution], one: int, other: int) -> list[Solution]:
+    return [solution for solution in solutions if solution[one] == solution[other]]
+
+
 class Join:
     """The solutions so far. `places` says where each variable's value stands in them."""
 
@@ -146,56 +173,51 @@ class Join:
                 best, least = position, turn
         return best
 
-    def picked(self, terms: Sequence[Value | Variable]) -> list[Row]:
-        """The terms' values in each solution."""
+    def picker(self, terms: Sequence[Value | Variable]) -> Callable[[Solution], Row]:
+        """What gives the terms' values in a solution."""
         places: list[int] = []
-        constants: list[Any] = []
+        constants: tuple[Any, ...] = ()
         for term in terms:
             if type(term) is Variable:
                 places.append(self.places[term.name])
             else:
                 places.append(self._width + len(constants))
-                constants.append(term)
+                constants += (term,)
         pick = _picker(*places)
-        if constants:
-            tail = tuple(constants)
-            return [pick(solution + tail) for solution in self.solutions]
-        return list(map(pick, self.solutions))
+        return (lambda solution: pick(solution + constants)) if constants else pick
+
+    def picked(self, terms: Sequence[Value | Variable]) -> list[Row]:
+        return list(map(self.picker(terms), self.solutions))
 
     def look_up(self, lookup: Lookup, among: list[Row] | None = None) -> None:
         """`among` stands in for the table, in a join's first lookup."""
-        places, start, solutions = self.places, self._width, self.solutions
+        scene, places, solutions = self._scene, self.places, self.solutions
         columns, keys, repeats = [], [], []
-        for column, term in enumerate(lookup.terms):
-            if type(term) is not Variable or (place := places.setdefault(term.name, start + column)) < start:
-                columns.append(column)
+        start = end = self._width
+        for term in lookup.terms:
+            if type(term) is not Variable or (place := places.setdefault(term.name, end)) < start:
+                columns.append(end - start)
                 keys.append(term)
-            elif place != start + column:
-                repeats.append((place, start + column))
-        table = self._scene.table(lookup.relation, self._sealed)
+            elif place != end:
+                repeats.append((place, end))
+            end += 1
+        table = scene.table(lookup.relation, self._sealed)
         rows = table.rows if among is None else among
         if not columns:
-            self._scene.spend(_STEPS_PER_JOIN + _STEPS_PER_SOLUTION * len(solutions) * len(rows))
-            solutions = [solution + row for solution in solutions for row in rows] if start else rows[:]
+            scene.spend(_STEPS_PER_JOIN + _STEPS_PER_SOLUTION * len(solutions) * len(rows))
+            solutions = list(starmap(add, product(solutions, rows))) if start else rows[:]
         elif among is not None:
-            self._scene.spend(_STEPS_PER_JOIN + len(rows))
-            key, wanted = _picker(*columns), tuple(keys)
-            solutions = [row for row in rows if key(row) == wanted]
-        elif len(columns) == len(lookup.terms):
-            self._scene.spend(_STEPS_PER_JOIN + len(solutions))
-            present = table.origins
-            solutions = [each + row for each, row in zip(solutions, self.picked(keys), strict=True) if row in present]
+            scene.spend(_STEPS_PER_JOIN + len(rows))
+            solutions = _fitting(rows, _picker(*columns), tuple(keys))
+        elif len(columns) == end - start:
+            scene.spend(_STEPS_PER_JOIN + len(solutions))
+            solutions = _present(solutions, self.picker(keys), table.origins)
         else:
-            matches = list(map(table.index(tuple(columns)).get, self.picked(keys)))
-            self._scene.spend(
-                _STEPS_PER_JOIN + _STEPS_PER_SOLUTION * sum(map(len, filter(None, matches)), len(solutions))
-            )
-            solutions = [each + row for each, found in zip(solutions, matches, strict=True) if found for row in found]
+            solutions = _matched(solutions, self.picker(keys), table.index(tuple(columns)), scene)
         for one, other in repeats:
-            solutions = [solution for solution in solutions if solution[one] == solution[other]]
-        self.solutions = solutions
+            solutions = _agreeing(solutions, one, other)
+        self.solutions, self._width = solutions, end
         self.trail.append((lookup.relation, start))
-        self._width += len(lookup.terms)
 
     def _name(self, *names: str) -> None:
         for name in names:
@@ -210,7 +232,7 @@ class Join:
             if _COMPUTED.isdisjoint(map(type, sides)):
                 scene.spend(len(self.solutions))
                 holds = eq if formula.operator == "=" else ne
-                self.solutions = list(compress(self.solutions, starmap(holds, self.picked(sides))))
+                self.solutions = list(compress(self.solutions, starmap(holds, map(self.picker(sides), self.solutions))))
                 return
 
         def value(term: Term) -> Any:
