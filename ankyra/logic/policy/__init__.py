@@ -7,7 +7,7 @@ from ankyra.logic.operators import is_name
 from ankyra.logic.tokens import END, is_string
 
 ROLES = ("input", "output", "derived")
-OPENINGS = (*ROLES, "optional", "default", "source", "skip")
+OPENINGS = (*ROLES, "optional", "default", "source", "skip", "unread")
 _MAY_BE_POLICY = re.compile("|".join((*OPENINGS, "overrides", "cites")))
 
 

@@ -11,7 +11,7 @@ from ankyra.logic.problem import Quote
 _TOKEN = re.compile(r"[\w\u0300-\u036f]+|[^\s\ufeff\u200b\x1a]")
 _TYPOGRAPHY = str.maketrans("“”„«»‘’–—−", '"""""\'\'---')
 # Numbers and letters that only label an item of a list.
-_LABEL = re.compile(
+LIST_LABEL = re.compile(
     r"(?m)^[^\w\n(]*(?:\((?:\d{1,3}|[^\W\d]|[ivxIVX]{1,5})\)|(?:\d{1,3}(?:\.\d{1,3})*|[^\W\d])[.)](?=\s))"
 )
 
@@ -42,7 +42,7 @@ class Document:
         covered = bytearray(len(self._tokens))
         for run in (run for words in set(quotes) for run in self._runs(words)):
             covered[run.start : run.stop] = b"\1" * len(run)
-        labels = {offset for label in _LABEL.finditer(self.text) for offset in range(*label.span())}
+        labels = {offset for label in LIST_LABEL.finditer(self.text) for offset in range(*label.span())}
         stretches = []
         for is_covered, group in groupby(range(len(covered)), key=covered.__getitem__):
             run = [] if is_covered else list(group)

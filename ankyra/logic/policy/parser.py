@@ -60,10 +60,10 @@ class _PolicyParser(StatementParser):
         if keyword in (*OPENINGS, "rule") and is_label(following):
             if self.take("source"):
                 return [SourceFile(self._text("a file"), self._text("a digest") if self.take("digest") else None)]
-            if self.take("skip"):
+            if self.take("skip") or self.take("unread"):
                 quotes = self._quotes()
-                self.expect("because", 'write `skip "the words" because "the reason".`')
-                return [Skip(quotes, self._text("a reason"))]
+                self.expect("because", f'write `{keyword} "the words" because "the reason".`')
+                return [Skip(quotes, self._text("a reason"), keyword == "unread")]
             return [self._provision()] if keyword in ("default", "rule") else [*self._declarations()]
         found = self.statements()
         if hint := _NOT_IN_A_POLICY.get(type(found[0])):

@@ -11,8 +11,8 @@ def show_statement(statement: PolicyStatement, between: str = " ") -> str:
     match statement:
         case SourceFile(path, digest):
             return f"source {quoted(path)}" + (f" digest {quoted(digest)}" if digest else "")
-        case Skip(quotes, reason):
-            return f"skip {_quotes(quotes, between)}{between}because {quoted(reason)}"
+        case Skip(quotes, reason, is_unread):
+            return f"{'unread' if is_unread else 'skip'} {_quotes(quotes, between)}{between}because {quoted(reason)}"
         case Provision(name, formula, default, overrides, citation):
             head = f"{'default ' * default}rule {show_value(name)}"
             head += f" overrides {', '.join(map(show_value, overrides))}" if overrides else ""

@@ -88,7 +88,10 @@ class PolicyProgram:
     def unread(self) -> list[Quote]:
         """The words of the document that nothing cites or skips. They may hold an exception."""
         quotes = (quote for index in range(len(self.statements)) for quote in self.quotes(index))
-        return self.document.uncovered(quotes) if self.document else []
+        held = [quote for _, each in self._each(Skip) if each.is_unread for quote in each.quotes]
+        if self.document is None:
+            return [Quote(0, len(quote), quote) for quote in held]
+        return [*self.document.uncovered(quotes), *(found for quote in held for found in self.document.find(quote))]
 
     @contextmanager
     def _reading(self, index: int) -> Iterator[None]:

@@ -60,10 +60,11 @@ class Provision:
 
 @node
 class Skip:
-    """Words of the document that no rule formalises, and why."""
+    """Words of the document that no rule formalises, and why. If `is_unread`, they stay unread whatever cites them."""
 
     quotes: tuple[str, ...]
     reason: str
+    is_unread: bool = False
 
 
 @node
