@@ -63,7 +63,8 @@ def output_options(command: Callable[..., None]) -> Callable[..., None]:
     @click.option("--html", metavar="FILE", help="Also write the result as a page for a reviewer.")
     @wraps(command)
     def with_output(as_json: bool, html: str | None, **arguments: Any) -> None:
-        if html is not None:
+        # Tabled cases may have a folder, with a page for each.
+        if html is not None and not (arguments.get("facts") and os.path.isdir(html)):
             _require_room_for_page(html, arguments.values())
         command(output=Output(as_json, html), **arguments)
 

@@ -42,8 +42,17 @@ def syntax_of(files: Sequence[str], syntax: str | None) -> str:
 @click.command()
 @click.argument("files", nargs=-1, required=True, metavar="FILE...")
 @click.option("--query", metavar="Q", help="The question. Default: each that the files ask or #show.")
-@click.option("--facts", multiple=True, metavar="FILE", help="Rows of the relation that the file is named after.")
-@click.option("--save", multiple=True, metavar="FILE", help="Write all facts of the relation that it is named after.")
+@click.option(
+    "--facts",
+    multiple=True,
+    metavar="FILE",
+    help="A policy's cases, or the rows of the relation that it is named after.",
+)
+@click.option(
+    "--save", multiple=True, metavar="FILE", help="Write a policy's decisions, or the relation that it is named after."
+)
+@click.option("--case", metavar="ID", help="Show the full result for this one of a policy's cases.")
+@click.option("--no-check", is_flag=True, help="Decide a policy's cases all at once, with no proofs.")
 @syntax_option
 @logic_option
 @timeout_option
@@ -53,6 +62,8 @@ def solve(
     query: str | None,
     facts: tuple[str, ...],
     save: tuple[str, ...],
+    case: str | None,
+    no_check: bool,
     syntax: str | None,
     logic: str,
     timeout: float,
@@ -60,14 +71,19 @@ def solve(
 ) -> None:
     """Answers questions about a theory, with no model. - is standard input.
 
-    Files of facts are .csv, .tsv, .facts or .parquet.
+    Files of facts are .csv, .tsv, .facts or .parquet. A policy's cases are .csv, .tsv, .xlsx, .json or .jsonl.
     """
     syntax, sources = syntax_of(files, syntax), read_sources(files)
-    if syntax == "ank" and any(is_policy(text) for text, _ in sources):
+    has_policy = syntax == "ank" and any(is_policy(text) for text, _ in sources)
+    if (case is not None or no_check) and not (has_policy and facts):
+        raise InputError("--case and --no-check are for a policy, with its cases in --facts")
+    if has_policy:
         from ankyra.cli.policies import solve_policy
 
-        solve_policy(sources, query, facts, save, timeout, output)
+        solve_policy(sources, query, facts, save, timeout, output, case, not no_check)
         return
+    if output.html and Path(output.html).is_dir():
+        raise InputError(f"cannot write {output.html}: --html takes a folder only for a policy's cases")
     reader = reader_for(syntax)
     theory = reader.theory(sources)
     # A relation is saved because it is too large to list, so `#show` does not list it as well.

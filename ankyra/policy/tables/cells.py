@@ -1,0 +1,144 @@
+"""What the cells of one column mean, given the kind of value that the policy wants there."""
+
+import re
+import unicodedata
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Any, TypeAlias
+
+from ankyra.logic.errors import LimitError, TheoryError
+from ankyra.logic.policy.kinds import Kind
+from ankyra.logic.printer import show_value
+from ankyra.logic.syntax import Quantity
+from ankyra.logic.values import exact
+from ankyra.policy.tables.dates import Dates
+from ankyra.policy.tables.headings import Heading
+from ankyra.policy.tables.numbers import Numbers, unit_for, unit_in_name
+from ankyra.policy.tables.sheets import Bad, Cell, Nested, Number, Sheet
+
+
+@dataclass(eq=False, slots=True)
+class Datum:
+    """A value as it is written, and in the declared unit. As in the kernel, None is false."""
+
+    term: Any
+    value: Any
+
+
+YES, NO = Datum(True, True), Datum(None, None)
+# The word `none`, where it is no value of the column's kind.
+NOTHING = Datum(None, None)
+# None is an empty cell.
+Entry: TypeAlias = Datum | Bad | None
+
+_TRUTHS = {
+    **dict.fromkeys(
+        ("yes", "y", "true", "t", "1", "1.0", "on", "✓", "✔", "ja", "wahr", "oui", "vrai", "sí", "si"), YES
+    ),
+    **dict.fromkeys(("no", "n", "false", "f", "0", "0.0", "off", "✗", "✘", "nein", "falsch", "non", "faux"), NO),
+}
+_EMPTY = {"null", "\\n", "nan", "nat", "<na>", "na", "n/a", "n.a.", "-", "--", "–", "—", "."}
+_UNKNOWN = {"?", "??", "unknown", "not known", "not recorded", "missing", "tbd", "tbc", "#n/a"}
+_FAILED = re.compile(r"#(?:[A-Z/0]+[!?]|#+)")
+_WRAPPED = re.compile(r"""'(.+)|="(.*)\"""", re.DOTALL)
+_NOT_TEXT = re.compile("[\0\ud800-\udfff]")
+
+
+def loosely(name: str) -> str:
+    return re.sub(r"[\s_-]+", "_", name.casefold())
+
+
+def read_column(
+    sheet: Sheet, position: int, heading: Heading, kind: Kind | None, words: Mapping[str, str], is_optional: bool
+) -> list[Entry]:
+    """`words` are the names that the policy mentions, by their loose spelling."""
+    entries: dict[Cell, Entry] = dict.fromkeys(cells := sheet.columns[position])
+    texts = [cell for cell in entries if isinstance(cell, str)]
+    column = _Column(sheet, texts, heading, kind, words, is_optional)
+    for cell in entries:
+        entries[cell] = column.read(cell)
+    return list(map(entries.__getitem__, cells))
+
+
+class _Column:
+    def __init__(
+        self,
+        sheet: Sheet,
+        texts: list[str],
+        heading: Heading,
+        kind: Kind | None,
+        words: Mapping[str, str],
+        is_optional: bool,
+    ) -> None:
+        self._name, self._kind, self._is_optional = heading.name, kind, is_optional
+        self._numbers, self._dates = Numbers(texts, sheet.has_points), Dates(texts, heading.note, sheet.epoch)
+        self._words = words if kind and kind.base == "name" else {}
+        self._members = {each for each in (kind and kind.members) or () if isinstance(each, str)} if self._words else ()
+        self._unit = None
+        if kind and kind.base == "number":
+            is_noted = heading.note and (kind.unit or unit_for(heading.note, kind) == "percent")
+            self._unit = unit_for(str(heading.note), kind) if is_noted else unit_in_name(heading.name, kind)
+
+    def read(self, cell: Cell) -> Entry:
+        if isinstance(cell, Bad):
+            return cell
+        if isinstance(cell, Nested):
+            return Bad(f"{self._name} takes one value here, and not a list or an object")
+        if isinstance(cell, Number):
+            return self._value(cell)
+        text = cell.strip()
+        if text[:1].isdigit() and text.isascii():
+            return self._value(text)
+        text = unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip("\ufeff\u200b")
+        if wrapped := _WRAPPED.fullmatch(text):
+            return self._value(wrapped[1] or wrapped[2]) if wrapped[1] or wrapped[2] else None
+        word = text.casefold()
+        if self._words.get(loosely(text)) in self._members:
+            return self._value(text)
+        if _FAILED.fullmatch(text) or text.startswith("="):
+            return Bad(f"{text!r:.60} is a spreadsheet's formula or error, and not a value")
+        if word in _UNKNOWN and self._is_optional:
+            return Bad(f"{text!r} would be read as none, since the input is optional; give it, or write none")
+        if not text or word in _EMPTY or word in _UNKNOWN:
+            return None
+        return NOTHING if word in ("none", "nil") else self._value(text)
+
+    def _value(self, cell: str | Number) -> Entry:
+        kind = self._kind
+        if kind and kind.base == "number":
+            number = cell if isinstance(cell, Number) else self._numbers.read(cell)
+            if not isinstance(number, Number):
+                return number or Bad(f"{self._name} must be {kind}, not {cell!r:.60}")
+            return self._quantity(number, kind)
+        if kind and kind.base == "date":
+            day = self._dates.read(cell)
+            return day if isinstance(day, Bad) else self._admitted(day, kind)
+        text = cell if isinstance(cell, str) else show_value(cell.amount)
+        if kind is None:
+            return _TRUTHS.get(text.casefold()) or Bad(f"{self._name} must be yes or no, not {text!r:.60}")
+        if _NOT_TEXT.search(text):
+            return Bad(f"{text!r:.60} is not valid text")
+        return self._admitted(self._words.get(text) or self._words.get(loosely(text), text), kind)
+
+    def _quantity(self, number: Number, kind: Kind) -> Entry:
+        amount, unit = number.amount, unit_for(number.unit, kind) if number.unit else self._unit
+        if unit == kind.spelling and kind.holds(amount):
+            return Datum(Quantity(amount, unit) if unit else amount, amount)
+        if unit is None and kind.unit:
+            shown = f"{show_value(amount):.60}"
+            return Bad(
+                f"{shown} needs its unit; if it is in {kind.spelling}, write {shown} {kind.spelling}, "
+                f"or head the column {self._name} ({kind.spelling})"
+            )
+        if unit == "percent" and not kind.unit and not kind.whole and kind.members is None:
+            return self._admitted(exact(Fraction(amount, 100)), kind)
+        return self._admitted(Quantity(amount, unit) if unit else amount, kind)
+
+    def _admitted(self, term: Any, kind: Kind) -> Entry:
+        try:
+            return Datum(term, kind.admit(term, self._name))
+        except TheoryError as error:
+            return Bad(error.message + (f"; {error.hint}" if error.hint else ""))
+        except LimitError as error:
+            return Bad(str(error))

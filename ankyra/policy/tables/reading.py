@@ -1,0 +1,261 @@
+"""Gathers cases from tables. What is wrong with one case is its own fault; what could touch any stops them all."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import chain, compress
+from typing import Any
+
+from ankyra.logic.collector import collector_paused
+from ankyra.logic.errors import InputError
+from ankyra.logic.policy.facts import read_fact
+from ankyra.logic.policy.kinds import Kind, Signature
+from ankyra.logic.policy.program import PolicyProgram
+from ankyra.logic.strata import reachable
+from ankyra.logic.walk import atoms, constants
+from ankyra.logic.wording import listed
+from ankyra.policy.tables.cases import Cases, Part
+from ankyra.policy.tables.cells import NOTHING, Datum, Entry, loosely, read_column
+from ankyra.policy.tables.headings import Heading, Inputs, closest, folded, kinds_of, slots_of
+from ankyra.policy.tables.nesting import spread
+from ankyra.policy.tables.repeats import find_repeats
+from ankyra.policy.tables.sheets import Bad, Sheet, as_text
+from ankyra.policy.tables.sources import sheets_of
+
+
+@collector_paused()
+def read_cases(program: PolicyProgram, sources: Iterable[object]) -> Cases:
+    """Raises InputError if the tables do not fit the policy."""
+    inputs = Inputs(program)
+    return _Reader(program, inputs).read([sheet for source in sources for sheet in sheets_of(source, inputs)])
+
+
+class _Reader:
+    def __init__(self, program: PolicyProgram, inputs: Inputs) -> None:
+        self._program, self._inputs, self._cases = program, inputs, Cases()
+        self._positions: dict[str, int] = {}
+        self._parts: dict[str, list[Part]] = {name: [] for name in inputs.signatures}
+        # The columns and sheets that stand for nothing, each with where it is.
+        self._unused: dict[str, str] = {}
+        self._words = _words_of(program)
+
+    def read(self, sheets: list[Sheet]) -> Cases:
+        lists = [(sheet, found) for sheet in sheets if (found := self._inputs.listed(sheet.name))]
+        tables = [sheet for sheet in sheets if not self._inputs.listed(sheet.name) and self._has_cases(sheet)]
+        if not tables and not lists:
+            raise InputError(f"no table has a column for any of the policy's inputs: {self._wanted()}")
+        for sheet in tables:
+            self._read_table(sheet, self._identify(sheet, is_alone=len(tables) + len(lists) == 1))
+        for sheet, signature in lists:
+            cases = self._refer(sheet) if tables else self._identify(sheet, is_alone=False)
+            self._read_list(sheet, signature, cases, sheet, range(len(cases)), None)
+        self._account_for_unused()
+        self._cases.parts = {name: parts for name, parts in self._parts.items() if parts}
+        counted = reachable(self._program.dependencies, _totalled(self._program))
+        for name, parts in self._cases.parts.items():
+            find_repeats(self._cases, parts, name in counted)
+        self._keep_to_policy()
+        self._cases.files = [sheet.file for sheet in sheets if sheet.file]
+        return self._cases
+
+    def _wanted(self) -> str:
+        return f"{', '.join(self._inputs.signatures):.300}"
+
+    def _has_cases(self, sheet: Sheet) -> bool:
+        if any(map(self._inputs.heading, sheet.header)) or not (any(sheet.header) or sheet.is_spare or sheet.name):
+            return True
+        meant = closest(sheet.name, (name for name, each in self._inputs.signatures.items() if each.columns), 0.6)
+        if sheet.is_spare and not meant:
+            self._unused.update({sheet.name: sheet.source} if sheet.lines else {})
+            return False
+        found = f"its columns are {', '.join(sheet.header):.200}" if any(sheet.header) else "it is empty"
+        hint = f"; if it lists {meant}, name it so" if meant else ""
+        raise InputError(
+            f"{sheet.source} has no column for any input{hint}: {found}, and the inputs are {self._wanted()}"
+        )
+
+    def _ids(self, sheet: Sheet) -> list[str] | None:
+        signature = self._inputs.listed(sheet.name)
+        position = (slots_of(signature) if signature else self._inputs).id_position(sheet.header)
+        return None if position is None else list(map(as_text, sheet.columns[position]))
+
+    def _identify(self, sheet: Sheet, is_alone: bool) -> list[int]:
+        """The case of each row. A lone table may do without ids, and then its rows are numbered."""
+        if (ids := self._ids(sheet)) is None:
+            if not is_alone and sheet.lines:
+                raise InputError(f"{sheet.source} needs a `case` column, to match its rows with the other tables'")
+            ids = list(map(str, range(1, len(sheet.lines) + 1)))
+        for row in (row for row, name in enumerate(ids) if not name):
+            ids[row] = sheet.place(row)
+            sheet.faults.setdefault(row, "it has no case id")
+        new = [name for name in dict.fromkeys(ids) if name not in self._positions]
+        self._positions.update(zip(new, range(len(self._positions), len(self._positions) + len(new)), strict=True))
+        self._cases.ids += new
+        return list(map(self._positions.__getitem__, ids))
+
+    def _refer(self, sheet: Sheet) -> list[int]:
+        """A stray row may belong to any case, whose list would then pass for complete without it."""
+        if (ids := self._ids(sheet)) is None and sheet.lines:
+            raise InputError(f"{sheet.source} needs a `case` column, to say whose each row is")
+        try:
+            return list(map(self._positions.__getitem__, ids or ()))
+        except KeyError as error:
+            (name,) = error.args
+            place = sheet.place((ids or []).index(name))
+            like = [each for each in self._positions if folded(each).lstrip("0") == folded(name).lstrip("0")]
+            hint = f"did you mean {like[0]:.60}?" if like else "correct it, or add that case"
+            cause = f"there is no case {name:.60}; {hint}" if name else "the row has no case id"
+            raise InputError(f"{place}: {sheet.faults.get((ids or []).index(name), cause)}") from None
+
+    def _fault(self, case: int, place: str, cause: str) -> None:
+        self._cases.faults.setdefault(case, f"{place}: {cause}")
+
+    def _read_table(self, sheet: Sheet, cases: list[int]) -> None:
+        for row, cause in sheet.faults.items():
+            self._fault(cases[row], sheet.place(row), cause)
+        headings, id_position = list(map(self._inputs.heading, sheet.header)), self._inputs.id_position(sheet.header)
+        for position, heading in enumerate(headings):
+            if heading is None:
+                if position != id_position:
+                    self._pass_over(sheet, position, headings, cases)
+            elif (signature := self._inputs.signatures[heading.name]).columns:
+                items, rows = spread(sheet, position, heading, signature)
+                self._read_list(items, signature, [cases[row] for row in rows], sheet, rows, position)
+            else:
+                entries = read_column(sheet, position, heading, signature.value, self._words, signature.optional)
+                self._report(entries, cases, sheet, range(len(cases)), position)
+                given = [type(entry) is Datum and entry is not NOTHING for entry in entries]
+                self._keep(Part(signature, sheet, position, cases, list(range(len(cases))), [entries]), given)  # type: ignore[list-item]
+
+    def _pass_over(self, sheet: Sheet, position: int, headings: list[Heading | None], cases: list[int]) -> None:
+        """In records, one of them may misspell a key that the others have right."""
+        text, cells = sheet.header[position], sheet.columns[position]
+        if folded(text) in map(folded, self._program.signatures) or not (text or any(map(as_text, cells))):
+            return
+        self._unused[text or f"column {position + 1}"] = sheet.source
+        meant = closest(text, self._inputs.signatures, 0.85)
+        if right := [sheet.columns[at] for at, heading in enumerate(headings) if heading and heading.name == meant]:
+            for row, cell in enumerate(cells):
+                if cell != "" and all(column[row] == "" for column in right):
+                    self._fault(
+                        cases[row], sheet.place(row, position), f"there is no such input; did you mean {meant}?"
+                    )
+
+    def _report(
+        self, entries: list[Entry], cases: list[int], sheet: Sheet, rows: Sequence[int], position: int | None
+    ) -> None:
+        if Bad in set(map(type, entries)):
+            for entry, case, row in zip(entries, cases, rows, strict=True):
+                if isinstance(entry, Bad):
+                    self._fault(case, sheet.place(row, position), entry.cause)
+
+    def _keep(self, part: Part, given: list[bool]) -> None:
+        order = sorted(compress(range(len(given)), given), key=part.cases.__getitem__)
+        lists: list[list[Any]] = [part.cases, part.rows, *part.columns]
+        part.cases, part.rows, *part.columns = (list(map(each.__getitem__, order)) for each in lists)
+        self._parts[part.signature.name].append(part)
+
+    def _read_list(
+        self,
+        items: Sheet,
+        signature: Signature,
+        cases: list[int],
+        sheet: Sheet,
+        rows: Sequence[int],
+        position: int | None,
+    ) -> None:
+        """`items` is the sheet itself, or else its column at `position`, spread out."""
+        for row, cause in items.faults.items():
+            self._fault(cases[row], sheet.place(row), cause)
+        columns: list[list[Entry]] = []
+        for name, kind, found in self._slots(items, signature):
+            merged: list[Entry] = [None] * len(cases)
+            for count, (at, heading) in enumerate(found):
+                entries = read_column(items, at, heading._replace(name=name), kind, self._words, signature.optional)
+                merged = list(map(_either, merged, entries)) if count else entries
+                self._report(merged, cases, sheet, rows, at if position is None else position)
+            columns.append(merged)
+        given = [True] * len(cases)
+        for column in columns:
+            given = [
+                was and type(each) is Datum and each is not NOTHING for was, each in zip(given, column, strict=True)
+            ]
+        part, filled = Part(signature, sheet, position, cases, list(rows), columns), set(compress(cases, given))  # type: ignore[arg-type]
+        part.complete = set(cases)
+        part.has_one_list_each = position is None or len(part.complete) == len(set(rows))
+        for at in (at for at, is_given in enumerate(given) if not is_given):
+            case, cells = cases[at], [column[at] for column in columns]
+            if NOTHING in cells and all(entry in (None, NOTHING) for entry in cells):
+                if case in filled:
+                    self._fault(
+                        case, part.place(at), f"it says that there is no {signature.name}, and the case has some"
+                    )
+                continue
+            part.complete.discard(case)
+            if signature.optional and any(cells[-1:] if signature.value else cells):
+                self._fault(case, part.place(at), f"a row of {signature.name} lacks a value, so it would be left out")
+        self._keep(part, given)
+
+    def _slots(
+        self, items: Sheet, signature: Signature
+    ) -> Iterator[tuple[str, Kind | None, list[tuple[int, Heading]]]]:
+        """Each argument and any value, with the columns that give it."""
+        kinds, slots = kinds_of(signature), slots_of(signature)
+        names = [*signature.parameters, signature.name][: len(kinds)]
+        found: dict[str, list[tuple[int, Heading]]] = {name: [] for name in names}
+        for at, text in enumerate(items.header):
+            if heading := slots.heading(text):
+                found[heading.name if heading.name in found else names[-1]].append((at, heading))
+            elif text and at != slots.id_position(items.header):
+                self._cases.notes.append(f"{items.source}: the column {text:.60} is not part of {signature.name}")
+        for name, kind in zip(names, kinds, strict=True):
+            if not found[name] and items.lines:
+                there = f"{', '.join(items.header):.200}"
+                raise InputError(f"{items.source} needs a column {name} for {signature.name}; it has {there}")
+            yield name, kind, found[name]
+
+    def _account_for_unused(self) -> None:
+        stated = {read_fact(self._program.signatures, each.statement).signature.name for each in self._program.facts}
+        absent = [name for name, parts in self._parts.items() if not parts and name not in stated]
+        for text, source in self._unused.items():
+            if meant := closest(text, absent):
+                raise InputError(
+                    f"{source}: {text:.60} is no input; did you mean {meant}? If not, add an empty column {meant}"
+                )
+        optional = [name for name in absent if self._inputs.signatures[name].optional]
+        unused = f"{', '.join(self._unused):.300}"
+        if optional and unused:
+            raise InputError(
+                f"{next(iter(self._unused.values()))}: nothing gives the optional {listed(optional)}, and these are "
+                f"no inputs: {unused}. Rename the one that is meant, or add an empty column for {listed(optional)}"
+            )
+        self._cases.notes += [f"these are no inputs, and are not used: {unused}"] * bool(unused)
+        self._cases.notes += [f"no table gives {listed(absent):.300}"] if absent else []
+
+    def _keep_to_policy(self) -> None:
+        """What the policy itself says of an input holds for every case."""
+        for premise in self._program.facts:
+            signature, row, _ = read_fact(self._program.signatures, premise.statement)
+            if row is None and (parts := self._parts[signature.name]):
+                raise InputError(f"{parts[0].sheet.source}: the policy itself gives all of {signature.name}")
+
+
+def _either(one: Entry, other: Entry) -> Entry:
+    if isinstance(one, Datum) and isinstance(other, Datum) and one.value != other.value:
+        return Bad("two columns give it, with different values")
+    return other if one is None or isinstance(other, Bad) else one
+
+
+def _totalled(program: PolicyProgram) -> list[str]:
+    return [atom.predicate for total in program.totals if total.function in ("sum", "count") for atom in atoms(total)]
+
+
+def _words_of(program: PolicyProgram) -> dict[str, str]:
+    """The names that the policy mentions, as they are and by their loose spelling."""
+    trees = [
+        tree for rules in program.rules.values() for rule in rules for tree in (rule.body, rule.gives, *rule.arguments)
+    ]
+    kinds = [kind for each in program.signatures.values() for kind in kinds_of(each) if kind and kind.base == "name"]
+    found = chain(
+        *map(constants, [*trees, *(each.statement for each in program.facts)]), *(kind.members or () for kind in kinds)
+    )
+    names = [each for each in found if isinstance(each, str)]
+    return {loosely(name): name for name in names} | {name: name for name in names}

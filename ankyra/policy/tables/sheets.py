@@ -1,0 +1,165 @@
+"""A table as it was found, in a file or in memory, before its cells are given a meaning."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from datetime import date, datetime, time
+from fractions import Fraction
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+
+from ankyra.engine.data.values import MISSING, NoValueError, to_value
+
+if TYPE_CHECKING:
+    from ankyra.policy.tables.headings import Inputs
+
+HEADER_WITHIN = 30
+
+
+class Number(NamedTuple):
+    """A number that needs no parsing, with the unit that a spreadsheet shows beside it."""
+
+    amount: int | Fraction
+    unit: str | None = None
+
+
+@dataclass(frozen=True, slots=True)
+class Bad:
+    """Why a cell has no meaning. It never quotes another cell, which may be another case's."""
+
+    cause: str
+
+
+@dataclass(eq=False, slots=True)
+class Nested:
+    """A list or an object inside a record."""
+
+    content: Sequence[Any] | Mapping[Any, Any]
+
+
+Cell: TypeAlias = str | Number | Bad | Nested
+
+
+@dataclass(eq=False)
+class Sheet:
+    # The file's stem or the sheet's title, which may name an input.
+    name: str
+    source: str
+    header: list[str]
+    columns: list[Sequence[Cell]]
+    lines: Sequence[int]
+    counts: str = "line"
+    # By row, what is wrong with the whole of it.
+    faults: dict[int, str] = field(default_factory=dict)
+    # Whether 1.234 may be taken to have a decimal point. With semicolons it is as likely to be 1234.
+    has_points: bool = True
+    # Day 0, where a date may be a spreadsheet's serial number.
+    epoch: date | None = None
+    # One of several in a file, so it may be just notes.
+    is_spare: bool = False
+    file: Path | None = None
+
+    def place(self, row: int, position: int | None = None) -> str:
+        line = f"{self.source}, {self.counts} {self.lines[row]}"
+        if position is None:
+            return line
+        name = f"{self.header[position]:.60}"
+        return f"{line}, column {position + 1} ({name})" if self.counts in ("line", "row") else f"{line}, {name}"
+
+
+def as_cell(item: object) -> Cell:
+    """A date or a truth becomes its text, which has one meaning. What is missing becomes empty."""
+    if isinstance(item, str | Bad):
+        return item
+    if type(item) is int and item.bit_length() < 64:
+        return Number(item)
+    if type(item).__name__ == "bool":
+        return str(item).lower()
+    if isinstance(item, Mapping | list | tuple | set | frozenset) or type(item).__name__ == "ndarray":
+        return Nested(item if isinstance(item, Mapping) else list(item))  # type: ignore[call-overload]
+    if type(item).__name__ == "datetime64":
+        item = item.astype("datetime64[us]").item()  # type: ignore[attr-defined]
+    if isinstance(item, datetime) and item == item:
+        return item.isoformat() if item.time() != time() else item.date().isoformat()
+    try:
+        value = to_value(item)
+    except NoValueError as error:
+        return "" if str(error).endswith(MISSING) else Bad(str(error))
+    return Number(value) if isinstance(value, int | Fraction) else str(value)
+
+
+def as_text(cell: Cell) -> str:
+    """A heading or an id."""
+    if type(cell) is Number:
+        return str(cell.amount)
+    return (
+        unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b").encode(errors="replace").decode()
+        if isinstance(cell, str)
+        else ""
+    )
+
+
+def of_records(name: str, source: str, records: Iterable[object], counts: str = "record") -> Sheet:
+    """A key that a record lacks is an empty cell."""
+    records = list(records)
+    faults = {
+        row: each.cause if isinstance(each, Bad) else "it must be an object, with a key for each input"
+        for row, each in enumerate(records)
+        if not isinstance(each, Mapping)
+    }
+    rows = [each if isinstance(each, Mapping) else {} for each in records]
+    keys = dict.fromkeys(key for row in rows for key in row)
+    columns: list[Sequence[Cell]] = [[as_cell(row.get(key, "")) for row in rows] for key in keys]
+    return Sheet(name, source, list(map(str, keys)), columns, range(1, len(rows) + 1), counts, faults)
+
+
+def of_frame(name: str, source: str, frame: Any) -> Sheet:
+    """From pandas, or from anything with Arrow's stream interface. A pandas index counts if it has a name."""
+    if hasattr(frame, "reset_index"):
+        whole = frame.reset_index(allow_duplicates=True) if any(frame.index.names) else frame
+        # Through numpy a float32 keeps its own shortest decimal.
+        found = [(key, each.to_numpy() if each.dtype == "float32" else each.tolist()) for key, each in whole.items()]
+    else:
+        import pyarrow as pa
+
+        table = pa.table(frame)
+        pairs = zip(table.column_names, table.columns, strict=True)
+        found = [(key, each.to_numpy() if each.type == pa.float32() else each.to_pylist()) for key, each in pairs]
+    columns: list[Sequence[Cell]] = [list(map(as_cell, items)) for _, items in found]
+    return Sheet(name, source, [str(key) for key, _ in found], columns, range(1, len(found and columns[0]) + 1), "row")
+
+
+def header_among(rows: Sequence[Sequence[Cell]], inputs: "Inputs") -> tuple[int, int]:
+    """The most headings that one of the first rows has, and minus the position of the first such row."""
+    return max(((inputs.known(map(as_text, row)), -at) for at, row in enumerate(rows[:HEADER_WITHIN])), default=(0, 0))
+
+
+def of_rows(
+    name: str, source: str, rows: list[list[Any]], lines: Sequence[int], inputs: "Inputs", is_ragged: bool
+) -> Sheet:
+    """Leaves out what stands above the header, empty rows, and repeats of the header.
+
+    Unless rows are ragged by nature, one of another length than the header may have its cells in the wrong columns.
+    """
+    known, back = header_among(rows, inputs)
+    start = -back if known else next((at for at, row in enumerate(rows) if not _is_blank(row)), 0)
+    first = rows[start] if rows else []
+    header = list(map(as_text, first))
+    width = max((at for at, text in enumerate(header, 1) if text), default=0)
+    if is_ragged:
+        header += [""] * (max(map(len, rows), default=0) - len(header))
+    full, kept, faults = len(header), list[int](), {}
+    for at, row in enumerate(rows[start + 1 :], start + 1):
+        if len(row) != full or row[0] == first[0] or not (type(row[0]) is str and row[0].strip()):
+            if _is_blank(row) or list(map(as_text, row[:width])) == header[:width]:
+                continue
+            if not is_ragged and (len(row) < width or not _is_blank(row[full:])):
+                faults[len(kept)] = f"it has {len(row)} cell{'s' * (len(row) > 1)}, and the header has {width}"
+            rows[at] = [*row, *[""] * full][:full]
+        kept.append(at)
+    columns: list[Sequence[Cell]] = list(zip(*map(rows.__getitem__, kept), strict=True)) or [()] * full
+    return Sheet(name, source, header, columns, [lines[at] for at in kept], faults=faults)
+
+
+def _is_blank(row: Iterable[Cell]) -> bool:
+    return all(type(cell) is str and not cell.strip() for cell in row)
