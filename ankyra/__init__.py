@@ -25,6 +25,7 @@ from ankyra.result import Result
 if TYPE_CHECKING:
     from ankyra.inquiry import Inquiry
     from ankyra.policy import Policy
+    from ankyra.whynot import why_not
 
 __all__ = [
     "AnkyraError",
@@ -47,6 +48,7 @@ __all__ = [
     "export",
     "reconcile",
     "solve",
+    "why_not",
 ]
 
 
@@ -54,6 +56,7 @@ __all__ = [
 _LAZY = {
     "Inquiry": "ankyra.inquiry",
     "Policy": "ankyra.policy",
+    "why_not": "ankyra.whynot",
 }
 
 

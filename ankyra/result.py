@@ -85,6 +85,8 @@ class Result:
     # For a page to show where there is no proof to hold them: the text, and the question as it was asked.
     unread: Unread | None = field(default=None, repr=False, compare=False)
     asked: str | None = field(default=None, repr=False, compare=False)
+    # Whether it was decided over data, of which the proof holds only the rows that it needs.
+    omits_rows: bool = field(default=False, repr=False, compare=False)
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -169,7 +171,7 @@ class Result:
         import orjson
 
         proof = self.proof and write_proof(self.proof)
-        extras = {name: value for name in ("absences", "narration") if (value := getattr(self, name))}
+        extras = {name: value for name in ("absences", "narration", "omits_rows") if (value := getattr(self, name))}
         return orjson.dumps({**self.claims(), "steps": self.steps, **extras, "proof": proof}).decode()
 
     def to_html(self) -> str:

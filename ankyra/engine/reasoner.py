@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import wraps
 from threading import RLock
 from typing import Any, NamedTuple, TypeVar, cast
@@ -237,7 +238,8 @@ class Reasoner:
             deadline = Deadline(self._timeout)
             try:
                 program.require_support(question)
-                return Result.from_proof(prove(problem, self._database, deadline), deadline)
+                result = Result.from_proof(prove(problem, self._database, deadline), deadline)
+                return replace(result, omits_rows=self._database.has_data)
             except UnsupportedError:
                 # Reasoning by cases reads the premises alone.
                 if self._database.has_data or program.syntax != "ank":

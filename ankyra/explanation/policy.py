@@ -257,24 +257,10 @@ class PolicyExplainer(Lines):
                     recorder.value(term, found)
             wording = f"{name} gives nothing certain for {self._words.label(str(rule.head), pattern)}"
         else:
-            needed = self._words.clause(_filled(condition.written, bindings, rule.kinds))
+            needed = self._words.clause(filled(condition.written, bindings, rule.kinds))
             wording = f"{name} does not apply: it needs that {needed}" if is_sure else f"{name} may apply, if {needed}"
-            wording += self._compared(condition, bindings) if is_sure else ""
+            wording += compared(self._judge, condition, bindings) if is_sure else ""
         return recorder.read, lambda uses: self._by([rule], "failure", wording, uses)
-
-    def _compared(self, condition: Condition, bindings: Bindings) -> str:
-        formula, kind = condition.formula, condition.kind
-        if (
-            type(formula) is not s.Compare
-            or kind is None
-            or kind.base == "name"
-            or not free_names(formula) <= bindings.keys()
-        ):
-            return ""
-        values = [self._judge.value(side, bindings) for side in (formula.left, formula.right)]
-        if not all(isinstance(value, s.Value) for value in values):
-            return ""
-        return f" (it compares {show(kind.written(values[0]))} with {show(kind.written(values[1]))})"
 
     def _total(self, total: Total) -> _Plan:
         inputs, recorder = dict(total.inputs), Recorder(self._judge)
@@ -287,7 +273,7 @@ class PolicyExplainer(Lines):
             if type(value) is frozenset
             else f"is {show(kind.written(value))}"
         )
-        wording = f"{self._words.term(_filled(written, inputs, kinds))} {outcome}"
+        wording = f"{self._words.term(filled(written, inputs, kinds))} {outcome}"
         return recorder.read, lambda uses: self.add("aggregate", wording, _from(uses), uses=uses)
 
 
@@ -308,7 +294,22 @@ def stumbling_block(
     return doubted or (None, given, False)
 
 
-def _filled(tree: Any, bindings: Bindings, kinds: Mapping[str, Kind]) -> Any:
+def compared(judge: Judge, condition: Condition, bindings: Bindings) -> str:
+    formula, kind = condition.formula, condition.kind
+    if (
+        type(formula) is not s.Compare
+        or kind is None
+        or kind.base == "name"
+        or not free_names(formula) <= bindings.keys()
+    ):
+        return ""
+    values = [judge.value(side, bindings) for side in (formula.left, formula.right)]
+    if not all(isinstance(value, s.Value) for value in values):
+        return ""
+    return f" (it compares {show(kind.written(values[0]))} with {show(kind.written(values[1]))})"
+
+
+def filled(tree: Any, bindings: Bindings, kinds: Mapping[str, Kind]) -> Any:
     return substitute(
         tree, {n: kinds[n].written(v) for n, v in bindings.items() if isinstance(v, s.Value) and n in kinds}
     )
