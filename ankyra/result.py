@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from typing import Any, Literal, TypeAlias
+from typing import TYPE_CHECKING, Any, Literal, TypeAlias
 
 from ankyra.explanation import Explanation, Step, explain
 from ankyra.explanation.wording import wording_for
@@ -18,6 +18,9 @@ from ankyra.logic.printer import show_value
 from ankyra.logic.problem import Quote
 from ankyra.logic.proof import Logic, Proof
 from ankyra.logic.proof_writer import FORMAT, show_in, show_premise, write_proof
+
+if TYPE_CHECKING:
+    from ankyra.whynot import WhyNot
 
 Status: TypeAlias = Literal["proven", "proven_under", "not_proven"]
 Reason: TypeAlias = Literal[
@@ -87,6 +90,8 @@ class Result:
     asked: str | None = field(default=None, repr=False, compare=False)
     # Whether it was decided over data, of which the proof holds only the rows that it needs.
     omits_rows: bool = field(default=False, repr=False, compare=False)
+    # What `ankyra.why_not` found, if it is to be shown with the result. The proof says nothing of it.
+    why_not: WhyNot | None = field(default=None, repr=False, compare=False)
     _verdict: Verdict | None = field(default=None, repr=False, compare=False)
 
     @classmethod
@@ -172,6 +177,7 @@ class Result:
 
         proof = self.proof and write_proof(self.proof)
         extras = {name: value for name in ("absences", "narration", "omits_rows") if (value := getattr(self, name))}
+        extras |= {"why_not": self.why_not.to_dict()} if self.why_not else {}
         return orjson.dumps({**self.claims(), "steps": self.steps, **extras, "proof": proof}).decode()
 
     def to_html(self) -> str:

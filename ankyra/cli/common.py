@@ -4,8 +4,8 @@ import os
 import sys
 from collections.abc import Callable, Iterable, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
-from functools import wraps
+from dataclasses import dataclass, replace
+from functools import partial, wraps
 from pathlib import Path
 from typing import Any
 
@@ -42,9 +42,15 @@ class Output:
 
     as_json: bool = False
     html: str | None = None
+    # With --why-not, what gives that for a result.
+    why_not: Callable[[Result], Result] | None = None
+
+    def explained(self, results: Sequence[Result]) -> list[Result]:
+        return list(map(self.why_not, results) if self.why_not else results)
 
     def show(self, results: Sequence[Result]) -> None:
         """Prints first, so that a page that cannot be written loses no answer."""
+        results = self.explained(results)
         if self.as_json:
             click.echo("\n".join(result.to_json() for result in results).encode())
         else:
@@ -57,18 +63,26 @@ class Output:
 
 
 def output_options(command: Callable[..., None]) -> Callable[..., None]:
-    """Gives a command `--json` and `--html` as its one argument `output`."""
+    """Gives a command `--json`, `--html` and `--why-not` as its one argument `output`."""
 
     @click.option("--json", "as_json", is_flag=True, help="Print the result as JSON, and nothing else.")
     @click.option("--html", metavar="FILE", help="Also write the result as a page for a reviewer.")
+    @click.option("--why-not", is_flag=True, help="Say which condition failed, and which facts would decide it.")
     @wraps(command)
-    def with_output(as_json: bool, html: str | None, **arguments: Any) -> None:
+    def with_output(as_json: bool, html: str | None, why_not: bool, **arguments: Any) -> None:
         # Tabled cases may have a folder, with a page for each.
         if html is not None and not (arguments.get("facts") and os.path.isdir(html)):
             _require_room_for_page(html, arguments.values())
-        command(output=Output(as_json, html), **arguments)
+        explain = partial(_with_why_not, arguments.get("facts", ()), arguments.get("timeout")) if why_not else None
+        command(output=Output(as_json, html, explain), **arguments)
 
     return with_output
+
+
+def _with_why_not(facts: Sequence[str], timeout: float | None, result: Result) -> Result:
+    from ankyra.whynot import why_not
+
+    return replace(result, why_not=why_not(result, facts=facts, timeout=timeout or DEFAULT_TIMEOUT))
 
 
 def _require_room_for_page(html: str, arguments: Iterable[object]) -> None:

@@ -43,8 +43,8 @@ def solve_policy(
         return
     for target in save:
         require_target(target, [*facts, *(name for _, name in sources)])
-    if not check and case is None and (output.as_json or output.html):
-        raise InputError("--json and --html show checked results; with --no-check, use --save or --case")
+    if not check and case is None and (output.as_json or output.html or output.why_not):
+        raise InputError("--json, --html and --why-not show checked results; with --no-check, use --save or --case")
     if case is not None and save:
         raise InputError("--save writes every case, and --case shows one; give one of them")
     cases, decider = read_cases(policy.program, facts), Decider(policy.program, questions, timeout)
@@ -94,11 +94,14 @@ def show_stored(cases: list[str], results: list[Result], output: Output) -> None
 
 
 def _require_page_each(cases: int, output: Output) -> None:
+    if cases != 1 and output.why_not and not (output.as_json or output.html):
+        raise InputError("--why-not shows one case: choose it with `solve --case`, or add --json for them all")
     if cases != 1 and output.html and not os.path.isdir(output.html):
         raise InputError("a page shows one case: choose it with `solve --case`, or give --html a folder that exists")
 
 
 def _show(case: str, results: list[Result], output: Output, is_full: bool) -> None:
+    results = output.explained(results)
     if output.as_json:
         click.echo(b"\n".join(case_line(case, result) for result in results))
     elif is_full:

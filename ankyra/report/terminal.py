@@ -30,7 +30,13 @@ def _line(text: str) -> str:
 
 
 def render(result: Result) -> str:
-    sections = (_outcome(result), _steps(result.steps), _narration(result.narration), _caveats(result))
+    sections = (
+        _outcome(result),
+        _steps(result.steps),
+        _narration(result.narration),
+        _caveats(result),
+        _why_not(result),
+    )
     return "\n\n".join(text for section in sections if (text := "\n".join(section)))
 
 
@@ -112,6 +118,11 @@ def _caveats(result: Result) -> Iterator[str]:
         yield style(phrases.checked(result, problem), dim=True)
     if result.usage.calls:
         yield style(usage_line(result.usage), dim=True)
+
+
+def _why_not(result: Result) -> Iterator[str]:
+    for role, indent, text in result.why_not.lines() if result.why_not else ():
+        yield "  " * indent + style(_line(text), bold=role == "heading", dim=role == "aside")
 
 
 def usage_line(usage: Usage) -> str:
