@@ -10,7 +10,7 @@ from ankyra.inquiry.source import untouched
 from ankyra.inquiry.units import is_conversion
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import InputError, ProofError
+from ankyra.logic.errors import InputError, ProofError, exhaustion_as_limit
 from ankyra.logic.printer import show
 from ankyra.logic.proof_reader import read_proof
 from ankyra.result import Reason, Result, Status
@@ -50,11 +50,14 @@ class _Stored(_Claims):
 
 
 @collector_paused()
+@exhaustion_as_limit()
 def check_stored(text: str, timeout: float | None = None) -> Result:
     """The Result that the proof gives. Raises ProofError if the proof fails or the text claims anything else."""
     try:
         data = orjson.loads(text)
     except orjson.JSONDecodeError as error:
+        if error.msg.startswith("Not enough memory"):
+            raise MemoryError from None
         raise InputError(f"this is not JSON: {error}") from None
     if not isinstance(data, dict) or "format" not in data:
         raise InputError("this is not a result; `ask` and `solve` write one with --json")

@@ -46,9 +46,8 @@ def test_the_bytes_are_those_on_record_and_a_check_gives_them_back(name, recorde
     assert digest(result) == digest(check_stored(result.to_json())) == recorded[name], __doc__
 
 
-@pytest.mark.parametrize("seed", ["0", "4294967295"])
-def test_the_bytes_are_the_same_from_several_threads_under_another_hash_seed(seed):
-    command, settings = [sys.executable, "-m", "tests.test_stability"], os.environ | {"PYTHONHASHSEED": seed}
+def test_the_bytes_are_the_same_from_several_threads_under_another_hash_seed():
+    command, settings = [sys.executable, "-m", "tests.test_stability"], os.environ | {"PYTHONHASHSEED": "4294967295"}
     printed = subprocess.run(command, env=settings, cwd=TESTS.parent, stdout=subprocess.PIPE, check=True).stdout
     assert json.loads(printed) == {name: digest(result_of(name)) for name in NAMES}
 

@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import warnings
 from typing import Any
 
@@ -22,6 +23,8 @@ class _Commands(click.Group):
     def __call__(self, *arguments: Any, **options: Any) -> Any:
         """Runs as the process's own program."""
         watch_for_interrupt()
+        # OpenBLAS reserves memory for a thread on each core, and ends the process if that is refused.
+        os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
         atexit.register(gc.freeze)  # Python would spend a second or two collecting litellm's objects as it ends.
         return super().__call__(*arguments, **options)
 
@@ -38,8 +41,12 @@ class _Commands(click.Group):
             ctx.exit(INTERRUPTED)
         except BrokenPipeError:
             raise  # click ends quietly.
-        except (MemoryError, OSError) as error:
-            cause = str(error) if isinstance(error, OSError) else "the memory ran out"
+        except MemoryError:
+            cause = "the memory ran out"
+        except OSError as error:
+            cause = str(error)
+        except ImportError as error:
+            cause = f"a library could not be loaded, perhaps for want of memory: {str(error).strip()[-300:]}"
         # By now the failed work has been freed, so there is memory to say so.
         tell("error", cause, "red")
         raise click.exceptions.Exit(1)

@@ -20,6 +20,8 @@ def watch_for_interrupt() -> None:
     bell.setblocking(False)
     signal.set_wakeup_fd(bell.detach(), warn_on_full_buffer=False)
     Thread(target=_end_on_interrupt, args=(listener,), daemon=True).start()
+    # Raised in a callback of LLVM's, the interrupt would be printed with its traceback.
+    sys.unraisablehook = lambda lost: None if lost.exc_type is KeyboardInterrupt else sys.__unraisablehook__(lost)
 
 
 def _end_on_interrupt(listener: socket.socket) -> None:

@@ -3,7 +3,7 @@
 from ankyra.engine.change import Change
 from ankyra.engine.decider import Decider
 from ankyra.engine.reasoner import Reasoner
-from ankyra.engine.routing import DEFAULT_TIMEOUT, decide, validate
+from ankyra.engine.routing import DEFAULT_TIMEOUT, decide, validate, within_limits
 from ankyra.exchange import read_problem
 from ankyra.logic.policy import is_policy
 from ankyra.logic.problem import meaning_of
@@ -24,5 +24,5 @@ def solve(
         from ankyra.engine.policies import solve_policy
 
         meaning_of(logic)
-        return solve_policy(theory, query, timeout)
-    return decide(read_problem(theory, query, syntax, logic), timeout)
+        return within_limits(lambda: solve_policy(theory, query, timeout))
+    return within_limits(lambda: decide(read_problem(theory, query, syntax, logic), timeout))

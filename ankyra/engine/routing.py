@@ -16,7 +16,14 @@ from ankyra.logic.core import read_core
 from ankyra.logic.core.closed import split_closed
 from ankyra.logic.core.terms import has_numbers
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError, ProofError, TheoryError, TheoryWarning, UnsupportedError
+from ankyra.logic.errors import (
+    LimitError,
+    ProofError,
+    TheoryError,
+    TheoryWarning,
+    UnsupportedError,
+    exhaustion_as_limit,
+)
 from ankyra.logic.operators import as_call
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
@@ -56,13 +63,12 @@ def decide(problem: Problem, timeout: float | None = DEFAULT_TIMEOUT, opener: Op
 def within_limits(attempt: Callable[[], Result]) -> Result:
     """Gives a name to the ways in which a well-formed problem can go unanswered."""
     try:
-        return attempt()
+        with exhaustion_as_limit():
+            return attempt()
     except UnsupportedError as error:
         return Result.unanswered("unsupported", str(error))
     except LimitError as error:
         return Result.unanswered("limit", str(error))
-    except MemoryError:
-        return Result.unanswered("limit", "the memory ran out")
 
 
 def warn(messages: list[str]) -> None:

@@ -30,6 +30,7 @@ def explain(proof: Proof, verdict: Verdict) -> Explanation:
     if isinstance(findings, Substitutions):
         return Explanation(explain_substitution(proof, findings, verdict.hypotheses))
     if isinstance(findings, Cases):
+        findings.evidence.ground.deadline.lift()  # The steps may be wanted long after the answer was found.
         tables = (
             relation.literal(tuple(Variable("?") if value is None else value for value in pattern))
             for relation, pattern in (closed.complete if closed else ())

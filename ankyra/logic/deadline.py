@@ -20,5 +20,8 @@ class Deadline:
     def remaining(self) -> float:
         return max(0.0, self._end - monotonic())
 
+    def lift(self) -> None:
+        self._end = inf
+
     def extend(self, seconds: float) -> None:
         self._end += seconds

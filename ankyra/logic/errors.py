@@ -1,5 +1,7 @@
 """Every error that Ankyra raises."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import NamedTuple
 
 _EXCERPT_WIDTH = 100
@@ -69,6 +71,17 @@ class LimitError(AnkyraError):
 
 class UnsupportedError(AnkyraError):
     """A well-formed theory that no engine decides. A call that returns a Result reports `unsupported` instead."""
+
+
+@contextmanager
+def exhaustion_as_limit() -> Iterator[None]:
+    """Running out of memory, or of the stack that the caller has left, is a limit like any other."""
+    try:
+        yield
+    except MemoryError:
+        raise LimitError("the memory ran out") from None
+    except RecursionError:
+        raise LimitError("this is nested too deeply for Python's stack") from None
 
 
 def require_string(name: str, value: object) -> str:

@@ -8,6 +8,7 @@ from ankyra.logic.walk import atoms, children, rebuild, subtrees
 
 _SUGAR = (s.Conditional, s.Member, s.Within)
 _MAX_CONDITIONALS = 8
+_MAX_NESTED_COPIES = 100
 _OPPOSITE = {"conclusion": "condition", "condition": "conclusion", "derived": "derived"}
 
 
@@ -15,7 +16,15 @@ def as_plain(tree: Any) -> Any:
     """The same formula. Each conditional doubles its atom, so a formula with very many is left as it is."""
     sugar = [part for part in subtrees(tree) if type(part) in _SUGAR]
     too_many = sum(type(part) is s.Conditional for part in sugar) > 4 * _MAX_CONDITIONALS
+    too_many |= any(type(p) is s.Member and _copies(p.term) > 1 and _copies(p) > _MAX_NESTED_COPIES for p in sugar)
     return _plain(tree, "conclusion", count(1)) if sugar and not too_many and not _concludes_by_cases(tree) else tree
+
+
+def _copies(tree: Any) -> int:
+    """How often its innermost part is written, once each `in` has become a comparison for each member."""
+    if type(tree) is s.Member:
+        return _copies(tree.term) * max(1, len(children(tree.collection)))
+    return max(map(_copies, children(tree)), default=1)
 
 
 def _concludes_by_cases(tree: Any) -> bool:

@@ -13,6 +13,10 @@ path(X, Y) :- edge(X, Y), not shut(Y). path(X, Z) :- path(X, Y), edge(Y, Z), not
 reach(X, N) :- edge(X, _), N = #count { Y : path(X, Y) }."""
 SOCRATES = """fof(men, axiom, ![X]: (man(X) => (mortal(X) | god(X)))). fof(gods, axiom, ~?[X]: god(X)).
 cnf(socrates, axiom, man(socrates)). fof(goal, conjecture, ?[X]: mortal(X))."""
+DOSES = """input weight in kg. input born in date. input allergic. optional input taken(drug, amount in mg).
+output dose in mg. derived so_far in mg. so_far = sum(?a for ?d, ?a if taken(?d, ?a)).
+default rule by_weight: dose = round(weight * 15 mg/kg) - so_far. rule adult: age(born, 2025-01-31) >= 18 => dose = 1 g.
+rule allergy overrides adult: allergic => not dose. weight = 22 lb. born = 2020-02-29."""
 
 # Each is the arguments of `solve`.
 PROBLEMS = {
@@ -43,6 +47,9 @@ PROBLEMS = {
     "arithmetic: range": ("var m, n in real. m + n = 3. 2 * m - n >= 1. m <= 2.", "m"),
     "arithmetic: whole": ("var m, n in int. 3 * m + 2 * n = 17. m >= 0 & n >= 0.", "greatest m + n"),
     "arithmetic: rounding": ("var m in real. var n in int. n = floor(m / 2). m > 4. m < 5.5.", "n"),
+    "policy: value": (f"{DOSES} not allergic. taken(syrup, 0.05 g).", "dose"),
+    "policy: overridden": (f"{DOSES} allergic.", "dose"),
+    "policy: incomplete": (DOSES, "dose"),
 }
 TEXTS = {
     "text: rules": "Anne is nice. All nice people are cold. If someone is cold then they are not red. Is Anne red?",

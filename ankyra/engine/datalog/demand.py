@@ -10,6 +10,7 @@ from dataclasses import replace
 
 from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, dependencies_of
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, inner_bodies, names
+from ankyra.logic.deadline import Deadline
 from ankyra.logic.strata import components, reachable
 from ankyra.logic.syntax import Variable
 
@@ -37,8 +38,8 @@ def original(relation: Relation) -> Relation | None:
 class Demand:
     """`whole` are the relations that are derived in full, and `patterns` the sets of columns of the others."""
 
-    def __init__(self, rulebook: Rulebook, needs: Iterable[Need]) -> None:
-        self._concluding = rulebook.concluding
+    def __init__(self, rulebook: Rulebook, needs: Iterable[Need], deadline: Deadline) -> None:
+        self._concluding, self._deadline = rulebook.concluding, deadline
         self._needs = list(needs)
         self.whole: set[Relation] = set()
         while True:
@@ -88,6 +89,7 @@ class Demand:
 
         waiting = [part for part in body if type(part) is Lookup]
         while waiting:
+            self._deadline.check()
             waiting.remove(lookup := min(waiting, key=lambda each: (not known(each), len(names(each.terms) - bound))))
             columns = known(lookup)
             if lookup.relation in self._concluding:

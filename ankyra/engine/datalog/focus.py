@@ -20,7 +20,7 @@ class Focus:
         self._mark = evaluator.mark()
         self._rewritings = 0
         self._wishes: dict[Fact, None] = {}
-        self.demand = Demand(rulebook, ())
+        self.demand = Demand(rulebook, (), evaluator.deadline)
 
     def leave(self) -> None:
         self._evaluator.undo(self._mark)
@@ -49,7 +49,7 @@ class Focus:
         # What was wished for must stay derived, whichever clause first asked for it.
         needs = [(each, columns) for each, patterns in self.demand.patterns.items() for columns in patterns]
         self._rewritings += 1
-        self.demand = Demand(self._rulebook, [*needs, (relation, tuple(given))])
+        self.demand = Demand(self._rulebook, [*needs, (relation, tuple(given))], self._evaluator.deadline)
         if self._rewritings > _MOST_REWRITINGS or self.demand.whole >= self._rulebook.concluding.keys():
             return False
         self.leave()

@@ -265,7 +265,8 @@ class Grounder(Nodes):
         if len(sorts) == 1 and count < 1000:
             name = binders[0].variable.name
             return iter([{**bindings, name: value} for value in sorts[0]])
-        return self._each([binder.variable.name for binder in binders], product(*sorts) if count else (), bindings)
+        rows = zip(sorts[0]) if len(sorts) == 1 else product(*sorts) if count else ()  # `product` lists a range whole.
+        return self._each([binder.variable.name for binder in binders], rows, bindings)
 
     def _each(self, names: list[str], rows: Any, bindings: Bindings) -> Iterator[Bindings]:
         for row in rows:

@@ -17,6 +17,8 @@ from ankyra.logic.printer import show
 from ankyra.logic.walk import free_names, free_variables, subtrees
 
 MAX_PARTS = 20_000
+# Ordering them takes the square of their number.
+MAX_CONDITIONS = 500
 
 
 class Condition(NamedTuple):
@@ -58,6 +60,8 @@ class Conditions:
 
     def ordered(self, written: Sequence[s.Formula]) -> list[Condition]:
         """Tests come as soon as they can, and then what joins on a variable that has a value."""
+        if len(written) > MAX_CONDITIONS:
+            raise TheoryError(f"this has more than {MAX_CONDITIONS} conditions", hint="split it into several rules")
         waiting, found = [Condition(each, self._plain(each)) for each in written], []
         while waiting:
             ranks = [(self._rank(each.formula), at) for at, each in enumerate(waiting)]
