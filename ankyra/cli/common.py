@@ -56,10 +56,9 @@ class Output:
         else:
             click.echo("\n\n".join(map(render, results)), color=colour())
         if self.html is not None:
-            from ankyra.report.page import page
+            from ankyra.report.page import write_page
 
-            with files.whole_file(self.html) as draft:
-                draft.write_bytes(page(results).encode())
+            write_page(self.html, results)
 
 
 def output_options(command: Callable[..., None]) -> Callable[..., None]:
@@ -86,6 +85,8 @@ def _with_why_not(facts: Sequence[str], timeout: float | None, result: Result) -
 
 
 def _require_room_for_page(html: str, arguments: Iterable[object]) -> None:
+    from ankyra.report.page import require_replaceable
+
     target = Path(html)
     if html == "-" or os.path.isdir(target) or not os.path.isdir(target.parent):
         raise InputError(f"cannot write {html}: --html takes the name of a file, in a folder that exists")
@@ -93,9 +94,7 @@ def _require_room_for_page(html: str, arguments: Iterable[object]) -> None:
         for name in argument if isinstance(argument, tuple) else (argument,):
             if isinstance(name, str) and _is_same_file(name, html):
                 raise InputError(f"this command reads or saves {html}; give --html another name")
-    # In `solve --html rules.ank case.ank` the page's name was forgotten, and the rules would be lost.
-    if os.path.isfile(target) and target.stat().st_size and target.suffix.lower() not in (".html", ".htm"):
-        raise InputError(f"{html} exists and is not a page; give --html a name that ends in .html")
+    require_replaceable(html)
 
 
 def _is_same_file(name: str, other: str) -> bool:

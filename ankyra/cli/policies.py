@@ -10,7 +10,6 @@ from ankyra.cli.common import Output, colour, show_progress
 from ankyra.cli.progress import progress_bar
 from ankyra.engine.policies import decide_case
 from ankyra.logic.errors import InputError
-from ankyra.logic.files import whole_file
 from ankyra.policy import Policy
 from ankyra.policy.deciding import Decider, Dossier, Outcome
 from ankyra.policy.decisions import Decisions, decide_all
@@ -107,9 +106,7 @@ def _show(case: str, results: list[Result], output: Output, is_full: bool) -> No
     elif is_full:
         click.echo(render_case(case, results), color=colour())
     if output.html:
-        from ankyra.report.page import page
+        from ankyra.report.page import write_page
 
-        with whole_file(
-            os.path.join(output.html, page_name(case)) if os.path.isdir(output.html) else output.html
-        ) as draft:
-            draft.write_bytes(page(results).encode())
+        file = os.path.join(output.html, page_name(case)) if os.path.isdir(output.html) else output.html
+        write_page(file, results, case)

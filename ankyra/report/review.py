@@ -1,17 +1,19 @@
 """One result, arranged for the page."""
 
 import re
-from collections.abc import Set
+from collections.abc import Iterable, Sequence, Set
 from typing import NamedTuple
 
 from ankyra.explanation import Step
 from ankyra.report import phrases
 from ankyra.report.sources import DOUBTFUL_CHECKS, Sources
-from ankyra.report.tree import Tree
+from ankyra.report.tree import Node, Tree
 from ankyra.result import Result
 
 # The clauses of a step's `because`, among which stand the absences that it relies on.
 _CLAUSES = re.compile(r", since |; |, and \S+ is closed")
+_OUTCOME = re.compile(r" (?:has no value|is \S+)\Z")
+_NUMBER = re.compile(r"(?<!\S)(\d+)(?![^\s,;])")
 _MANY_NUMBERS = re.compile(r"((?:\d+, ){8})(?:\d+, )+")
 _MANY_USES = 16
 
@@ -31,7 +33,9 @@ class Review:
         self.source = problem and problem.source
         self.question = self.source.question if self.source else result.question or result.asked
         self.is_question_doubtful = bool(self.source and self.source.question_check in DOUBTFUL_CHECKS)
-        self.answers, self.details = phrases.answers(result), list(phrases.details(result))
+        # In large type, "none" could pass for an answer: a dose of none.
+        self.answers = ["no answer"] if result.answer is None else phrases.answers(result)
+        self.details = list(phrases.details(result))
         self.checked = problem and phrases.checked(result, problem)
         self.has_data = bool(problem and any(premise.origin == "data" for premise in problem.premises))
 
@@ -50,18 +54,33 @@ class Review:
         guessed = {step.formula: step.number for step in result.steps if step.kind == "hypothesis"}
         self.hypotheses = [Notice(each.wording, guessed.get(each.formula), each.label) for each in result.hypotheses]
         self.gaps = [step.number for step in result.steps if step.kind == "missing"]
-        relying = dict.fromkeys(result.absences, 0)
-        self.on_absence: set[int] = set()
-        for step in (node.step for node in self.tree.nodes.values()):
-            for words in relying.keys() & ([step.wording] if step.kind == "absence" else _CLAUSES.split(step.because)):
-                relying[words] = relying[words] or step.number
-                self.on_absence.add(step.number)
-        self.absences = [Notice(words, number or None) for words, number in relying.items()]
+        self.absences, self.on_absence = _absences(result.absences, (node.step for node in self.tree.nodes.values()))
 
     def anchor(self, number: int) -> str | None:
         return self._anchors.get(number)
 
     @staticmethod
-    def because(step: Step) -> str:
-        """A long list of numbers is cut short, since those steps stand beneath it."""
-        return _MANY_NUMBERS.sub(r"\1…, ", step.because, count=1) if len(step.uses) > _MANY_USES else step.because
+    def because(node: Node) -> tuple[list[str | int], list[int]]:
+        """Its words, with the numbers of the steps that stand elsewhere set apart; and those that it does not name."""
+        words, unnamed = node.step.because, {str(step.number): step.number for step in node.elsewhere}
+        if len(node.step.uses) > _MANY_USES:
+            words = _MANY_NUMBERS.sub(r"\1…, ", words, count=1)
+        # What follows "since" is about values, and its numbers are no steps.
+        head, *tail = words.partition(", since ")
+        parts = [unnamed.pop(part, part) for part in _NUMBER.split(head)]
+        return [*parts, "".join(tail)], list(unnamed.values())
+
+
+def _absences(absences: Sequence[str], steps: Iterable[Step]) -> tuple[list[Notice], set[int]]:
+    """Each absence with a step that relies on it, and all such steps."""
+    first: dict[str, int] = {}
+    relying: set[int] = set()
+    subjects = {words.rpartition("counts towards ")[2]: words for words in absences}
+    for step in steps:
+        clauses = [step.wording] if step.kind == "absence" else _CLAUSES.split(step.because)
+        if step.kind == "aggregate":
+            clauses.append(_OUTCOME.sub("", step.wording))
+        for words in filter(None, map(subjects.get, clauses)):
+            first.setdefault(words, step.number)
+            relying.add(step.number)
+    return [Notice(words, first.get(words)) for words in absences], relying

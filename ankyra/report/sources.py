@@ -103,7 +103,7 @@ class Sources:
         steps = {(step.formula, step.quote): step for steps in self._steps.values() for step in steps}
         for premise in (each for each in problem.premises if each.origin != "data"):
             formula, quote = show_premise(premise, problem.syntax), premise.quote
-            step = steps.get((formula, quote and quote.text))
+            step = steps.get((formula, quote.text if quote else None))
             quotes = [Passage(quote.text, text.mark(quote, *_mark(step)) if text else None)] if quote else []
             if step is None:
                 self._leave_unused(premise.statement, formula, origin_of(premise), quotes, *_check(premise.check))

@@ -1,17 +1,17 @@
 """A text, cut wherever one of its marks begins or ends."""
 
 from collections import Counter, defaultdict
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
 from itertools import pairwise
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Literal, NamedTuple, TypeAlias, get_args
 
 from ankyra.logic.problem import Quote
 
-# "read" is cited by a premise that the proof does not use.
-Mark: TypeAlias = Literal["unread", "used", "read", "aside"]
-# Where marks overlap, the first of these shows.
-_MARKS: tuple[Mark, ...] = ("unread", "used", "read", "aside")
+# Where marks overlap, the first of these shows. "read" is cited by a premise that the proof does not use; "open",
+# "lost", "failed" and "idle" are the words of a policy's rules that gave nothing.
+Mark: TypeAlias = Literal["unread", "open", "used", "lost", "failed", "idle", "read", "aside"]
+MARKS: tuple[Mark, ...] = get_args(Mark)
 _CONTEXT = 200
 
 
@@ -47,9 +47,10 @@ class Text:
         self._spans.append(_Span(quote, mark, step, reason))
         return f"{self.key}{quote.start}"
 
-    def pieces(self) -> Iterator[Piece]:
+    def pieces(self, fates: Mapping[int, Mark]) -> Iterator[Piece]:
+        """`fates` are the marks of those steps that have one of their own."""
         starting, ending = defaultdict[int, list[_Span]](list), defaultdict[int, list[_Span]](list)
-        for span in self._spans:
+        for span in (each._replace(mark=fates.get(each.step or 0, each.mark)) for each in self._spans):
             starting[span.quote.start].append(span)
             ending[span.quote.end].append(span)
         depth = Counter[Mark]()
@@ -58,7 +59,7 @@ class Text:
                 depth[span.mark] += 1
             for span in ending[start]:
                 depth[span.mark] -= 1
-            mark, words = next((each for each in _MARKS if depth[each]), None), self.words[start:end]
+            mark, words = next((each for each in MARKS if depth[each]), None), self.words[start:end]
             if self.is_abridged and not mark and len(words) > 3 * _CONTEXT:
                 words = f"{words[:_CONTEXT]}\n[…]\n{words[-_CONTEXT:]}"
             steps = sorted({span.step for span in ending[end] if span.step})

@@ -2,19 +2,23 @@
 
 from __future__ import annotations
 
+import re
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
 from ankyra.explanation import Step
+from ankyra.report.texts import MARKS, Mark
 
 # Deeper than this, a branch goes on as a tree of its own, which keeps it readable on a narrow screen.
 _MAX_DEPTH = 6
 STATED = ("premise", "hypothesis")
 
-# What a policy's rule did in a step. "idle" is a rule that failed where another gave the outcome.
-Role = Literal["decided", "applied", "broken", "lost", "failed", "idle"]
+# What a policy's rule did in a step. An "open" one may yet apply, and an "idle" one failed where another has its say.
+Role = Literal["decided", "applied", "broken", "lost", "failed", "open", "idle"]
+_CLAIM = re.compile(r"(?:rule|statement) \S+ says that ")
+_SURE_FAILURE = re.compile(r"(?:rule|statement) \S+ does not apply")
 
 
 @dataclass(eq=False)
@@ -38,12 +42,14 @@ class Tree:
         self._steps, self._rules, self._room = steps, rules, room
         self.nodes: dict[int, Node] = {}
         self.roots: list[Node] = []
+        # The steps about something that a rule gives or may give, and that is not settled.
+        self._contested: set[Node] = set()
         used = {number for step in steps for number in step.uses}
         ends = [step for step in steps if step.number not in used and step.kind not in STATED]
         for step in reversed(ends or steps[-1:]):
             if len(self.nodes) < room:
                 self._grow(step)
-        for node in self.nodes.values():
+        for _, node in sorted(self.nodes.items()):
             for used_step in node.elsewhere:
                 if other := self.nodes.get(used_step.number):
                     other.users.append(node.step.number)
@@ -54,7 +60,10 @@ class Tree:
         in_view, folded = deque([root]), deque[Node]()
         while in_view or folded:
             node = (in_view or folded).popleft()
-            for step in (self._steps[number - 1] for number in dict.fromkeys(node.step.uses)):
+            uses = [self._steps[number - 1] for number in dict.fromkeys(node.step.uses)]
+            if self._rules and any(self._role(step, None) in ("open", "applied") for step in uses):
+                self._contested.add(node)
+            for step in uses:
                 if step.number in self.nodes or len(self.nodes) >= self._room:
                     node.elsewhere.append(step)
                     continue
@@ -69,7 +78,7 @@ class Tree:
     def _place(self, step: Step, parent: Node | None) -> Node:
         role, depth = self._role(step, parent), parent.depth + 1 if parent else 0
         is_folded = role == "idle" or (parent is not None and (parent.is_folded or parent.role == "lost"))
-        if depth >= _MAX_DEPTH and step.uses:
+        if depth >= _MAX_DEPTH and any(number not in self.nodes for number in step.uses):
             depth = 0
         self.nodes[step.number] = Node(step, depth, role, is_folded, parent)
         return self.nodes[step.number]
@@ -78,15 +87,24 @@ class Tree:
         if step.kind == "override":
             return "lost"
         if step.kind == "failure":
-            return "idle" if parent and parent.role == "decided" else "failed"
+            if not _SURE_FAILURE.match(step.wording):
+                return "open"
+            return "idle" if parent and (parent.role == "decided" or parent in self._contested) else "failed"
         if not step.uses or step.uses[0] not in self._rules:
             return None
         if step.kind == "conclusion":
             return "broken"
         if step.formula:
             return "decided"
-        # A rule's claim in a tie stands under the step that says that the rules disagree.
-        return "applied" if step.wording.startswith(("rule ", "statement ")) else None
+        return "applied" if _CLAIM.match(step.wording) else None
+
+    def fates(self) -> dict[int, Mark]:
+        """How to mark the words of each rule of a policy, by the part that the rule played."""
+        parts: dict[int, set[Mark]] = {}
+        for node in (node for node in self.nodes.values() if node.role):
+            part: Mark = "idle" if node.is_folded else node.role if node.role in ("lost", "failed", "open") else "used"
+            parts.setdefault(node.step.uses[0], set()).add(part)
+        return {number: min(played, key=MARKS.index) for number, played in parts.items()}
 
     def turning_points(self) -> Iterator[Node]:
         """Under a policy: the rules that gave the outcome, beat another, lost or failed. Nearest the end first."""

@@ -5,6 +5,7 @@ from functools import cache
 from pathlib import Path
 
 import ankyra
+from ankyra.logic.printer import quoted
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
 RETURN = "category = {}. price = 100 USD. delivered = 2024-02-01. returned = {}. opened. not member."
@@ -51,6 +52,7 @@ _MAKERS = {
     "limit": lambda: ankyra.Result.unanswered("limit", "the memory ran out"),
     "aggregate": lambda: theory("refunds.ank"),
     "puzzle": lambda: theory("lockers.ank"),
+    "example": lambda: theory("lockers.ank", query="could locker_of(nita) = 3"),
     "arithmetic": lambda: ankyra.solve("var a, c in int. a + c = 30. 12.5 * a + 4 * c = 222.", "a"),
     "inconsistent": lambda: ankyra.solve("p. p => q. not q.", "p"),
     "chain": lambda: chain(15),
@@ -72,3 +74,28 @@ KINDS = list(_MAKERS)
 @cache
 def sample(kind):
     return _MAKERS[kind]()
+
+
+ATTACK = (
+    "</title></pre></bdi></div>\"'><script>document.title=1</script><img src=spy.png onerror=alert(1)>"
+    "<style>*{display:none}</style>{{7*7}}&amp;\x1b[2J\u202e\u200f\U000e0041"
+)
+
+
+def hostile():
+    """Results with the attack wherever a user or a model can put words."""
+    name = quoted(ATTACK)
+    inquiry = ankyra.Inquiry(f"Rex is a dog. So {ATTACK} it goes.", f"Is Rex a cat, {ATTACK}?")
+    inquiry.propose("dog(rex)", "Rex is a dog.")
+    for sentence in inquiry.unread():
+        inquiry.set_aside(sentence.text, ATTACK)
+    rules = f"optional input a. output b. rule r cites {name} at {name}: not a => b."
+    return [
+        replace(inquiry.solve("cat(rex)"), narration=ATTACK),
+        ankyra.ask(f"So {ATTACK} it goes.", "Is it raining?"),
+        ankyra.solve(f"p({name}). q(b). p(?x) & unless q(?x) => r(?x).", "r(?x)"),
+        ankyra.solve(f"sort s = {{{name}, b}}. var f(s) in s.", "could f(b) = b"),
+        ankyra.Policy(rules, ATTACK).solve(""),
+        ankyra.Policy("input a(x). output b. a(" + name + ") => b.").solve(""),
+        ankyra.Result.unanswered("limit", f"{ATTACK}\ud800"),
+    ]
