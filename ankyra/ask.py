@@ -3,15 +3,20 @@
 import os
 from collections.abc import Callable
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
 from ankyra.engine import decide
 from ankyra.inquiry.source import MAX_LENGTH, require_words, sentences, split_question
 from ankyra.llm.budget import Budget
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError
+from ankyra.logic.files import read_text
 from ankyra.logic.problem import Meaning, meaning_of
 from ankyra.reconcile import reconcile
 from ankyra.result import Result, Unread
+
+if TYPE_CHECKING:
+    from ankyra.policy import Policy
 
 BUILTIN = "builtin"
 # A model's reply repeats the text as quotes, and has to fit in one completion.
@@ -23,10 +28,11 @@ def ask(
     text: str,
     question: str | None = None,
     *,
+    theory: "Policy | str | os.PathLike[str] | None" = None,
     model: str | None = None,
     api_base: str | None = None,
     logic: str = "auto",
-    hypotheses: bool = True,
+    hypotheses: bool | None = None,
     max_waves: int = 8,
     readings: int = 1,
     second_look: bool = True,
@@ -45,6 +51,9 @@ def ask(
     its calls and cost. `timeout` is the seconds that the solver has each time it runs. `progress` is given a short
     line before each call to the model.
 
+    `theory` is a Policy or its file. The text is then one case, which the model reads in the policy's vocabulary, and
+    with no question the policy's one output is asked for. `hypotheses` are off with a theory, and on without.
+
     Raises InputError for bad input, before any call, and ProviderError if the model's provider fails.
     """
     model = model_named(model, api_base)
@@ -53,7 +62,10 @@ def ask(
     Deadline(timeout)
     limit = MAX_LENGTH if model == BUILTIN else MAX_LENGTH_FOR_MODEL
     require_words("text", text, limit)
-    if question is None:
+    case = None if theory is None else _policy(theory, model, logic).inquire(text, question)
+    if case:
+        text, question = case.text, case.question
+    elif question is None:
         text, question = split_question(text)
     require_words("question", question, limit)
 
@@ -62,10 +74,12 @@ def ask(
             raise InputError("narration needs a model; the built-in reader gives the steps alone")
         return _with_words(_ask_builtin(text, question, meaning, timeout), text, question)
 
+    from ankyra.llm.cases import CaseSettings
     from ankyra.llm.consultation import Consultation
     from ankyra.llm.waves import Settings
 
-    settings = Settings(logic, hypotheses, second_look, max_waves, timeout)
+    chosen = (logic, case is None if hypotheses is None else hypotheses, second_look, max_waves, timeout)
+    settings = CaseSettings(*chosen, case.program, case.standing_query) if case else Settings(*chosen)
     api_base = (api_base or "").strip() or None
     consultation = Consultation(
         text, question, settings, model=model, api_base=api_base, store=store, budget=budget, progress=progress
@@ -88,6 +102,32 @@ def check_counts(max_waves: int, readings: int, budget: Budget | None) -> None:
         raise InputError(f"readings must be a whole number from 1 to {MAX_READINGS}, not {readings!r}")
     if not isinstance(budget, Budget | None):
         raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
+
+
+def _policy(theory: "Policy | str | os.PathLike[str]", model: str, logic: str) -> "Policy":
+    from ankyra.logic.policy import is_policy
+    from ankyra.policy import Policy
+
+    if not isinstance(theory, Policy | str | os.PathLike):
+        raise InputError(f"theory must be an ankyra.Policy or the name of its file, not {type(theory).__name__}")
+    if isinstance(theory, Policy):
+        policy = theory
+    else:
+        source = read_text(theory)
+        policy = Policy.of_texts([(source, os.fspath(theory))]) if is_policy(source) else Policy("")
+    if all(each.role != "input" for each in policy.program.signatures.values()):
+        raise InputError(
+            "the theory declares no input, so there is nothing for a case to give. Declare each, as in "
+            '`input tenant(person) means "{person} is a tenant".` or `input weight in kg.`'
+        )
+    if logic != "auto":
+        raise InputError("a policy has one meaning; leave `logic` out")
+    if model == BUILTIN:
+        raise InputError(
+            "reading a case under a policy needs a model: name one with --model or ANKYRA_MODEL. With no model, "
+            "`ankyra solve` takes a case as facts"
+        )
+    return policy
 
 
 def _with_words(result: Result, text: str, question: str) -> Result:

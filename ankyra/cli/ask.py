@@ -16,9 +16,14 @@ _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
 @click.command()
 @click.argument("text", metavar="TEXT|FILE|-")
 @click.option("--question", metavar="Q", help="A question or a claim to test, if the text holds none.")
+@click.option("--theory", metavar="POLICY.ank", help="Read the text as one case under this policy.")
 @click.option("--model", metavar="M", help='A litellm model name, or "builtin". Default: $ANKYRA_MODEL, else builtin.')
 @click.option("--api-base", metavar="URL", help="The address of the model's server.")
-@click.option("--no-hypotheses", is_flag=True, help="Use only what the text says.")
+@click.option(
+    "--hypotheses/--no-hypotheses",
+    default=None,
+    help="Allow labelled assumptions, or use only what the text says. Default: allow them, except with --theory.",
+)
 @click.option(
     "--max-waves", type=int, default=8, show_default=True, metavar="N", help="Times to ask the model for more."
 )
@@ -33,7 +38,6 @@ _LOOKS_LIKE_A_PATH = re.compile(r"\S+\.[A-Za-z]\w{0,4}|\S*[/\\]\S*")
 @output_options
 def ask(
     text: str,
-    no_hypotheses: bool,
     no_second_look: bool,
     max_calls: int | None,
     max_cost: float | None,
@@ -43,6 +47,6 @@ def ask(
     """Answers the question in a text."""
     if text == "-" or os.path.exists(text) or _LOOKS_LIKE_A_PATH.fullmatch(text):
         text = read_text(text)
-    options |= {"hypotheses": not no_hypotheses, "second_look": not no_second_look}
+    options["second_look"] = not no_second_look
     result = ask_text(text, budget=Budget(max_calls, max_cost), progress=show_progress, **options)
     output.show([result])

@@ -27,10 +27,8 @@ def decide_case(
 ) -> Result:
     """Raises TheoryError if the question or a premise is not in the policy's vocabulary."""
     deadline, asked = Deadline(timeout), program.asked(question)
-    if unread := program.unread:
-        listed = "; ".join(f"“{' '.join(quote.text.split()):.200}”" for quote in unread[:_UNREAD_SHOWN])
-        more = f"; and {len(unread) - _UNREAD_SHOWN:,} more" * (len(unread) > _UNREAD_SHOWN)
-        return Result.unreadable(f"the policy neither cites nor skips {listed}{more}", program.text or "", unread)
+    if program.unread:
+        return unread_document(program)
 
     def ruling_with(kept: Sequence[Premise]) -> Ruling:
         return rule_on(Case(program, tuple(kept), deadline), asked)
@@ -54,6 +52,14 @@ def decide_case(
         return _checked(ruling, source, deadline, baseline)
 
     return within_limits(attempt)
+
+
+def unread_document(program: PolicyProgram) -> Result:
+    """The outcome of every case, while the policy leaves words of its document unread."""
+    unread = program.unread
+    listed = "; ".join(f"“{' '.join(quote.text.split()):.200}”" for quote in unread[:_UNREAD_SHOWN])
+    more = f"; and {len(unread) - _UNREAD_SHOWN:,} more" * (len(unread) > _UNREAD_SHOWN)
+    return Result.unreadable(f"the policy neither cites nor skips {listed}{more}", program.text or "", unread)
 
 
 def _checked(ruling: Ruling, source: Source | None, deadline: Deadline, baseline: Ruling | None = None) -> Result:

@@ -29,7 +29,7 @@ class Coverage:
     def __init__(self, document: Document, question: str) -> None:
         self._document = document
         self._words = f"{document.text}\n\n{question}"
-        self._question_start = len(self._words) - len(question)
+        self.question_start = len(self._words) - len(question)
         self._cited: set[range] = set()
         self._accounted: set[int] = set()
         self._from_question: list[Quote] = []
@@ -42,12 +42,12 @@ class Coverage:
     def record(self, support: Support) -> None:
         self._cited.update(support.sentences)
         self._accounted.update(support.cues)
-        if support.quote.start >= self._question_start:
+        if support.quote.start >= self.question_start:
             self._from_question.append(support.quote)
 
     def in_question(self, quote: Quote) -> Quote:
         """The quote whose offsets count from the start of the question."""
-        start, end = self._question_start + quote.start, self._question_start + quote.end
+        start, end = self.question_start + quote.start, self.question_start + quote.end
         return Quote(start, end, self._words[start:end])
 
     def text(self) -> str:
@@ -98,6 +98,6 @@ class Coverage:
 
     def _unquoted_question(self) -> Iterator[SetAside]:
         """What `text` takes in of the question, only because a later part is quoted."""
-        for quote in map(self.in_question, sentences(self.text()[self._question_start :])):
+        for quote in map(self.in_question, sentences(self.text()[self.question_start :])):
             if not any(other.start < quote.end and quote.start < other.end for other in self._from_question):
                 yield SetAside(quote, "it is part of the question")

@@ -78,7 +78,7 @@ class Gate:
         for document, span in islice(self._occurrences(statement, quote), _MAX_OCCURRENCES):
             if not document.passages_at(span):
                 continue
-            citation = Citation(document, span, _as_formula(statement), self.individuals.keys)
+            citation = Citation(document, span, self._compared(statement), self.individuals.keys)
             found = list(self._objections(statement, citation, is_constraint))
             firm = [objection for objection in found if isinstance(objection, Firm)]
             if not found or (overrule and not firm):
@@ -110,6 +110,9 @@ class Gate:
             found = asked.whole.quote(span)
             yield from ((part, kept) for part in parts if (kept := part.words_within(found.start, found.end)))
 
+    def _compared(self, statement: Statement) -> Formula:
+        return _as_formula(statement)
+
     def _is_constraint(self, statement: Statement) -> bool:
         return isinstance(statement, Sort | Unknown | Define) or (
             not isinstance(statement, Declaration) and self.vocabulary.is_constraint(statement)
@@ -121,7 +124,7 @@ class Gate:
             yield from assertion.questions(citation)
         yield from assertion.orders(citation)
         if isinstance(statement, Closed | Complete):
-            yield from map(Firm, _unsaid_completeness(citation))
+            yield from map(Firm, unsaid_completeness(citation))
             yield from relevance.unrelated_quote(citation)
             yield from assertion.conditionals(citation)
             yield from assertion.hedges(citation)
@@ -165,7 +168,7 @@ class Gate:
             is_idle = isinstance(statement, Unknown) and not statement.argument_sorts and statement.sort == "real"
             return Support(quote, check, [] if is_idle else touched, list(citation.span))
         read = [span for span in touched if any(overlap(span, passage.span) for passage in citation.passages)]
-        return Support(quote, check, read, list(_accounted_cues(citation)))
+        return Support(quote, check, read, list(accounted_cues(citation)))
 
 
 def _as_formula(statement: Statement) -> Formula:
@@ -182,7 +185,7 @@ def _as_formula(statement: Statement) -> Formula:
     return statement
 
 
-def _unsaid_completeness(citation: Citation) -> Iterator[str]:
+def unsaid_completeness(citation: Citation) -> Iterator[str]:
     for place in citation.find({"complete", "rest"}, citation.span):
         # "Nothing is missing" needs its denial, and "not exhaustive" is undone by its own.
         denied = citation.find(DENIALS, citation.clause(place)) or citation.find({"untrue"})
@@ -191,7 +194,7 @@ def _unsaid_completeness(citation: Citation) -> Iterator[str]:
     yield "the quote does not say that the list is complete; propose the declaration without a quote, as a hypothesis"
 
 
-def _accounted_cues(citation: Citation) -> Iterable[int]:
+def accounted_cues(citation: Citation) -> Iterable[int]:
     yield from citation.find(CONDITIONALS)
     yield from denial.kept_denials(citation)
     for place in citation.find({"but"}):

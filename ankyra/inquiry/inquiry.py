@@ -43,7 +43,7 @@ class Inquiry:
         Deadline(timeout)
         self._question = question
         self._meaning, self._hypotheses, self._timeout = meaning_of(logic), hypotheses, timeout
-        self.gate = Gate(text, question)
+        self.gate = self._new_gate(text, question)
         if not text and not (self.gate.asked.givens.words or any(map(str.isdecimal, question))):
             raise InputError("the text holds only a question: add the facts and rules to answer it from")
         self._cited = CitedTheory(self.gate.vocabulary)
@@ -145,6 +145,9 @@ class Inquiry:
             return None
         others = f" (and {len(unread) - 1} more)" if unread[1:] else ""
         return f"{excerpt(unread[0].text)}{others} is neither cited in full nor set aside, and may hold an exception"
+
+    def _new_gate(self, text: str, question: str) -> Gate:
+        return Gate(text, question)
 
 
 def _without(question: Question, presupposed: Sequence[str]) -> Question:

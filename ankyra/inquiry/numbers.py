@@ -181,7 +181,7 @@ def _scale(text: str) -> Fraction | int | None:
 
 
 @lru_cache(maxsize=65536)
-def _month(text: str) -> int | None:
+def month_named(text: str) -> int | None:
     return next((month for month, pattern in enumerate(_PATTERNS["months"], 1) if re.fullmatch(pattern, text)), None)
 
 
@@ -193,15 +193,15 @@ def _dates(words: list[Word], span: range) -> Iterator[Amount]:
             window, texts = [place], list(dotted.groups())
         else:
             texts = [words[other].text for other in window]
-        parts = [int(text) if text.isdecimal() and len(text) < 5 else _month(text) or _day(text) for text in texts]
+        parts = [int(text) if text.isdecimal() and len(text) < 5 else month_named(text) or _day(text) for text in texts]
         if len(parts) < 3:
             continue
         first, second, third = parts
         orders = [(first, second, third)] if len(texts[0]) == 4 and texts[0].isdecimal() else []
         if len(texts[2]) == 4:
-            if not _month(texts[0]):
+            if not month_named(texts[0]):
                 orders.append((third, second, first))
-            if _month(texts[0]) or words[window[-1]].gap == "/":
+            if month_named(texts[0]) or words[window[-1]].gap == "/":
                 orders.append((third, first, second))
         for year, month, day in orders:
             if year and month and day:

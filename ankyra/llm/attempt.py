@@ -1,6 +1,6 @@
 """A draft put through the gate and the solver. Each draft starts afresh, so the order of revisions gains nothing."""
 
-from collections.abc import Callable, Iterator, Set
+from collections.abc import Callable, Iterator, Sequence, Set
 from functools import cached_property
 
 from ankyra.engine import decide
@@ -20,7 +20,7 @@ from ankyra.logic.problem import Problem, Quote
 from ankyra.logic.questions import as_meant
 from ankyra.logic.syntax import Atom, Define, Question, Sort, Statement, Unknown
 from ankyra.logic.walk import subtrees
-from ankyra.logic.wording import question_in_english
+from ankyra.logic.wording import in_english, question_in_english
 from ankyra.result import Result
 
 # The gate runs the solver for each one.
@@ -40,7 +40,7 @@ class Attempt:
         self.remarks: list[Finding] = []
         self.idle_entries: list[int] = []
         self.idle_asides: list[Aside] = []
-        self.statements: dict[int, list[Statement]] = {}
+        self.statements: dict[int, Sequence[Statement]] = {}
         self.quotes: dict[int, list[Quote]] = {}
         self.asked: Question | None = None
 
@@ -49,7 +49,7 @@ class Attempt:
         self._cite()
         self.read = set(sentences).difference(inquiry.unread())
         self._set_aside(draft.set_aside, kept - self.read)
-        self._find_half_read()
+        self._find_omissions()
         self._aim()  # The gate has to know the goal, to reject a hypothesis that assumes it.
         self._suppose()
         self._find_unused_numbers()
@@ -72,6 +72,9 @@ class Attempt:
             return question_in_english(as_meant(self.problem).question) if self.problem else None
         except TheoryError:
             return None
+
+    def wording(self, statement: Statement) -> str:
+        return in_english(statement)
 
     def solve(self) -> tuple[Result, list[Finding]]:
         """The outcome, and what the model should look into if it is no answer."""
@@ -113,7 +116,7 @@ class Attempt:
     def _parse(self) -> None:
         for number, entry in self.entries.items():
             try:
-                self.statements[number] = _statements(entry.formula)
+                self.statements[number] = self._statements(entry.formula)
             except TheoryError as error:
                 self._reject(number, Refusal(f"it is not in the notation: {error}"))
 
@@ -132,8 +135,6 @@ class Attempt:
                 else:
                     self.quotes.setdefault(number, []).append(quote)
                 break
-        if not self.quotes and not self.faults:
-            self.faults.append(Finding(None, "the model read no statement from the text"))
 
     def _set_aside(self, asides: list[Aside], kept: Set[Quote]) -> None:
         for aside in asides:
@@ -145,8 +146,10 @@ class Attempt:
                 self.remarks.append(Finding(None, f"{excerpt(aside.sentence)} was not set aside: {error}"))
                 self.idle_asides.append(aside)
 
-    def _find_half_read(self) -> None:
+    def _find_omissions(self) -> None:
         """Only cue words show that a sentence which is quoted whole is not read in full, so the model may insist."""
+        if not self.quotes and not self.faults:
+            self.faults.append(Finding(None, "the model read no statement from the text"))
         faulted = {fault.about for fault in self.faults}
         quoting = {quote: number for number, quotes in self.quotes.items() for quote in quotes}
         for sentence in self.inquiry.unread():
@@ -187,6 +190,9 @@ class Attempt:
         )
         objections = [*_answers_itself(asked, is_declared)]
         objections += query_objections(asked, self.inquiry.gate.asked, vocabulary)
+        self._doubt_query(objections)
+
+    def _doubt_query(self, objections: list[str]) -> None:
         firm = [objection for objection in objections if isinstance(objection, Firm)]
         if firm or (objections and self.query.overruled is None):
             self.faults.append(Finding(QUERY, str((firm or objections)[0]), may_insist=not firm))
@@ -215,12 +221,11 @@ class Attempt:
             self.remarks.append(Finding(None, f"`{self.entries[number].formula[:200]}` is no hypothesis: {refusal}"))
             self.idle_entries.append(number)
 
-
-def _statements(formula: str) -> list[Statement]:
-    theory = parse_theory(formula if formula.endswith(".") else f"{formula}\n.")
-    if theory.questions or not theory.premises:
-        raise TheoryError("expected one or more statements")
-    return [premise.statement for premise in theory.premises]
+    def _statements(self, formula: str) -> Sequence[Statement]:
+        theory = parse_theory(formula if formula.endswith(".") else f"{formula}\n.")
+        if theory.questions or not theory.premises:
+            raise TheoryError("expected one or more statements")
+        return [premise.statement for premise in theory.premises]
 
 
 def _answers_itself(query: Question, is_declared: bool) -> Iterator[str]:

@@ -11,7 +11,7 @@ from ankyra.llm.provider import Provider
 from ankyra.llm.reader import ModelReader
 from ankyra.llm.replies import Narration, ReplyError
 from ankyra.llm.store import ReplyStore
-from ankyra.llm.waves import Settings, Waves
+from ankyra.llm.waves import Settings
 from ankyra.logic.errors import LimitError, ProviderError
 from ankyra.result import Result
 
@@ -73,7 +73,7 @@ class Consultation:
         return replace(result, usage=result.usage + provider.usage)
 
     def _read(self, provider: Provider, label: str) -> Result:
-        result = Waves(self._reader(provider, label), self._settings).run()
+        result = self._settings.read(self._reader(provider, label))
         return replace(result, usage=provider.usage)
 
     def _reader(self, provider: Provider, label: str) -> ModelReader:
@@ -82,7 +82,8 @@ class Consultation:
                 raise CancelledError
             self._progress(label + line)
 
-        return ModelReader(provider, {"text": self._text, "question": self._question}, before_call)
+        given = {"text": self._text, "question": self._question}
+        return ModelReader(provider, given, before_call, self._settings.instructions)
 
     def _provider(self, reading: int) -> Provider:
         return Provider(self._model, self._api_base, reading=reading, store=self._store, budget=self._budget)

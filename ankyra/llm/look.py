@@ -11,7 +11,6 @@ from ankyra.logic.printer import show
 from ankyra.logic.problem import Problem
 from ankyra.logic.syntax import Choose, Complete, Define, Modal, Sort, Unless
 from ankyra.logic.walk import subtrees
-from ankyra.logic.wording import in_english
 from ankyra.result import Result
 
 
@@ -78,7 +77,8 @@ class SecondLook:
     def _wording(self, attempt: Attempt, number: int) -> str:
         """That nothing is missing is shown to the user as an assumption, and is no claim to be judged."""
         quoted = bool(attempt.entries[number].quote)
-        return "; ".join(in_english(s) for s in attempt.statements[number] if quoted or not isinstance(s, Complete))
+        judged = (each for each in attempt.statements[number] if quoted or not isinstance(each, Complete))
+        return "; ".join(map(attempt.wording, judged))
 
     def _doubt(self, entry: Entry) -> dict[str, str]:
         doubt = self._objections.get((entry.formula, entry.quote), entry.overruled or entry.waived)

@@ -17,7 +17,7 @@ def prompt(*names: str) -> str:
     return "\n".join((files("ankyra.llm") / "prompts" / f"{name}.txt").read_text(encoding="utf-8") for name in names)
 
 
-def _for_translating(task: str) -> str:
+def for_translating(task: str) -> str:
     """The tasks that handle formulas open alike, so that a provider can cache what they share."""
     return prompt(task) if task == "narrate" else prompt("notation", task)
 
@@ -30,7 +30,7 @@ class ModelReader:
         provider: Provider,
         given: Mapping[str, str],
         progress: Callable[[str], None],
-        instructions: Callable[[str], str] = _for_translating,
+        instructions: Callable[[str], str] = for_translating,
     ) -> None:
         self._provider, self._progress, self._instructions = provider, progress, instructions
         self.given = given

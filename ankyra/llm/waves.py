@@ -9,11 +9,10 @@ from ankyra.inquiry.lint import lint
 from ankyra.llm.attempt import Attempt
 from ankyra.llm.draft import QUERY, Draft, Finding, UnusedNumbers
 from ankyra.llm.look import SecondLook
-from ankyra.llm.reader import ModelReader
+from ankyra.llm.reader import ModelReader, for_translating
 from ankyra.llm.replies import Extraction, ReplyError, Revision
 from ankyra.logic.errors import LimitError
 from ankyra.logic.problem import Quote
-from ankyra.logic.wording import in_english
 from ankyra.result import Result
 
 # Given enough looks, one would pass anything.
@@ -30,6 +29,12 @@ class Settings:
 
     def begin(self, text: str, question: str) -> Inquiry:
         return Inquiry(text, question, logic=self.logic, hypotheses=self.hypotheses, timeout=self.timeout)
+
+    def instructions(self, task: str) -> str:
+        return for_translating(task)
+
+    def read(self, reader: ModelReader) -> Result:
+        return Waves(reader, self).run()
 
 
 class Waves:
@@ -106,14 +111,14 @@ class Waves:
 
     def _state(self, draft: Draft, attempt: Attempt, result: Result, findings: list[Finding]) -> dict[str, object]:
         query = {"id": QUERY, "formula": draft.query.formula, "presupposed": draft.presupposed}
-        state: dict[str, object] = {
+        return {
             "query": query | {"wording": attempt.query_wording},
             "statements": [
                 {
                     "id": number,
                     "quote": entry.quote or None,
                     "formula": entry.formula,
-                    "wording": "; ".join(map(in_english, attempt.statements.get(number, ()))),
+                    "wording": "; ".join(map(attempt.wording, attempt.statements.get(number, ()))),
                 }
                 for number, entry in draft.entries.items()
             ],
@@ -123,8 +128,12 @@ class Waves:
                 asdict(finding) | ({} if self._look or isinstance(finding, UnusedNumbers) else {"may_insist": False})
                 for finding in (*findings, *attempt.remarks)
             ],
-            "hypotheses_allowed": self._settings.hypotheses,
+            **self._leeway(attempt, result),
         }
+
+    def _leeway(self, attempt: Attempt, result: Result) -> dict[str, object]:
+        """Whether the model may add what the text does not say, and what would help."""
+        state: dict[str, object] = {"hypotheses_allowed": self._settings.hypotheses}
         if result.reason == "independent" and attempt.problem:
             state["missing"] = asdict(find_gaps(attempt.problem, self._settings.timeout))
         return state

@@ -133,7 +133,7 @@ def changed_bounds(citation: Citation) -> Iterator[str]:
     kept = {*quantities(citation.formula), *_numbers_in_names(citation)}
     turned = citation.find(DENIALS | {"otherwise", "only_if", "may_deny"})
     for amount in citation.amounts:
-        if (cue := _bound_before(citation, amount)) is None:
+        if (cue := bound_before(citation, amount)) is None:
             continue
         phrase = citation.show(range(cue, amount.span.stop))
         if not citation.matched.isdisjoint(amount.span):
@@ -154,7 +154,7 @@ def changed_bounds(citation: Citation) -> Iterator[str]:
             yield f"the comparison with {show(amount.value)} points the other way than {phrase}"
 
 
-def _bound_before(citation: Citation, amount: Amount) -> int | None:
+def bound_before(citation: Citation, amount: Amount) -> int | None:
     start = amount.span.start
     for cue in citation.find({"above", "below"}, range(start - 5, start)):
         if not any(citation.words[place].content for place in range(cue, start)):

@@ -1,0 +1,1 @@
+"""Reading one case in a policy's vocabulary."""
