@@ -1,4 +1,4 @@
-"""What would settle an open goal. Candidates are found backwards from the goal, and the solver tries each."""
+"""What would settle an open goal, for a model to mend its reading by. The solver tries each candidate."""
 
 from collections.abc import Iterator
 from dataclasses import dataclass, replace
@@ -10,9 +10,10 @@ from ankyra.inquiry.lint import bare_unknowns, notions
 from ankyra.logic.errors import LimitError, TheoryError
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, Problem
-from ankyra.logic.syntax import Atom, Formula, Implies, Not, Question, Term, Unknown, ValueOf, Variable, negate
-from ankyra.logic.walk import atoms, free_variables, substitute
+from ankyra.logic.syntax import Atom, Formula, Implies, Not, Question, Unknown, ValueOf, Variable
+from ankyra.logic.walk import atoms, free_variables
 from ankyra.result import Result
+from ankyra.whynot import settling_facts
 
 # Counts, not the clock, bound the work, so that the same theory always gives the same request.
 _MAX_TRIED = 16
@@ -37,14 +38,15 @@ def find_gaps(problem: Problem, timeout: float | None) -> Gaps:
     unused = list(dict.fromkeys(quote.text for quote in apart if quote))
     trial = _Trial(problem, timeout)
     try:
-        facts = [literal for atom in islice(_wanted(problem), _MAX_TRIED) for literal in trial.settling(atom)]
-        links = list(islice(trial.links(facts), _MAX_LINKS))
+        facts = list(settling_facts(trial.problem, _MAX_TRIED, timeout))
+        # Assuming the goal itself is no help, but a rule may lead to it.
+        asked = (atom for atom in dict.fromkeys(atoms(problem.question)) if not free_variables(atom))
+        goals = [literal for atom in islice(asked, _MAX_TRIED) for literal in trial.settling(atom)]
+        links = list(islice(trial.links(list(dict.fromkeys(goals + facts))), _MAX_LINKS))
         open_numbers = trial.open_numbers([name for name in reached if name in numbers][:_MAX_TRIED])
     except (LimitError, TheoryError):
         return Gaps([], [], [], unused)
-    asked = atoms(problem.question)
-    # Assuming the goal itself would settle it too, and is no help.
-    facts = [literal for literal in facts if literal not in asked and negate(literal) not in asked]
+    facts = [literal for literal in facts if literal not in goals]
     return Gaps(list(map(show, facts)), list(map(show, links)), open_numbers, unused)
 
 
@@ -66,42 +68,16 @@ def _reached(problem: Problem) -> dict[str, None]:
     return reached
 
 
-def _wanted(problem: Problem) -> Iterator[Atom]:
-    """The goal's atoms, then those that share a rule with them, and so on, for the same individuals."""
-    rules = [atoms(premise.statement) for premise in problem.premises if isinstance(premise.statement, Formula)]
-    pending = list(dict.fromkeys(atoms(problem.question)))
-    for wanted in islice(pending, 4 * _MAX_TRIED):
-        if not free_variables(wanted):
-            yield wanted
-        for rule in rules:
-            for atom in rule:
-                if (binding := _match(atom, wanted)) is not None:
-                    found = (substitute(other, binding) for other in rule if other is not atom)
-                    pending += [other for other in found if other not in pending]
-
-
-def _match(general: Atom, wanted: Atom) -> dict[str, Term] | None:
-    if (general.predicate, len(general.arguments)) != (wanted.predicate, len(wanted.arguments)):
-        return None
-    binding: dict[str, Term] = {}
-    for own, given in zip(general.arguments, wanted.arguments, strict=True):
-        if isinstance(given, Variable):
-            continue
-        if (binding.setdefault(own.name, given) if isinstance(own, Variable) else own) != given:
-            return None
-    return binding
-
-
 class _Trial:
     def __init__(self, problem: Problem, timeout: float | None) -> None:
         self._premises = tuple(Premise(premise.statement) for premise in problem.premises)
-        self._problem, self._timeout = replace(problem, source=None), timeout
+        self.problem, self._timeout = replace(problem, premises=self._premises, source=None), timeout
         self._decider = Decider()
 
     def settling(self, atom: Atom) -> Iterator[Formula]:
-        if atom.predicate not in bare_unknowns(self._problem):
+        if atom.predicate not in bare_unknowns(self.problem):
             for literal in (atom, Not(atom)):
-                if self._decide(self._problem.question, literal).answer is not None:
+                if self._decide(self.problem.question, literal).answer is not None:
                     yield literal
 
     def links(self, facts: list[Formula]) -> Iterator[Formula]:
@@ -126,7 +102,7 @@ class _Trial:
         return [name for name in names if name in numbers and self._decide(ValueOf(name)).reason == "independent"]
 
     def _decide(self, question: Question, *added: Formula) -> Result:
-        problem = replace(self._problem, premises=(*self._premises, *map(Premise, added)), question=question)
+        problem = replace(self.problem, premises=(*self._premises, *map(Premise, added)), question=question)
         result = self._decider.decide(problem, self._timeout)
         if result.reason == "limit":
             raise LimitError(str(result.detail))

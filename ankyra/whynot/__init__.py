@@ -13,6 +13,7 @@ from ankyra.kernel.policy import rule_on
 from ankyra.kernel.policy.case import Case
 from ankyra.logic.errors import InputError, LimitError
 from ankyra.logic.problem import Problem
+from ankyra.logic.syntax import Atom, Formula, Not
 from ankyra.result import Result
 from ankyra.whynot.findings import MAX_OBSTACLES, Fact, Obstacle, Way, WhyNot
 from ankyra.whynot.policy import reasons
@@ -21,7 +22,7 @@ from ankyra.whynot.search import Meter, OutOfSteps, Search, Space, standing_of
 from ankyra.whynot.theory.space import TheorySpace
 from ankyra.whynot.ways import confirmed_ways
 
-__all__ = ["Fact", "Obstacle", "Way", "WhyNot", "why_not"]
+__all__ = ["Fact", "Obstacle", "Way", "WhyNot", "settling_facts", "why_not"]
 
 DEFAULT_STEPS = 60_000
 MAX_ROWS = 100_000
@@ -78,6 +79,16 @@ def why_not(
     return found
 
 
+def settling_facts(problem: Problem, most_tried: int, timeout: float | None) -> Iterator[Formula]:
+    """Literals, basic or not, each of which would settle an open question by itself. Raises LimitError."""
+    space = TheorySpace(problem, "open", Meter(timeout), any_fact=True)
+    for aim in space.aims:
+        additions = (edit for edit in space.moves((), aim, widely=True) if isinstance(edit.gives, Atom | Not))
+        for edit in islice(additions, most_tried):
+            if isinstance(edit.gives, Formula) and space.decide((edit,)).answer is not None:
+                yield edit.gives
+
+
 def _with_rows(problem: Problem, files: Sequence[str | os.PathLike[str]]) -> Problem:
     from ankyra.engine.data.fact_files import FactFiles
 
@@ -97,7 +108,7 @@ def _search(space: Space[Any], obstacles: Iterable[Obstacle], most: int, steps: 
         for aim in space.aims:
             search = Search(space, aim, most)
             search.run(steps)
-            confirmed: Iterator[Way] = confirmed_ways(space, aim, search.found.values())
+            confirmed: Iterator[Way] = confirmed_ways(space, aim, search.found)
             ways += islice(confirmed, most)
             space.cut_short |= next(confirmed, None) is not None
     except LimitError:

@@ -131,9 +131,21 @@ class Search:
 
     def __init__(self, space: Space[Trial], aim: Aim, enough: int) -> None:
         self._space, self._aim, self._enough = space, aim, enough
-        self.found: dict[frozenset[Edit], Edits] = {}
+        self._found: dict[frozenset[Edit], Edits] = {}
+        self._shapes: dict[frozenset[Hashable], int] = {}
         self._moves: dict[tuple[frozenset[Edit], bool], list[Edit]] = {}
         self._sizes: dict[frozenset[Hashable], int] = {}
+
+    @property
+    def found(self) -> list[Edits]:
+        """Smallest first."""
+        kept = (e for e in self._found.values() if not (self._is_outdone(e) or self._space.begs_the_question(e)))
+        return sorted(kept, key=len)
+
+    def _is_outdone(self, edits: Edits) -> bool:
+        """Whether a part of it will do, if need be with other numbers."""
+        whole = shape(edits)
+        return any(size < len(edits) and part <= whole for part, size in self._shapes.items())
 
     def run(self, steps: int) -> None:
         """Raises LimitError if the time runs out; what was found until then stands."""
@@ -159,7 +171,7 @@ class Search:
             edits = pending.pop() if deeply else pending.popleft()
             key = frozenset(edits)
             self._space.meter.spend(1)
-            if any(found <= key for found in self.found):
+            if key in self._found or self._is_outdone(edits):
                 continue
             if edits and self._reaches(edits):
                 self._keep(self._minimal(edits))
@@ -177,7 +189,8 @@ class Search:
         return sorted(self._sizes.values())[self._enough - 1] if len(self._sizes) >= self._enough else MAX_EDITS
 
     def _keep(self, edits: Edits) -> None:
-        self.found.setdefault(frozenset(edits), edits)
+        self._found.setdefault(frozenset(edits), edits)
+        self._shapes[shape(edits)] = min(len(edits), self._shapes.get(shape(edits), MAX_EDITS))
         if not self._space.begs_the_question(edits):
             self._sizes.setdefault(frozenset(edit.family or edit.slot for edit in edits), len(edits))
 

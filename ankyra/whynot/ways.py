@@ -13,12 +13,9 @@ _VALUES_COMPARED, _ROWS_SHOWN = 12, 5
 
 
 def confirmed_ways(space: Space[Any], aim: Aim, found: Iterable[Edits]) -> Iterator[Way]:
-    """Smallest first."""
     groups: dict[Hashable, list[Edits]] = {}
-    for edits in sorted(found, key=len):
-        group = groups.setdefault(shape(edits), [])
-        if not space.begs_the_question(edits) and len(edits) == len(next(iter(group), edits)):
-            group.append(edits)
+    for edits in found:
+        groups.setdefault(shape(edits), []).append(edits)
     while groups:
         group = groups.pop(next(iter(groups)))
         ways = [(edits, way) for edits in group[:_VALUES_COMPARED] if (way := _confirmed(space, aim, edits))]
