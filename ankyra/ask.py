@@ -62,7 +62,7 @@ def ask(
     Deadline(timeout)
     limit = MAX_LENGTH if model == BUILTIN else MAX_LENGTH_FOR_MODEL
     require_words("text", text, limit)
-    case = None if theory is None else _policy(theory, model, logic).inquire(text, question)
+    case = None if theory is None else policy_for(theory, model, logic).inquire(text, question)
     if case:
         text, question = case.text, case.question
     elif question is None:
@@ -104,7 +104,7 @@ def check_counts(max_waves: int, readings: int, budget: Budget | None) -> None:
         raise InputError(f"budget must be an ankyra.Budget, not {type(budget).__name__}")
 
 
-def _policy(theory: "Policy | str | os.PathLike[str]", model: str, logic: str) -> "Policy":
+def policy_for(theory: "Policy | str | os.PathLike[str]", model: str, logic: str) -> "Policy":
     from ankyra.logic.policy import is_policy
     from ankyra.policy import Policy
 
