@@ -158,7 +158,8 @@ class PolicyProgram:
         for rule in (resolved[id(draft)] for draft in written):
             self.rules.setdefault(rule.head, []).append(rule)
         for index, declared in self._each(Declared):
-            if declared.role != "input" and declared.name not in self.rules:
+            # While words are unread nothing is decided, and their rules may be still to come.
+            if declared.role != "input" and not self.rules.setdefault(declared.name, []) and not self.unread:
                 with self._reading(index):
                     raise TheoryError(
                         f"no rule concludes {declared.name}", hint="if a case gives it, declare it `input`"
@@ -173,6 +174,8 @@ class PolicyProgram:
             for name in provision.overrides:
                 with self._reading(index):
                     if (loser := self._positions.get(name)) is None:
+                        if self.unread:
+                            continue
                         raise TheoryError(f"there is no rule {name}", hint=suggestion(name, self._positions))
                     if not heads[index] & heads[loser] - {None}:
                         hint = "an exception concludes `not p` where the rule concludes p, or another value"
