@@ -23,6 +23,7 @@ from ankyra.reconcile import reconcile
 from ankyra.result import Result
 
 if TYPE_CHECKING:
+    from ankyra.compilation import compile
     from ankyra.inquiry import Inquiry
     from ankyra.policy import Policy
     from ankyra.whynot import why_not
@@ -45,6 +46,7 @@ __all__ = [
     "ask",
     "batch",
     "check",
+    "compile",
     "export",
     "reconcile",
     "solve",
@@ -56,6 +58,7 @@ __all__ = [
 _LAZY = {
     "Inquiry": "ankyra.inquiry",
     "Policy": "ankyra.policy",
+    "compile": "ankyra.compilation",
     "why_not": "ankyra.whynot",
 }
 

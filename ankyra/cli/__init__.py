@@ -12,6 +12,7 @@ from ankyra.cli.ask import ask
 from ankyra.cli.batch import batch
 from ankyra.cli.check import check
 from ankyra.cli.common import tell
+from ankyra.cli.compile import compile_document
 from ankyra.cli.eval import evaluate
 from ankyra.cli.export import export
 from ankyra.cli.interrupt import INTERRUPTED, watch_for_interrupt
@@ -54,7 +55,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, solve, check, export, batch, evaluate],
+    commands=[ask, solve, compile_document, check, export, batch, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ankyra")

@@ -10,7 +10,7 @@ MAX_STATEMENTS = 2000
 _MAX_CANDIDATES = 100
 _MAX_FAULTS_SHOWN = 5
 _OBJECT_START = re.compile(
-    r"""\{\s*["'](statements|set_aside|query|presupposed|withdrawn|insist|verdicts|narration)["']|\{\s*\""""
+    r"""\{\s*["'](statements|skips|set_aside|query|presupposed|withdrawn|insist|verdicts|narration)["']|\{\s*\""""
 )
 _THINKING = re.compile(r"\A\s*<think>.*?</think>", re.DOTALL)
 
@@ -19,7 +19,7 @@ class ReplyError(Exception):
     """A reply that cannot be used. The message is written for the model to act on."""
 
 
-class _Part(BaseModel):
+class Part(BaseModel):
     """Fields that are not asked for, such as a model's own answer, are dropped."""
 
     model_config = ConfigDict(frozen=True, str_strip_whitespace=True, coerce_numbers_to_str=True, str_max_length=50_000)
@@ -30,7 +30,7 @@ class _Part(BaseModel):
         return {name: value for name, value in fields.items() if value is not None} if type(fields) is dict else fields
 
 
-class Claim(_Part):
+class Claim(Part):
     """One or more statements, parted by full stops, that rest on one quote. Without a quote, they are hypotheses."""
 
     formula: str
@@ -38,19 +38,19 @@ class Claim(_Part):
     replaces: int | None = None
 
 
-class Aside(_Part):
+class Aside(Part):
     sentence: str
     reason: str = Field(min_length=1)
 
 
-class Extraction(_Part):
+class Extraction(Part):
     statements: tuple[Claim, ...] = Field(max_length=MAX_STATEMENTS)
     set_aside: tuple[Aside, ...] = Field((), max_length=MAX_STATEMENTS)
     query: str
     presupposed: tuple[str, ...] = ()
 
 
-class Revision(_Part):
+class Revision(Part):
     statements: tuple[Claim, ...] = Field((), max_length=MAX_STATEMENTS)
     set_aside: tuple[Aside, ...] = Field((), max_length=MAX_STATEMENTS)
     withdrawn: tuple[int, ...] = ()
@@ -58,27 +58,27 @@ class Revision(_Part):
     query: str = ""
 
 
-class Verdict(_Part):
+class Verdict(Part):
     id: int
     verdict: Literal["same", "differs"]
     difference: str = ""
 
 
-class Overlooked(_Part):
+class Overlooked(Part):
     quote: str
     reason: str = Field(min_length=1)
 
 
-class Look(_Part):
+class Look(Part):
     verdicts: tuple[Verdict, ...]
     overlooked: tuple[Overlooked, ...] = ()
 
 
-class Narration(_Part):
+class Narration(Part):
     narration: str = Field(min_length=1)
 
 
-Reply = TypeVar("Reply", bound=_Part)
+Reply = TypeVar("Reply", bound=Part)
 
 
 def parse_reply(text: str, shape: type[Reply]) -> Reply:
