@@ -6,7 +6,7 @@ import os
 from collections.abc import Callable
 from typing import TYPE_CHECKING
 
-from ankyra.ask import check_counts, model_named
+from ankyra.ask import check_counts, model_named, policy_for
 from ankyra.batch.tally import Tally
 from ankyra.engine.routing import DEFAULT_TIMEOUT
 from ankyra.llm.budget import Budget
@@ -16,6 +16,7 @@ from ankyra.logic.problem import meaning_of
 
 if TYPE_CHECKING:
     from ankyra.batch.problems import Source
+    from ankyra.policy import Policy
 
 __all__ = ["Tally", "batch"]
 
@@ -27,10 +28,11 @@ def batch(
     problems: Source,
     results: str | os.PathLike[str],
     *,
+    theory: Policy | str | os.PathLike[str] | None = None,
     model: str | None = None,
     api_base: str | None = None,
     logic: str | None = None,
-    hypotheses: bool = True,
+    hypotheses: bool | None = None,
     max_waves: int = 8,
     readings: int = 1,
     second_look: bool = True,
@@ -47,12 +49,13 @@ def batch(
     `problems` is a JSON Lines file or an iterable of dicts. Each has an `id`, and either a `text` and perhaps a
     `question`, or a `theory` and a `query`. The work is done by `jobs` processes, one for each core unless given, or
     by the Dask cluster of `scheduler`. This process makes the model calls, `concurrency` at a time, within `budget`.
-    `progress` is given the tally a few times a second. The other options are those of `ask`.
+    `progress` is given the tally a few times a second. The other options are those of `ask`: with a policy as `theory`,
+    each text is a case under it.
 
     A bad problem gets an error line. Raises InputError for bad settings, or if `results` holds anything but results of
     these problems and settings. Raises ProviderError or LimitError if a failure or a cap leaves some to a later run.
     """
-    from ankyra.batch.answering import Settings
+    from ankyra.batch.answering import PackedPolicy, Settings
     from ankyra.batch.calls import Access
     from ankyra.batch.setup import run_batch
 
@@ -69,11 +72,13 @@ def batch(
         raise InputError("give jobs or a scheduler, not both: a cluster has its own workers")
     reading = {
         "model": model,
-        "hypotheses": bool(hypotheses),
+        "hypotheses": theory is None if hypotheses is None else bool(hypotheses),
         "max_waves": max_waves,
         "readings": readings,
         "second_look": bool(second_look),
     }
+    policy = None if theory is None else PackedPolicy.of(policy_for(theory, model, logic or "auto"))
+    settings = Settings(logic, timeout, reading, policy)
     access = Access(model, (api_base or "").strip() or None, store, budget or Budget(), concurrency)
     where = scheduler.strip() if scheduler else jobs
-    return run_batch(problems, results, Settings(logic, timeout, reading), access, where, progress or (lambda _: None))
+    return run_batch(problems, results, settings, access, where, progress or (lambda _: None))

@@ -3,20 +3,25 @@
 import pickle
 import warnings
 from dataclasses import dataclass, field
-from functools import cache
+from functools import cache, lru_cache
 from importlib.metadata import version
 from time import monotonic
-from typing import Any, NamedTuple, Protocol
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol
 
 import orjson
 
 from ankyra.ask import ask
+from ankyra.batch.backlog import digest
 from ankyra.batch.problems import Problem
 from ankyra.batch.tally import ERROR
 from ankyra.engine import solve
 from ankyra.llm.relay import Relay, ReplyWanted, Request
-from ankyra.logic.errors import AnkyraError, TheoryWarning
+from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
+from ankyra.logic.printer import show
 from ankyra.result import Result
+
+if TYPE_CHECKING:
+    from ankyra.policy import Policy
 
 # After this long a worker hands back the rest of its share, so that slow problems are spread over the workers.
 LONGEST_TURN = 0.3
@@ -26,6 +31,19 @@ _MOST_UNUSED_REPLIES = 10
 MAX_RESULT_SIZE = 900_000_000
 
 
+class PackedPolicy(NamedTuple):
+    """A policy as it prints, so that its comments, its layout and its place do not count among the settings."""
+
+    text: str
+    document: str | None
+
+    @classmethod
+    def of(cls, policy: "Policy") -> "PackedPolicy":
+        program = policy.program
+        questions = [] if policy.questions == program.outputs else [f"?- {show(each)}" for each in policy.questions]
+        return cls("".join(f"{each}.\n" for each in (*program.shown, *questions)), program.text)
+
+
 class Settings(NamedTuple):
     """All that an answer depends on, but for its problem and the model's replies."""
 
@@ -33,6 +51,11 @@ class Settings(NamedTuple):
     timeout: float | None
     # Options of `ask`.
     reading: dict[str, Any]
+    policy: PackedPolicy | None
+
+    def as_recorded(self) -> dict[str, object]:
+        policy = self.policy and digest(orjson.dumps(list(self.policy)))
+        return {"policy": policy, "logic": self.logic, "timeout": self.timeout, **self.reading}
 
 
 @dataclass
@@ -105,5 +128,15 @@ def _outcome(task: Task, settings: Settings) -> Outcome:
 def _answer(fields: dict[str, str], settings: Settings, relay: Relay) -> Result:
     logic, timeout = settings.logic or fields.get("logic", "auto"), settings.timeout
     if "theory" in fields:
+        if settings.policy:
+            raise InputError('under a policy, a problem is a case in words: give it a "text", not a "theory"')
         return solve(fields["theory"], fields.get("query"), fields.get("syntax", "ank"), logic, timeout)
-    return ask(fields["text"], fields.get("question"), logic=logic, timeout=timeout, budget=relay, **settings.reading)
+    options = {"theory": settings.policy and _unpacked(settings.policy), **settings.reading}
+    return ask(fields["text"], fields.get("question"), logic=logic, timeout=timeout, budget=relay, **options)
+
+
+@lru_cache(maxsize=1)
+def _unpacked(packed: PackedPolicy) -> "Policy":
+    from ankyra.policy import Policy
+
+    return Policy(*packed)

@@ -32,8 +32,7 @@ def run_batch(
         calls = stack.enter_context(closing(Calls(access, results.replies)))
         backlog = stack.enter_context(open_backlog())
         tally = Tally(backlog.fill(read_problems(problems)))
-        recorded = {"logic": settings.logic, "timeout": settings.timeout, **settings.reading, "server": access.server}
-        tally.statuses = results.resume(backlog, recorded)
+        tally.statuses = results.resume(backlog, {**settings.as_recorded(), "server": access.server})
         tally.earlier = tally.done
         bad, texts = backlog.counts()
         tally.statuses.update({ERROR: bad} if bad else {})

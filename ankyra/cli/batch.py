@@ -21,9 +21,10 @@ from ankyra.report.terminal import usage_line
 @click.option("--scheduler", metavar="ADDRESS", help="Use the workers of this Dask scheduler.")
 @click.option("--logic", type=click.Choice(["auto", "L1"]), help="For every line. Default: its own, else auto.")
 @timeout_option
+@click.option("--theory", metavar="POLICY.ank", help="Read each text as one case under this policy.")
 @click.option("--model", metavar="M", help="As for ask.")
 @click.option("--api-base", metavar="URL", help="As for ask.")
-@click.option("--no-hypotheses", is_flag=True, help="As for ask.")
+@click.option("--hypotheses/--no-hypotheses", default=None, help="As for ask.")
 @click.option("--max-waves", type=int, default=8, metavar="N", help="As for ask.")
 @click.option("--readings", type=int, default=1, metavar="K", help="As for ask.")
 @click.option("--no-second-look", is_flag=True, help="As for ask.")
@@ -34,7 +35,7 @@ from ankyra.report.terminal import usage_line
 @click.option("--rate", type=float, metavar="N", help="At most this many requests to the model a minute.")
 @click.option("--max-calls", type=int, metavar="N", help="Stop this run after this many model calls.")
 @click.option("--max-cost", type=float, metavar="USD", help="Stop this run when they have cost this much.")
-def batch(problems: str, output: str, no_hypotheses: bool, no_second_look: bool, **options: Any) -> None:
+def batch(problems: str, output: str, no_second_look: bool, **options: Any) -> None:
     """Answers a file of problems, one a line. Run it again to go on after any stop.
 
     A line has "id", and either "text" and perhaps "question", or "theory" and "query".
@@ -44,7 +45,7 @@ def batch(problems: str, output: str, no_hypotheses: bool, no_second_look: bool,
 
         logging.getLogger("distributed.client").disabled = True  # It logs tracebacks of what it then raises or mends.
     budget = Budget(*map(options.pop, ("max_calls", "max_cost", "rate")))
-    options |= {"hypotheses": not no_hypotheses, "second_look": not no_second_look, "budget": budget}
+    options |= {"second_look": not no_second_look, "budget": budget}
     source: Any = sys.stdin.buffer if problems == "-" else problems
     try:
         with progress_bar() as show:
