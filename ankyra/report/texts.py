@@ -1,5 +1,6 @@
 """A text, cut wherever one of its marks begins or ends."""
 
+import re
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Mapping
 from dataclasses import dataclass, field
@@ -13,6 +14,8 @@ from ankyra.logic.problem import Quote
 Mark: TypeAlias = Literal["unread", "open", "used", "lost", "failed", "idle", "read", "aside"]
 MARKS: tuple[Mark, ...] = get_args(Mark)
 _CONTEXT = 200
+# A browser is slow to lay out one huge block, so a long text is cut: at the end of a line, or failing that of a word.
+_BLOCK = re.compile(r".{3000}(?:[^\n]{0,6000}\n|[^ ]{0,200} )?", re.DOTALL)
 
 
 class Piece(NamedTuple):
@@ -22,6 +25,7 @@ class Piece(NamedTuple):
     anchor: str | None
     steps: list[int]
     reasons: list[str]
+    starts_block: bool
 
 
 class _Span(NamedTuple):
@@ -54,7 +58,8 @@ class Text:
             starting[span.quote.start].append(span)
             ending[span.quote.end].append(span)
         depth = Counter[Mark]()
-        for start, end in pairwise(sorted({0, len(self.words), *starting, *ending})):
+        cuts = set() if self.is_abridged else {block.end() for block in _BLOCK.finditer(self.words)}
+        for start, end in pairwise(sorted({0, len(self.words), *starting, *ending, *cuts})):
             for span in starting[start]:
                 depth[span.mark] += 1
             for span in ending[start]:
@@ -64,4 +69,5 @@ class Text:
                 words = f"{words[:_CONTEXT]}\n[…]\n{words[-_CONTEXT:]}"
             steps = sorted({span.step for span in ending[end] if span.step})
             reasons = dict.fromkeys(span.reason for span in ending[end] if span.reason and mark == "aside")
-            yield Piece(words, mark, f"{self.key}{start}" if starting[start] else None, steps, list(reasons))
+            anchor = f"{self.key}{start}" if starting[start] else None
+            yield Piece(words, mark, anchor, steps, list(reasons), start in cuts)

@@ -2,12 +2,14 @@
 
 import os
 import shutil
+from io import BytesIO
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from PIL import Image
 from selenium import webdriver
 
-from tests.report.samples import EXAMPLES, sample
+from tests.report.samples import CHILD, EXAMPLES, policy
 
 CHROMIUM, DRIVER = shutil.which("chromium"), shutil.which("chromedriver")
 _FLAGS = (
@@ -41,5 +43,6 @@ class Browser(webdriver.Chrome):
 
 if __name__ == "__main__":
     with TemporaryDirectory() as scratch, Browser(scratch) as browser:
-        browser.show(sample("refund").to_html(), 1100, 1010)
-        browser.save_screenshot(EXAMPLES.parent / "docs/report.png")
+        browser.show(policy("dosing", CHILD, "dose").to_html(), 1180, 1010)
+        picture = Image.open(BytesIO(browser.get_screenshot_as_png())).convert("RGB")
+        picture.quantize(method=Image.Quantize.FASTOCTREE).save(EXAMPLES.parent / "docs/report.png", optimize=True)

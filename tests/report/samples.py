@@ -8,6 +8,7 @@ import ankyra
 from ankyra.logic.printer import quoted
 
 EXAMPLES = Path(__file__).parents[2] / "examples"
+CHILD = "born = 2020-01-01. today = 2024-03-01. weight = 22 lb."
 RETURN = "category = {}. price = 100 USD. delivered = 2024-02-01. returned = {}. opened. not member."
 
 
@@ -60,7 +61,7 @@ _MAKERS = {
     "overridden": lambda: policy("refunds", RETURN.format("software", "2024-02-20"), "refund"),
     "late": lambda: policy("refunds", RETURN.format("clothing", "2024-04-20"), "returnable"),
     "broken": lambda: policy("refunds", RETURN.format("clothing", "2023-04-20"), "returnable"),
-    "missing": lambda: policy("dosing", "born = 2020-01-01. today = 2024-03-01. weight = 22 lb.", "may_give"),
+    "missing": lambda: policy("dosing", CHILD, "may_give"),
     "tie": lambda: ankyra.solve(
         "input n in int. output f in int. rule a: n < 5 => f = 1. rule b: n > 2 => f = 2. n = 3."
     ),

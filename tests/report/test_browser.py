@@ -5,7 +5,9 @@ from io import BytesIO
 import pytest
 from pypdf import PdfReader
 from selenium.webdriver import ActionChains, Keys
+from selenium.webdriver.support.wait import WebDriverWait
 
+import ankyra
 from ankyra.report.page import page
 from tests.report.browser import CHROMIUM, DRIVER, Browser
 from tests.report.samples import KINDS, hostile, sample
@@ -79,6 +81,18 @@ def test_a_link_opens_the_fold_that_its_step_is_in(browser):
     assert not value(browser, is_visible)
     link.click()
     assert value(browser, is_visible)
+
+
+def test_a_link_finds_its_span_far_down_a_long_text(browser):
+    inquiry = ankyra.Inquiry("".join(f"Line {n} says little. " for n in range(900)) + "Rex is a dog.", "Is Rex a cat?")
+    inquiry.propose("dog(rex)", "Rex is a dog.")
+    browser.show(inquiry.solve("cat(rex)").to_html())
+    browser.find_element("css selector", ".premises a.quote").send_keys(Keys.ENTER)
+    is_in_view = "(box => box.top > 0 && box.bottom < innerHeight)(document.activeElement.getBoundingClientRect())"
+    WebDriverWait(browser, 10, 0.05).until(lambda _: value(browser, is_in_view))
+    assert value(browser, "document.activeElement.matches('.text *') && document.activeElement.textContent") == (
+        "Rex is a dog."
+    )
 
 
 def test_print_leaves_nothing_folded(browser):

@@ -268,6 +268,16 @@ def test_a_step_that_is_used_in_many_ways_stands_once():
     assert len(Markup(result.to_html()).all(".step")) == len(result.steps)
 
 
+@pytest.mark.parametrize(
+    "words", ["字" * 20_000, "a word " * 3000, "a line\r\n" * 3000], ids=["unbroken", "words", "lines"]
+)
+def test_a_long_text_is_cut_into_blocks_and_loses_nothing(words):
+    markup = Markup(ankyra.Result.unreadable("it is long", words, [Quote(5, 9000, words[5:9000])]).to_html())
+    (text,) = markup.all(".text")
+    assert text.text == words.replace("\r", "")
+    assert max(len(block.text) for block in markup.all("div", text)) < 10_000
+
+
 def test_a_long_text_stands_in_full_only_once():
     result = ankyra.ask("Anne is nice." + " " * 20_000 + "Bob is big.", "Is Anne nice?")
     markup = Markup(page([result, replace(result)]))
