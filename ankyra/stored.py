@@ -47,6 +47,7 @@ class _Stored(_Claims):
     proof: dict[str, Any] | None
     absences: list[str] = []
     narration: str | None = None
+    omits_rows: bool = False
 
 
 @collector_paused()
@@ -88,7 +89,7 @@ def check_stored(text: str, timeout: float | None = None) -> Result:
     for number, step in enumerate(stated.steps, 1):
         if (step.formula, step.quote, step.check) not in lines:
             raise ProofError(f"step {number} of the result has a formula or a quote that its proof does not")
-    return replace(result, narration=stated.narration)
+    return replace(result, narration=stated.narration, omits_rows=stated.omits_rows)
 
 
 def _check_all_read(result: Result) -> None:
