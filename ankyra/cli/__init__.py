@@ -16,6 +16,7 @@ from ankyra.cli.compile import compile_document
 from ankyra.cli.eval import evaluate
 from ankyra.cli.export import export
 from ankyra.cli.interrupt import INTERRUPTED, watch_for_interrupt
+from ankyra.cli.mcp import mcp
 from ankyra.cli.solve import solve
 from ankyra.logic.errors import AnkyraError, InputError, TheoryWarning
 
@@ -55,7 +56,7 @@ class _Commands(click.Group):
 
 @click.group(
     cls=_Commands,
-    commands=[ask, solve, compile_document, check, export, batch, evaluate],
+    commands=[ask, solve, compile_document, check, export, batch, mcp, evaluate],
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 @click.version_option(package_name="ankyra")

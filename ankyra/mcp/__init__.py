@@ -1,0 +1,1 @@
+"""A Model Context Protocol server, through which an assistant proposes and Ankyra decides."""
