@@ -48,7 +48,7 @@ class _Commands(click.Group):
         except OSError as error:
             cause = str(error)
         except ImportError as error:
-            cause = f"a library could not be loaded, perhaps for want of memory: {str(error).strip()[-300:]}"
+            cause = f"a library could not be loaded, perhaps for want of memory: {str(error).strip().splitlines()[-1]}"
         # By now the failed work has been freed, so there is memory to say so.
         tell("error", cause, "red")
         raise click.exceptions.Exit(1)
