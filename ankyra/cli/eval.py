@@ -17,8 +17,8 @@ from ankyra.cli.progress import progress_bar
 from ankyra.engine.routing import DEFAULT_TIMEOUT
 from ankyra.llm.budget import Budget
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError, ProviderError
+from ankyra.logic.files import whole_file
 
 if TYPE_CHECKING:
     from ankyra.evaluate.answering import Method, Outcome

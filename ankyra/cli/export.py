@@ -7,8 +7,8 @@ import click
 from ankyra.cli.solve import read_sources, syntax_of, syntax_option
 from ankyra.exchange import reader_for
 from ankyra.export import export_problem
-from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError, LimitError, UnsupportedError
+from ankyra.logic.files import whole_file
 from ankyra.logic.problem import Problem
 
 

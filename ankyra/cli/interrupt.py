@@ -7,7 +7,7 @@ import sys
 from threading import Thread
 from time import sleep
 
-from ankyra.logic.drafts import discard_drafts
+from ankyra.logic.files import discard_drafts
 
 INTERRUPTED = 130
 # For the main thread to leave its `with` blocks, if it can.

@@ -11,8 +11,8 @@ from importlib.resources import files
 from jinja2 import Environment, PackageLoader, StrictUndefined, Template
 
 from ankyra.logic.collector import collector_paused
-from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError
+from ankyra.logic.files import whole_file
 from ankyra.report import phrases
 from ankyra.report.review import Review
 from ankyra.report.terminal import harmless

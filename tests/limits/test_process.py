@@ -15,7 +15,7 @@ CUBE = "sort s = 1..250. forall a in s, b in s, c in s (p(a, b) & p(b, c) => p(a
 STUCK = """
 import hashlib, sys, time
 from ankyra.cli import main
-from ankyra.logic.drafts import whole_file
+from ankyra.logic.files import whole_file
 
 @main.command()
 def stuck():

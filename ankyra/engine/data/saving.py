@@ -12,8 +12,8 @@ from ankyra.engine.data.cells import write_cell
 from ankyra.engine.data.exporting import as_cells, as_table
 from ankyra.engine.data.formats import PARQUET, Format, format_of
 from ankyra.engine.datalog.symbols import Symbols
-from ankyra.logic.drafts import whole_file
 from ankyra.logic.errors import InputError
+from ankyra.logic.files import whole_file
 from ankyra.logic.syntax import Syntax
 
 _LINES_AT_ONCE = 1 << 16
