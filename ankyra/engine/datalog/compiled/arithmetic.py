@@ -4,6 +4,7 @@ from datetime import date
 from math import nan
 
 from ankyra.engine.datalog.compiled import layout as L
+from ankyra.engine.datalog.compiled.dates import on_calendar
 from ankyra.engine.datalog.compiled.pointers import Words, at, cells, floats, inlined, kernel, words
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 
@@ -103,6 +104,10 @@ def compute(code: Words, lanes: Words, op: Words, count: int) -> None:
             one, other = left[lane], right[lane]
             value = one + other if operator == L.ADD else one - other if operator == L.SUBTRACT else one * other
             lanes[target + lane] = word_of(value)
+        return
+    if operator > L.OTHER:
+        for lane in range(count):
+            lanes[target + lane] = on_calendar(operator, left[lane], right[lane])
         return
     for lane in range(count):
         lanes[target + lane] = calculate(code, operator, left[lane], right[lane])

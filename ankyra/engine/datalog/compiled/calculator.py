@@ -9,8 +9,8 @@ from typing import TypeAlias
 import numpy as np
 
 from ankyra.engine.datalog.clauses import Clause
+from ankyra.engine.datalog.compiled import dates, ratios
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled import ratios
 from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
 from ankyra.engine.datalog.compiled.memory import Array, Memory
 from ankyra.engine.datalog.compiled.ratios import Ratios
@@ -23,7 +23,7 @@ from ankyra.logic.values import UndefinedError, calculate_unary, compare
 from ankyra.logic.walk import free_names
 
 _OPERATORS = {"+": L.ADD, "-": L.SUBTRACT, "*": L.MULTIPLY, "/": L.DIVIDE, "mod": L.MODULO, "\\": L.REMAINDER}
-_OPERATORS |= {"min": L.MINIMUM, "max": L.MAXIMUM}
+_OPERATORS |= {"min": L.MINIMUM, "max": L.MAXIMUM} | dates.OPERATORS
 _TESTS = {"=": L.EQUAL, "!=": L.UNEQUAL, "<": L.LESS, "<=": L.AT_MOST, ">": L.LESS, ">=": L.AT_MOST}
 
 # Takes an undecided lane, and gives its verdict.
@@ -132,10 +132,9 @@ class Calculator:
             return total
         if type(term) is Unary:
             inner, zeros = self._operand(plan, frame, term.operand), plan.filled(frame, 0)
-            negated = self._computed(
-                plan, frame, L.SUBTRACT if term.operator in ("-", "abs") else L.OTHER, zeros, inner
-            )
-            return self._computed(plan, frame, L.MAXIMUM, inner, negated) if term.operator == "abs" else negated
+            operator = L.SUBTRACT if term.operator == "abs" else _OPERATORS.get(term.operator, L.OTHER)
+            result = self._computed(plan, frame, operator, zeros, inner)
+            return self._computed(plan, frame, L.MAXIMUM, inner, result) if term.operator == "abs" else result
         assert isinstance(term, Value)
         return plan.filled(frame, self.symbols.encode(term))
 

@@ -250,5 +250,5 @@ def _compile(sources: str) -> Any:
 
 
 _KERNELS = ["../layout", "../symbol_keys", "layout", "pointers", "indexes", "tables", "cursors", "band_cursors"]
-_KERNELS += ["arithmetic", "names"]
+_KERNELS += ["arithmetic", "dates", "names"]
 run = _compile(sha256(b"".join((Path(__file__).parent / f"{name}.py").read_bytes() for name in _KERNELS)).hexdigest())
