@@ -78,7 +78,7 @@ def _decide(
             _show(cases.ids[at], results, output, is_full)
             outcomes.append(decider.outcomes(results))
             progress(len(outcomes), len(chosen))
-    return Decisions(decider, cases, outcomes, is_checked=True)
+    return Decisions(decider, cases, outcomes)
 
 
 def show_stored(cases: list[str], results: list[Result], output: Output) -> None:

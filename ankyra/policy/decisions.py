@@ -1,21 +1,18 @@
 """The decisions on a table of cases."""
 
 import os
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any, Literal, NamedTuple, TypeAlias
+from collections.abc import Iterator, Sequence
+from typing import Any, Literal, NamedTuple
 
 from ankyra.kernel.verdict import Answer
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import InputError, NotABooleanError
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.printer import show, show_value
-from ankyra.policy.deciding import Decider, Dossier, Outcome
+from ankyra.policy.deciding import Decider, Dossier, Outcome, Progress
 from ankyra.policy.tables.cases import Cases
 from ankyra.policy.tables.writing import require_target, write_table
 from ankyra.result import Reason, Result
-
-# Told how many cases are done, and of how many.
-Progress: TypeAlias = Callable[[int, int], None]
 
 
 class Decision(NamedTuple):
@@ -37,8 +34,16 @@ class Decision(NamedTuple):
 class Decisions:
     """Iterating gives a Decision for each case and output. Proofs are not kept: `result` makes one again."""
 
-    def __init__(self, decider: Decider, cases: Cases, outcomes: Sequence[Sequence[Outcome]], is_checked: bool) -> None:
-        self._decider, self._cases, self._outcomes, self.is_checked = decider, cases, outcomes, is_checked
+    def __init__(
+        self,
+        decider: Decider,
+        cases: Cases,
+        outcomes: Sequence[Sequence[Outcome]],
+        answers: Sequence[Sequence[Answer] | None] | None = None,
+    ) -> None:
+        """With `answers`, nothing is checked: cases share outcomes, and these are each one's own values, by output."""
+        self._decider, self._cases, self._outcomes = decider, cases, outcomes
+        self._answers, self.is_checked = answers or [None] * len(decider.questions), answers is None
         self.cases, self.notes = cases.ids, cases.notes
         headings = [_heading(decider.program, question) for question in decider.questions]
         self.outputs, self._units = [name for name, _ in headings], [unit for _, unit in headings]
@@ -54,14 +59,15 @@ class Decisions:
 
     def _of(self, at: int) -> list[Decision]:
         found = []
-        for output, unit, (answer, reason, because, missing) in zip(
-            self.outputs, self._units, self._outcomes[at], strict=True
+        for output, unit, own, outcome in zip(
+            self.outputs, self._units, self._answers, self._outcomes[at], strict=True
         ):
+            answer, reason, because, missing, _ = outcome
+            if own and not reason and own[at] is not None:
+                answer = own[at]
             status: Any = "not_checked" if not self.is_checked else "not_proven" if reason else "proven"
-            has_unit = not (reason or type(answer) is str)
-            found.append(
-                Decision(self.cases[at], output, answer, unit if has_unit else None, status, reason, because, missing)
-            )
+            unit = None if reason or type(answer) is str else unit
+            found.append(Decision(self.cases[at], output, answer, unit, status, reason, because, missing))
         return found
 
     def of(self, case: object, output: str | None = None) -> Decision:
@@ -121,9 +127,8 @@ def in_words(answer: Answer, unit: str | None = None) -> str:
 
 
 def decide_all(decider: Decider, cases: Cases, check: bool, progress: Progress | None = None) -> Decisions:
-    outcomes = []
-    for at in range(len(cases.ids)):
-        outcomes.append(decider.outcomes(decider.results(Dossier.of(cases, at))))
-        if progress and at % 256 == 255:
-            progress(at + 1, len(cases.ids))
-    return Decisions(decider, cases, outcomes, check)
+    if not check:
+        from ankyra.policy.bulk.sharing import decide_in_bulk
+
+        return Decisions(decider, cases, *decide_in_bulk(decider, cases, progress))
+    return Decisions(decider, cases, decider.decide(cases, range(len(cases.ids)), progress))

@@ -14,8 +14,8 @@ from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.policy.syntax import SourceFile, Written
 from ankyra.logic.problem import Premise
 from ankyra.logic.syntax import Question
-from ankyra.policy.deciding import Decider, Dossier
-from ankyra.policy.decisions import Decisions, Progress, decide_all
+from ankyra.policy.deciding import Decider, Dossier, Progress
+from ankyra.policy.decisions import Decisions, decide_all
 from ankyra.policy.documents import read_document
 from ankyra.policy.tables.reading import read_cases
 from ankyra.result import Result
