@@ -26,6 +26,8 @@ class Glossary(Wording):
 
     def statement(self, statement: Any) -> str:
         """A rule or a fact in English."""
+        if type(statement) is s.Complete and not statement.arity:
+            return f"it is not true that {self.clause(s.Atom(statement.predicate))}, unless the case says so"
         return in_english(self._phrased(statement.formula if type(statement) is Provision else statement))
 
     def question(self, question: s.Question) -> str:
