@@ -1,7 +1,7 @@
 """Finds minimal sets of edits that give an outcome. A space says what they give, and which edit could help next."""
 
 from abc import ABC, abstractmethod
-from collections import deque
+from collections import Counter, deque
 from collections.abc import Hashable, Iterable, Sequence
 from contextlib import suppress
 from math import inf
@@ -147,6 +147,14 @@ class Search:
         whole = shape(edits)
         return any(size < len(edits) and part <= whole for part, size in self._shapes.items())
 
+    def _piles_up(self, edits: Edits) -> bool:
+        """Whether it adds more rows to a list than a way that has been found. A list can grow without end."""
+        families = Counter(edit.family for edit in edits if edit.family)
+        if len(families) == families.total():
+            return False
+        found = (Counter(edit.family for edit in way) for way in self._found.values())
+        return any(0 < way[family] < count for way in found for family, count in families.items())
+
     def run(self, steps: int) -> None:
         """Raises LimitError if the time runs out; what was found until then stands."""
         meter, is_whole = self._space.meter, False
@@ -171,7 +179,7 @@ class Search:
             edits = pending.pop() if deeply else pending.popleft()
             key = frozenset(edits)
             self._space.meter.spend(1)
-            if key in self._found or self._is_outdone(edits):
+            if key in self._found or self._is_outdone(edits) or self._piles_up(edits):
                 continue
             if edits and self._reaches(edits):
                 self._keep(self._minimal(edits))

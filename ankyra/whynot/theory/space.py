@@ -36,7 +36,10 @@ class TheorySpace(Space[Result]):
         self._written, self._was, self.any_fact = problem, was, any_fact
         question = problem.question
         premises = (p if p.origin in ("hypothesis", "data") else Premise(p.statement) for p in problem.premises)
-        self._problem = replace(problem, premises=tuple(premises), source=None)
+        # Whoever solved it has been warned already of what nothing defines.
+        used = (atom for tree in problem.trees() if problem.syntax == "datalog" for atom in atoms(tree))
+        declared = (Premise(s.Complete(*signature)) for signature in dict.fromkeys(map(_signature, used)))
+        self._problem = replace(problem, premises=(*premises, *declared), source=None)
         self._routes = Routes(problem)
         self._claim = rename_apart(question) if isinstance(question, s.Formula) else None
         aims: tuple[Aim, ...] = (
