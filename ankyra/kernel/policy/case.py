@@ -131,7 +131,7 @@ class Case(Judge):
                 patterns[claim.pattern] = None
         vague = [claim for pattern in patterns if None in pattern for claim in self.claims[name, pattern]]
         for claim in vague:
-            if claim.gives is not None or table.signature.value:
+            if claim.gives is not None or (table.signature.value and not table.signature.optional):
                 self._doubt(table, claim.pattern, claim.doubt)
         for row in (pattern for pattern in patterns if None not in pattern and pattern not in table.settled):
             self.claims[name, row] += [claim for claim in vague if fits(claim.pattern, row)]
