@@ -8,6 +8,7 @@ import ankyra
 from ankyra.cli import main
 from ankyra.llm.reader import prompt
 from ankyra.logic.policy.parser import parse_policy
+from ankyra.policy.compiling.writing import laid_out
 from tests.llm.scripted import MODEL, server  # noqa: F401
 
 DOCUMENT = """# Returns
@@ -451,6 +452,33 @@ def test_the_command_lists_what_is_unread(desk):
     assert "Unread:\n  Returns > Exceptions > (a): “food;”" in first.stdout
     second = CliRunner().invoke(main, command)
     assert (second.exit_code, second.stdout.splitlines()[0]) == (0, f"{desk.file}: 1 rule written, 3 kept.")
+
+
+def test_a_rule_is_stale_when_the_provision_that_it_names_is_another(desk):
+    desk.document.write_text(
+        "(a) Chairs are furniture.\n(b) Apples are food.\n(c) Under paragraph (a) the fee is $5.\n"
+    )
+    desk.compile(says(DECLARATIONS[0], DECLARATIONS[5], (FEE[0], "Under"), skip=["Chairs", "Apples"]), look())
+    desk.change(
+        desk.document, "Chairs are furniture.\n(b) Apples are food", "Apples are food.\n(b) Chairs are furniture"
+    )
+    assert [note.what for note in desk.compile(says(), max_waves=0, second_look=False).stale] == ["rule fee"]
+
+
+def test_a_long_rule_has_one_condition_a_line():
+    conditions = [f'(a{n} | kind = "b & (c")' for n in range(6)]
+    (written,), _ = parse_policy(f"rule long: {' & '.join(conditions)} => d.")
+    text = laid_out(written.statement)
+    assert text.splitlines()[-2:] == [f"    & {conditions[-1]}", "    => d."]
+    assert parse_policy(text)[0][0].statement == written.statement
+
+
+def test_an_item_that_is_only_indented_anew_is_read_again(desk):
+    desk.document.write_text("- For furniture:\n  - assembly is free.\n- The fee is $5.\n")
+    rules = ("rule fee: fee = 5 USD.", "The fee")
+    desk.compile(says(DECLARATIONS[5], rules, skip=["For furniture", "assembly"]), look())
+    desk.change(desk.document, "- The fee", "  - The fee")
+    assert [note.what for note in desk.compile(says(), max_waves=0, second_look=False).stale] == ["rule fee"]
 
 
 def test_the_prompts_examples_are_in_the_notation():

@@ -28,6 +28,7 @@ class Settings(NamedTuple):
 
 def wording(program: PolicyProgram, rule: Provision) -> str:
     words = Glossary(program).statement(rule)
+    words = f"{words[:1].upper()}{words[1:]}."
     words += f" This overrides {', '.join(rule.overrides)}." if rule.overrides else ""
     return words + " Any other rule that applies comes first." * rule.default
 

@@ -4,6 +4,7 @@ import json
 import os
 import re
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from ankyra.logic.errors import InputError, TheoryError
@@ -56,8 +57,9 @@ class Existing:
         """
         known, doubled = self._known(outline)
         carried, owed, touched = [], set(outline.sentences) - known, set[Sentence]()
-        for entry in list(self.entries):
-            found = {quote: _occurrences(outline, quote, known) for quote in entry.quotes}
+        occurrences = cache(lambda quote: _occurrences(outline, quote, known))
+        for entry in self.entries:
+            found = {quote: occurrences(quote) for quote in entry.quotes}
             statement = entry.statement
             if type(statement) is Skip:
                 entry.cited = tuple(each for runs in found.values() for run in runs for each in run)

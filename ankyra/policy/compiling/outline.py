@@ -74,10 +74,11 @@ class Outline:
         self._open = [_Level("root", -1, None, rank=0)]
         for block in _blocks(text):
             self._read(*block)
-        self._by_label: dict[str, list[Sentence]] = {}
+        self._by_labels: dict[tuple[str, ...], list[Sentence]] = {}
         for before, each in pairwise([None, *self.sentences]):
             if each and each.path and (before is None or before.path != each.path):
-                self._by_label.setdefault(each.path[-1].label, []).append(each)
+                for first in range(len(each.path)):
+                    self._by_labels.setdefault(tuple(step.label for step in each.path[first:]), []).append(each)
 
     def at(self, quote: Quote) -> list[Sentence]:
         first = bisect_right(self.sentences, quote.start, key=lambda each: each.end)
@@ -96,11 +97,9 @@ class Outline:
         """The opening of each provision that it names, as in "paragraph (2)": the nearest with those labels."""
         found = []
         for number, rest in _REFERENCE.findall(without_label(sentence.text)):
-            labels = [*filter(None, [number]), *re.findall(r"\((\w+)\)", rest)]
-            candidates = self._by_label.get(labels[-1], ()) if labels else ()
-            fitting = [each for each in candidates if [step.label for step in each.path[-len(labels) :]] == labels]
-            if fitting:
-                found.append(max(fitting, key=lambda each: _shared(each.path, sentence.path)))
+            if fitting := self._by_labels.get((*filter(None, [number]), *re.findall(r"\((\w+)\)", rest))):
+                at = bisect_left(fitting, sentence.number, key=lambda each: each.number)
+                found.append(max(fitting[max(at - 1, 0) : at + 1], key=lambda each: _shared(each.path, sentence.path)))
         return found
 
     def sections(self) -> list[Sequence[Sentence]]:

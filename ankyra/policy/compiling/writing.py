@@ -7,6 +7,7 @@ from collections.abc import Callable, Mapping, Sequence
 from ankyra.logic import syntax as s
 from ankyra.logic.policy.printer import show_statement
 from ankyra.logic.policy.syntax import Declared, PolicyStatement, Provision, Skip, SourceFile
+from ankyra.logic.tokens import STRING
 from ankyra.policy.compiling.entries import Entry
 from ankyra.policy.compiling.outline import Sentence, place_of
 
@@ -15,6 +16,7 @@ STILL_UNREAD = "what cites these words does not say all that they do; delete thi
 _UNREAD = "#! UNREAD"
 UNREAD_LINES = re.compile(rf"(?m)^{_UNREAD}(?::| \|) [^\r\n]*(?:\r?\n|\Z)")
 OPENING = "# A model compiled this from the document. Read each rule against its quotes before you rely on it.\n"
+_JOINT = re.compile(rf"{STRING}|[()]| (&|=>|[|]) ")
 _WIDTH = 120
 _INDENT = "\n    "
 _SOURCE, _SORTS, _INPUTS, _DERIVED, _RULES = range(5)
@@ -28,8 +30,23 @@ def comment(words: str, opening: str = "# ") -> str:
 
 
 def laid_out(statement: PolicyStatement) -> str:
-    line = show_statement(statement)
-    return f"{line if len(line) < _WIDTH and type(statement) is not Provision else show_statement(statement, _INDENT)}."
+    if type(statement) is not Provision and len(line := show_statement(statement)) < _WIDTH:
+        return f"{line}."
+    *head, last = show_statement(statement, _INDENT).split("\n")
+    if type(statement) is Provision and len(last) >= _WIDTH:
+        last = _one_condition_a_line(last)
+    return "\n".join([*head, f"{last}."])
+
+
+def _one_condition_a_line(formula: str) -> str:
+    depth = 0
+
+    def broken(found: re.Match[str]) -> str:
+        nonlocal depth
+        depth += (found[0] == "(") - (found[0] == ")")
+        return _INDENT + found[0].lstrip() if found[1] and not depth else found[0]
+
+    return _JOINT.sub(broken, formula)
 
 
 def policy_text(entries: Sequence[Entry], wording: Callable[[Provision], str], newline: str) -> str:
