@@ -8,20 +8,23 @@ import click
 from benchmarks.datalog.bench import Bench
 from benchmarks.datalog.sections import SECTIONS
 from benchmarks.datalog.systems import PEERS
-from benchmarks.datalog.workloads import WORKLOADS
+from benchmarks.datalog.workloads import USUAL, WORKLOADS
 
 
-def _some_of(*flags: str, names: Collection[str]) -> Callable[[Any], Any]:
+def _some_of(*flags: str, names: Collection[str], usual: Collection[str] = ()) -> Callable[[Any], Any]:
     def split(context: click.Context, parameter: click.Parameter, text: str | None) -> list[str]:
-        chosen = list(names) if text is None else [] if text == "none" else text.split(",")
+        chosen = list(usual or names) if text is None else [] if text == "none" else text.split(",")
         return [click.Choice(list(names)).convert(name, parameter, context) for name in chosen]
 
-    return click.option(*flags, callback=split, metavar="A,B", help=f"Of {', '.join(names)}; or none. Default: all.")
+    default = f"those up to {list(usual)[-1]}" if usual else "all"
+    return click.option(
+        *flags, callback=split, metavar="A,B", help=f"Of {', '.join(names)}; or none. Default: {default}."
+    )
 
 
 @click.command(context_settings={"show_default": True})
 @_some_of("--sections", "-s", names=SECTIONS)
-@_some_of("--workloads", "-w", names=WORKLOADS)
+@_some_of("--workloads", "-w", names=WORKLOADS, usual=USUAL)
 @_some_of("--peers", "-p", names=PEERS)
 @click.option(
     "--input",

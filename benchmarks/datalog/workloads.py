@@ -27,7 +27,9 @@ class Workload:
     written_for: dict[str, str] = field(default_factory=dict)
 
     def suits(self, system: str) -> bool:
-        return system != "egglog" or not ("not " in self.rules or "#" in self.rules)
+        """An empty program says that the system has none."""
+        lacks_feature = system == "egglog" and ("not " in self.rules or "#" in self.rules)
+        return not lacks_feature and self.written_for.get(system) != ""
 
     def write(self, folder: Path, seed: int, scale: float, for_clingo: bool) -> Job:
         folder.mkdir(parents=True)
@@ -265,3 +267,34 @@ def _aggregates(random: Generator, scale: float) -> Data:
         "person": [np.arange(people)],
         "sale": [np.arange(sales), random.integers(0, people, sales), random.integers(1, 1000, sales)],
     }
+
+
+# Those below run only when they are named.
+USUAL = list(WORKLOADS)
+
+
+@_workload("band", "near(A, B) :- at(A, X), at(B, Y), X < Y, Y < X + 20.")
+def _band(random: Generator, scale: float) -> Data:
+    events = int(200_000 * scale)
+    return {"at": [np.arange(events), random.integers(0, 5 * events, events)]}
+
+
+@_workload("overlaps", "clash(A, B) :- span(A, S, E), span(B, T, F), S < F, T < E, A != B.")
+def _overlaps(random: Generator, scale: float) -> Data:
+    spans = int(150_000 * scale)
+    starts = random.integers(0, 50 * spans, spans)
+    return {"span": [np.arange(spans), starts, starts + random.integers(1, 300, spans)]}
+
+
+@_workload("name-order", "pair(A, B) :- member(A, G), member(B, G), A < B.", egglog="", nemo="")
+def _name_order(random: Generator, scale: float) -> Data:
+    people = int(300_000 * scale)
+    return {"member": [ontology.named("person", random.permutation(people)), random.integers(0, people // 4, people)]}
+
+
+@_workload("star", "line(O, A, B, C) :- sale(O, P, Q, R), buyer(P, A), goods(Q, B), shop(R, C).")
+def _star(random: Generator, scale: float) -> Data:
+    sales = int(1_000_000 * scale)
+    sizes = {"buyer": sales // 10, "goods": sales // 100, "shop": sales // 1000}
+    data = {name: [np.arange(size), random.integers(0, 50, size)] for name, size in sizes.items()}
+    return data | {"sale": [np.arange(sales), *(random.integers(0, size, sales) for size in sizes.values())]}

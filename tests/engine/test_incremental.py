@@ -222,7 +222,10 @@ def test_a_join_by_bounds_costs_about_what_it_finds(compiled, body):
     db.add("span", [(0, 0, 0, 20_000), *((start, start % 2, start, start + 15) for start in starts)])
     db.add("named", [(start, f"t{start:05}", f"t{start + 15:05}") for start in starts])
     assert db.count("pair") > 0
-    assert work_of(db) < 2000 * 2000 / 10
+    assert (closing := work_of(db)) < 2000 * 2000 / 10
+    db.retract("span", [(start, start % 2, start, start + 15) for start in starts[:1]])
+    db.retract("named", [(start, f"t{start:05}", f"t{start + 15:05}") for start in starts[:1]])
+    assert work_of(db) - closing < 2000
 
 
 def test_names_are_ordered_by_their_characters(compiled):

@@ -9,13 +9,17 @@ from ankyra.engine.datalog.compiled.pointers import Words, at, cells, float_view
 
 # A key and a limit have each been rounded up to three times. The second makes room beside 0.
 _ROUNDING, _TINY = 2e-15, 1e-300
+# A repair that reads much is given up, so it sorts this many times sooner.
+_HASTE = 64
+# An upper limit mostly lies within this many places of the lower one.
+_NEAR = 63
 
 
 @kernel
 def set_limits(code: Words, lanes: Words, band: Words, count: int) -> bool:
     """Returns False if the rows should be sorted first, or if some bound is no small integer."""
     size = code[band[L.TABLE] + L.SIZE]
-    band[L.DEBT] += count * (size - band[L.SORTED])
+    band[L.DEBT] += count * (size - band[L.SORTED]) * (_HASTE if code[L.REPAIRING] else 1)
     if band[L.DEBT] > band[L.PATIENCE] * size:
         return False
     for side in range(L.SIDES if band[L.SORTED] else 0):
@@ -41,7 +45,8 @@ def _search(lanes: Words, keys: Words, starts: Words, ends: Words, found: Words,
     """
     limits, lengths, longest = float_view(at(lanes, L.VERDICTS)), at(lanes, L.SPARE), 0
     for lane in range(count):
-        lengths[lane] = ends[lane] - starts[lane]
+        near = min(starts[lane] + _NEAR, ends[lane])
+        lengths[lane] = (ends[lane] if keys[near] < limits[lane] else near) - starts[lane]
         found[lane] = starts[lane]
         longest |= lengths[lane]
     while longest:
@@ -83,6 +88,12 @@ def open_band(code: Words, lanes: Words, op: Words, count: int) -> None:
                 if side == L.UPPER and isnan(wanted[lane]):
                     wanted[lane] = inf
             _search(lanes, keys, places, lasts, lasts if side == L.UPPER else places, count)
+    if band[L.LEAVES]:
+        # The tree would skip these rows too, but one lane at a time.
+        limits = float_view(at(lanes, band[L.LIMITS + L.SECOND]))
+        for lane in range(count):
+            wanted[lane] = _loosened(band[L.SIGN] * limits[lane], -1)
+        _search(lanes, at(keys, size), places, lasts, places, count)
 
 
 @inlined

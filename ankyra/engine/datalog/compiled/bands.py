@@ -75,12 +75,14 @@ class Band:
             # Places beside the codes keep the order among equal ones, and sort faster than a stable sort does.
             order = order[np.sort(rows[order, column].astype(np.int64) << 32 | np.arange(len(rows))) & 0xFFFFFFFF]
         values = values[order]
-        # A search may read one place past the last.
-        memory.attach(band + L.SORT_KEYS, np.concatenate([*(rows[order, c] for c in self._keys), values, [0.0]]))
-        memory.attach(band + L.ORDER, np.concatenate([order + 1, [0]], dtype=np.int32))
+        keys = [*(rows[order, column] for column in self._keys), values]
         if second:
-            memory.attach(band + L.TREE, tree := _greatest(np.where(values < np.inf, others[order], np.inf)))
+            memory.attach(band + L.TREE, tree := _greatest(others := np.where(values < np.inf, others[order], np.inf)))
             memory.code[band + L.LEAVES] = len(tree) // 2
+            keys.append(np.maximum.accumulate(others))
+        # A search may read one place past the last.
+        memory.attach(band + L.SORT_KEYS, np.concatenate([*keys, [0.0]]))
+        memory.attach(band + L.ORDER, np.concatenate([order + 1, [0]], dtype=np.int32))
         memory.code[band + L.HAS_UNORDERED] = int(values.max(initial=0) == np.inf)
         memory.code[band + L.OF_NUMBERS] = set(self._kinds.values()) == {_NUMBERS}
         memory.code[band + L.SORTED] = len(rows)

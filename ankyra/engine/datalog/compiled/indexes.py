@@ -151,6 +151,8 @@ def catch_up(table: Words, index: Words, lanes: Words, last_row: int) -> bool:
             return False
         for lane in range(count):
             digests[lane] = digest_of(index, at(rows, (first + lane) * width))
+        for lane in range(AHEAD):
+            prefetch(slots, digests[lane] >> shift)
         for lane in range(count):
             prefetch(slots, digests[lane + AHEAD] >> shift)
             row, place = first + lane, digests[lane]

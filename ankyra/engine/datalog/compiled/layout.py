@@ -42,8 +42,9 @@ MOST_LOAD = 0.6
 MAX_ROWS = (1 << ROW_BITS) - 1
 
 # A band: the first SORTED rows of its TABLE, in an ORDER by their key columns and then by one more. SORT_KEYS has the
-# floats of each of those columns in turn. Values with no order come last among their key's. A TREE holds the greatest
-# of a SECOND column, times SIGN, for each stretch of the order. DEBT counts the pairs of a lane and an unsorted row.
+# floats of each of those columns in turn. Values with no order come last among their key's. Of a SECOND column, times
+# SIGN, SORT_KEYS then has the greatest so far, and a TREE the greatest in each stretch. DEBT counts the pairs of a lane
+# and an unsorted row.
 SORTED, ORDER, SORT_KEYS, HAS_UNORDERED, OF_NUMBERS, TREE, LEAVES, SIGN, DEBT, PATIENCE, WALKING = range(1, 12)
 # Its vectors: each lane's progress; and for each of the SIDES, any BOUNDS that the lanes give, and those as floats.
 LOWER, UPPER, SECOND, SIDES = range(4)
