@@ -13,6 +13,8 @@ from ankyra.logic.syntax import Between, Variable
 _MOST_CONDITIONS, _LEAST_ROWS, _LEAST_ROWS_FOR_A_PAIR = 10, 2000, 30_000
 # What indexing a row costs, and probing an index, against reading a row.
 _INDEXING, _PROBING = 6, 2
+# What a band with bounds on two columns costs, against one with both on the same.
+_SECOND_COLUMN = 2
 
 
 def key_columns(lookup: Lookup, bound: Iterable[str]) -> Columns:
@@ -75,7 +77,9 @@ class Ordering:
             self.weighed[table := self._table_of(condition)] = None
             rows = self._store.rows_per_key(table, columns)
             bounds = self.band(condition, self._body, bound)
-            return float(rows**0.5) if bounds and bounds.is_narrow else rows
+            if bounds and bounds.is_narrow:
+                return min(rows, float(rows**0.5) * (_SECOND_COLUMN if bounds.second else 1))
+            return rows
         if (found := binds(condition, bound)) is None:
             return inf
         if isinstance(condition, Test):
