@@ -102,7 +102,14 @@ def _proofs():
 
 
 def _policies():
-    return [re.sub("source .*", "", text) + "?- true." for text in _texts("examples/policies/*.ank")]
+    """The examples without their documents, once for each output."""
+    texts = (re.sub("^(source|skip) .*", "", text, flags=re.MULTILINE) for text in _texts("examples/policies/*.ank"))
+    outputs = re.compile(r"^output (\w+)(?:\(([^)]*)\))?", re.MULTILINE)
+    return [
+        f"{text}?- {name}({', '.join(f'?x{n}' for n, each in enumerate(arguments.split(',')) if each)})."
+        for text in texts
+        for name, arguments in outputs.findall(text)
+    ]
 
 
 # Each has a function of one text, and one that gives its first inputs.
