@@ -103,7 +103,10 @@ def _proofs():
 
 def _policies():
     """The examples without their documents, once for each output."""
-    texts = (re.sub("^(source|skip) .*", "", text, flags=re.MULTILINE) for text in _texts("examples/policies/*.ank"))
+    texts = (
+        re.sub(r"^(source|skip) .*(\n +.*)*", "", text, flags=re.MULTILINE)
+        for text in _texts("examples/policies/*.ank")
+    )
     outputs = re.compile(r"^output (\w+)(?:\(([^)]*)\))?", re.MULTILINE)
     return [
         f"{text}?- {name}({', '.join(f'?x{n}' for n, each in enumerate(arguments.split(',')) if each)})."
