@@ -1,12 +1,13 @@
 """Decides one case under a policy, with only those hypotheses that its answer needs."""
 
 from collections.abc import Sequence
+from contextlib import suppress
 
 from ankyra.engine.routing import DEFAULT_TIMEOUT, within_limits
 from ankyra.kernel.policy import Ruling, rule_on
 from ankyra.kernel.policy.case import Case
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import InputError, UnsupportedError
+from ankyra.logic.errors import InputError, LimitError, UnsupportedError, exhaustion_as_limit
 from ankyra.logic.policy.parser import parse_policy, parse_policy_question
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.printer import show
@@ -52,6 +53,18 @@ def decide_case(
         return _checked(ruling, source, deadline, baseline)
 
     return within_limits(attempt)
+
+
+def decide_questions(
+    program: PolicyProgram, facts: tuple[Premise, ...], questions: Sequence[Question], timeout: float | None
+) -> list[Result]:
+    """As `decide_case` for each question, where no premise is a hypothesis. The case is worked out just once."""
+    deadline = Deadline(timeout)
+    with suppress(LimitError, UnsupportedError), exhaustion_as_limit():
+        if not program.unread:
+            case = Case(program, facts, deadline)
+            return [_checked(rule_on(case, program.asked(question)), None, deadline) for question in questions]
+    return [decide_case(program, facts, question, timeout=timeout) for question in questions]
 
 
 def unread_document(program: PolicyProgram) -> Result:

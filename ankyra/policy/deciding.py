@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from typing import NamedTuple, TypeAlias
 
-from ankyra.engine.policies import decide_case
+from ankyra.engine.policies import decide_questions
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.verdict import Answer
 from ankyra.logic.collector import collector_paused
@@ -55,7 +55,7 @@ class Decider:
         if dossier.fault:
             return [Result.unanswered("unreadable", dossier.fault)] * len(self.questions)
         try:
-            found = [decide_case(self.program, dossier.premises, each, timeout=self.timeout) for each in self.questions]
+            found = decide_questions(self.program, dossier.premises, self.questions, self.timeout)
         except TheoryError as error:
             return self.results(Dossier((), error.message))
         return [replace(each, detail=f"{each.detail}: {dossier.clash}") for each in found] if dossier.clash else found

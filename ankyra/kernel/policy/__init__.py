@@ -44,7 +44,7 @@ def rule_on(case: Case, asked: Asked) -> Ruling:
     if case.clash:
         return Ruling(case, asked, Argument("inconsistent", method="policy"))
     case.work_out(asked.groups)
-    if violation := case.violation():
+    if violation := case.violation:
         return Ruling(case, asked, Argument("inconsistent", method="policy"), violation=violation)
     outcome, rows, doubt = _answer(case, asked)
     causes = tuple(

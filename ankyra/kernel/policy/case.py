@@ -1,6 +1,7 @@
 """Works out one case under a policy. Stratified rules leave it just one model, so there is nothing to search for."""
 
 from collections.abc import Container, Iterable, Iterator, Sequence
+from functools import cached_property
 from typing import NamedTuple
 
 from ankyra.kernel.evaluation import match
@@ -88,6 +89,7 @@ class Case(Judge):
                 self._close(group) if group[0] in self.program.recursive else self._weigh(group[0])
                 self._done.add(group[0])
 
+    @cached_property
     def violation(self) -> tuple[Rule, Bindings] | None:
         """A check on the case that it fails. The names in the checks must have been worked out."""
         found = (
@@ -124,7 +126,8 @@ class Case(Judge):
 
     def _weigh(self, name: str) -> None:
         """What the rules that apply say of each row, once those that are overridden are left out."""
-        table, patterns = self.tables[name], dict[Pattern, None]()
+        table = self.tables[name]
+        patterns: dict[Pattern, None] = {}
         for rule in self.program.rules[name]:
             for claim in self.claims_of(rule, {}):
                 self._record(name, claim)

@@ -171,7 +171,8 @@ class Judge:
         if type(term) is s.Aggregate:
             return self.total(term, bindings)
         if type(term) is s.Function:
-            operands = term.arguments
+            if not (operands := term.arguments):
+                return self._declared(term.name, ())
         elif type(term) is s.Arithmetic:
             operands = term.operands
         elif type(term) is s.Unary:
@@ -179,9 +180,9 @@ class Judge:
         else:
             return term
         values = [self.value(operand, bindings) for operand in operands]
-        if values and any(value is None for value in values):
+        if any(value is None for value in values):
             return None
-        row, doubt = as_pattern(values) if values else ((), SURE)
+        row, doubt = as_pattern(values)
         if doubt:
             return doubt
         if type(term) is s.Function:
