@@ -8,7 +8,7 @@ from multiprocessing import get_context
 from pathlib import Path
 from random import Random
 from tempfile import TemporaryDirectory
-from time import perf_counter
+from time import process_time
 from typing import Any, NamedTuple
 
 import click
@@ -22,32 +22,28 @@ TARGET_SPEEDUP, MOST_MEGABYTES = 2.0, 1000
 BLANK = 0.018
 EXAMPLES = Path(__file__).parent.parent / "examples" / "policies"
 
-# clingo has whole numbers only: cents, grams and days. It is given the calendar as a table, and need not tell
-# a missing input from a false one, nor give reasons.
+# clingo has whole numbers only: cents, grams and days. It is given the calendar as a table, and a case as one wide
+# fact, which it grounds faster than a fact for each input. What is missing is 0, and it need give no reasons.
 REFUNDS = """
-#defined fault_reported/2.
-unsound(C) :- delivered(C, D), returned(C, R), R < D.
-last_day(C, D + 30) :- delivered(C, D), not member(C).
-last_day(C, L) :- member(C), delivered(C, D), later(D, 2, L).
-faulty(C) :- fault_reported(C, F), delivered(C, D), later(D, 12, L), F <= L.
-barred(C) :- category(C, food).
-barred(C) :- category(C, software), opened(C).
+unsound(C) :- case(C, _, _, D, R, _, _, _), R < D.
+faulty(C) :- case(C, _, _, D, _, _, _, F), F > 0, later(D, 12, L), F <= L.
+barred(C) :- case(C, food, _, _, _, _, _, _).
+barred(C) :- case(C, software, _, _, _, 1, _, _).
 returnable(C) :- faulty(C).
-returnable(C) :- returned(C, R), last_day(C, L), R <= L, not barred(C).
-restocked(C) :- category(C, electronics), opened(C), not faulty(C).
-refund(C, (P * 85 + 50) / 100) :- returnable(C), restocked(C), price(C, P).
-refund(C, P) :- returnable(C), not restocked(C), price(C, P).
+returnable(C) :- case(C, _, _, D, R, _, 0, _), R <= D + 30, not barred(C).
+returnable(C) :- case(C, _, _, D, R, _, 1, _), later(D, 2, L), R <= L, not barred(C).
+restocked(C) :- case(C, electronics, _, _, _, 1, _, _), not faulty(C).
+refund(C, (P * 85 + 50) / 100) :- case(C, _, P, _, _, _, _, _), returnable(C), restocked(C).
+refund(C, P) :- case(C, _, P, _, _, _, _, _), returnable(C), not restocked(C).
 """
 DOSING = """
-unsound(C) :- weight(C, W), W <= 0.
-unsound(C) :- born(C, B), today(C, T), T < B.
+unsound(C) :- case(C, _, _, W), W <= 0.
+unsound(C) :- case(C, B, T, _), T < B.
 barred(C) :- allergy(C, (examplamycin; penicillin)).
-infant(C) :- born(C, B), today(C, T), later(B, 3, L), T < L.
-child(C) :- born(C, B), today(C, T), later(B, 144, L), T < L.
-by_weight(C, (W * 15 + 500) / 1000) :- child(C), not barred(C), not infant(C), weight(C, W).
+by_weight(C, (W * 15 + 500) / 1000) :- case(C, B, T, W), later(B, 3, I), I <= T, later(B, 144, L), T < L, not barred(C).
 dose(C, D) :- by_weight(C, D), D < 500.
 dose(C, 500) :- by_weight(C, D), D >= 500.
-dose(C, 500) :- born(C, _), not child(C), not barred(C).
+dose(C, 500) :- case(C, B, T, _), later(B, 144, L), L <= T, not barred(C).
 may_give(C) :- dose(C, D), #sum { A, E : chart(C, E, A) } <= 2000 - D.
 """
 
@@ -61,12 +57,11 @@ def _blanked(random: Random, values: dict[str, Any]) -> dict[str, Any]:
     return {name: None if random.random() < BLANK else value for name, value in values.items()}
 
 
-def _facts(case: int, values: dict[str, Any]) -> Iterator[str]:
-    for name, value in values.items():
-        if value is True:
-            yield f"{name}({case})."
-        elif value is not None and value is not False:
-            yield f"{name}({case},{value.toordinal() if isinstance(value, date) else value})."
+def _fact(case: int, values: dict[str, Any]) -> str:
+    terms = (
+        each.toordinal() if isinstance(each, date) else 1 if each is True else each or 0 for each in values.values()
+    )
+    return f"case({case},{','.join(map(str, terms))})."
 
 
 def _calendar(days: Iterable[date | None], spans: tuple[int, ...]) -> Iterator[str]:
@@ -91,7 +86,7 @@ def refunds(size: int) -> Data:
         }
         values = _blanked(random, values)
         values["fault_reported"] = day + timedelta(random.randrange(500)) if random.random() < 0.1 else None
-        facts += _facts(case, values)
+        facts.append(_fact(case, values))
         values["price"] = values["price"] and f"{values['price'] / 100:.2f}"
         rows.append([case, *({True: "yes", False: "no"}.get(each, each) for each in values.values())])
     header = ["case", "category", "price (USD)", "delivered", "returned", "opened", "member", "fault reported"]
@@ -113,7 +108,7 @@ def dosing(size: int) -> Data:
         }
         values = _blanked(random, values)
         allergies, entries, weight = values.pop("allergy"), values.pop("chart"), values["weight"]
-        facts += _facts(case, values)
+        facts.append(_fact(case, values))
         facts += [f"allergy({case},{drug})." for drug in allergies or ()]
         facts += [f"chart({case},{entry},{amount})." for entry, amount in entries or ()]
         listed = None if allergies is None else "; ".join(allergies) or "none"
@@ -144,7 +139,7 @@ def _ground(program: Path) -> Any:
 
 
 def _compare(decisions: Any, control: Any, scale: int) -> None:
-    """Every answer is clingo's. Where there is none, clingo has read a missing input as false."""
+    """Every answer is clingo's. Where there is none, clingo has read a missing input as 0."""
     found: dict[tuple[str, str], Any] = {}
     for atom in (a for name in decisions.outputs for n in (1, 2) for a in control.symbolic_atoms.by_signature(name, n)):
         if not atom.is_fact:
@@ -159,10 +154,10 @@ def _compare(decisions: Any, control: Any, scale: int) -> None:
 
 def _first_run(name: str, files: list[Path]) -> tuple[float, float]:
     """Seconds and peak megabytes, in a process that has yet to load numba and pint."""
-    started = perf_counter()
+    started = process_time()
     _decide(name, files, check=False)
     peak = next(line for line in Path("/proc/self/status").read_text().splitlines() if line.startswith("VmHWM"))
-    return perf_counter() - started, int(peak.split()[1]) / 1000
+    return process_time() - started, int(peak.split()[1]) / 1000
 
 
 def _measure(name: str, size: int, rounds: int, with_checked: bool, folder: Path) -> bool:
@@ -177,16 +172,17 @@ def _measure(name: str, size: int, rounds: int, with_checked: bool, folder: Path
     fast = _decide(name, files, check=False)
     _compare(fast, _ground(program), scale)
     incomplete = len({each.case for each in fast if each.reason}) / size
-    seconds = median_seconds({"ours": lambda: _decide(name, files, False), "clingo": lambda: _ground(program)}, rounds)
+    contenders = {"ours": lambda: _decide(name, files, False), "clingo": lambda: _ground(program)}
+    seconds = median_seconds(contenders, rounds, process_time)
     with ProcessPoolExecutor(1, get_context("spawn")) as pool:
         first, megabytes = pool.submit(_first_run, name, files).result()
     speedup = seconds["clingo"] / seconds["ours"]
     print(f"{name:9}{incomplete:10.1%}{seconds['ours']:9.2f}{seconds['clingo']:9.2f}{speedup:7.1f}", end="")
     print(f"{first:11.2f}{megabytes:9.0f}", end="", flush=True)
     if with_checked:
-        started = perf_counter()
+        started = process_time()
         checked = _decide(name, files, check=True)
-        print(f"{perf_counter() - started:13.1f}", end="")
+        print(f"{process_time() - started:13.1f}", end="")
         if any(one._replace(status=other.status) != other for one, other in zip(fast, checked, strict=True)):
             raise click.ClickException("the checked decisions differ")
     print()
@@ -198,7 +194,7 @@ def _measure(name: str, size: int, rounds: int, with_checked: bool, folder: Path
 @click.option("--rounds", default=3, show_default=True, type=click.IntRange(1))
 @click.option("--checked/--no-checked", default=True, help="Whether to time the run that checks every case too.")
 def main(size: int, rounds: int, checked: bool) -> None:
-    """Exits 1 if the unchecked way is under twice as fast as clingo, takes over 1 GB, or disagrees."""
+    """Exits 1 if --no-check is under twice as fast as clingo, takes over 1 GB, or disagrees. Times are CPU seconds."""
     print("Policy   Incomplete  Seconds   clingo  Ratio  First run  Peak MB" + "  All checked" * checked)
     with TemporaryDirectory() as folder:
         met = [_measure(name, size, rounds, checked, Path(folder)) for name in WORKLOADS]

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 
 from ankyra.engine.policies import decide_case, sole_question
 from ankyra.engine.routing import DEFAULT_TIMEOUT
+from ankyra.logic.collector import collector_paused
 from ankyra.logic.errors import InputError, TheoryError, require_string
 from ankyra.logic.files import read_text
 from ankyra.logic.policy.parser import parse_policy, parse_policy_question
@@ -58,6 +59,7 @@ class Policy:
             raise InputError("there is no question: give a query, or declare an `output`")
         return self.questions if query is None else [parse_policy_question(require_string("query", query))]
 
+    @collector_paused()
     def decide(
         self,
         *cases: object,

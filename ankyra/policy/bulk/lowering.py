@@ -198,6 +198,10 @@ class Lowering:
                 term = self._named(
                     s.Aggregate(function, (s.Comprehension(terms, (*part.binders, *hidden), body),)), own
                 )
+            case s.Unary("floor", s.Arithmetic(("/",), (operand, int(by)))) if by > 0:
+                # As for an age in years. This way whole numbers stay whole, and so in compiled code.
+                whole = self.simple(operand, own, watch)
+                term = s.Arithmetic(("/",), (s.Arithmetic(("-",), (whole, s.Arithmetic(("mod",), (whole, by)))), by))
             case s.Unary(symbol, operand):
                 term = s.Unary(symbol, self.term(operand, own, watch))
                 term = self._named(term, own) if symbol in DATE_PARTS else term

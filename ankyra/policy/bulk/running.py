@@ -66,14 +66,11 @@ class Run:
         return Relation(atom.predicate, len(codes)), Batch(self._symbols, len(codes), len(codes[0]), codes)
 
     def _encoded(self, column: list[Datum]) -> Any:
-        codes: dict[Datum, int] = dict.fromkeys(column, 0)
-        ratios = [each for each in codes if type(each.value) is Fraction] if self._is_bulk else []
-        parts = np.array([each.value.as_integer_ratio() for each in ratios])
-        if parts.dtype == np.int64:
+        distinct, codes = list(dict.fromkeys(column)), {}
+        ratios = [each for each in distinct if type(each.value) is Fraction] if self._is_bulk else []
+        if (parts := np.array([each.value.as_integer_ratio() for each in ratios])).dtype == np.int64:
             codes = dict(zip(ratios, self._symbols.table().encode_ratios(*parts.T).tolist(), strict=True))
-        else:
-            codes = {}
-        codes |= {each: self._symbols.encode(each.value) for each in dict.fromkeys(column) if each not in codes}
+        codes |= {each: self._symbols.encode(each.value) for each in distinct if each not in codes}
         return np.fromiter(map(codes.__getitem__, column), np.int32, len(column))
 
     def _columns(self, atom: Atom) -> list[Any]:

@@ -53,26 +53,24 @@ def read_column(
     sheet: Sheet, position: int, heading: Heading, kind: Kind | None, words: Mapping[str, str], is_optional: bool
 ) -> list[Entry]:
     """`words` are the names that the policy mentions, by their loose spelling."""
-    entries: dict[Cell, Entry] = dict.fromkeys(cells := sheet.columns[position])
-    texts = [cell for cell in entries if isinstance(cell, str)]
-    column = _Column(sheet, texts, heading, kind, words, is_optional)
-    for cell in entries:
-        entries[cell] = column.read(cell)
-    return list(map(entries.__getitem__, cells))
+    return list(map(_Column(sheet, position, heading, kind, words, is_optional).__getitem__, sheet.columns[position]))
 
 
-class _Column:
+class _Column(dict[Cell, Entry]):
+    """Reads each different cell once."""
+
     def __init__(
         self,
         sheet: Sheet,
-        texts: list[str],
+        position: int,
         heading: Heading,
         kind: Kind | None,
         words: Mapping[str, str],
         is_optional: bool,
     ) -> None:
         self._name, self._kind, self._is_optional = heading.name, kind, is_optional
-        self._numbers, self._dates = Numbers(texts, sheet.has_points), Dates(texts, heading.note, sheet.epoch)
+        cells = sheet.columns[position]
+        self._numbers, self._dates = Numbers(cells, sheet.has_points), Dates(cells, heading.note, sheet.epoch)
         self._words = words if kind and kind.base == "name" else {}
         self._members = {each for each in (kind and kind.members) or () if isinstance(each, str)} if self._words else ()
         self._unit = None
@@ -80,7 +78,10 @@ class _Column:
             is_noted = heading.note and (kind.unit or unit_for(heading.note, kind) == "percent")
             self._unit = unit_for(str(heading.note), kind) if is_noted else unit_in_name(heading.name, kind)
 
-    def read(self, cell: Cell) -> Entry:
+    def __missing__(self, cell: Cell) -> Entry:
+        return self.setdefault(cell, self._read(cell))
+
+    def _read(self, cell: Cell) -> Entry:
         if isinstance(cell, Bad):
             return cell
         if isinstance(cell, Nested):

@@ -5,7 +5,7 @@ from collections.abc import Iterable
 from datetime import date, timedelta
 from functools import cached_property
 
-from ankyra.policy.tables.sheets import Bad, Number
+from ankyra.policy.tables.sheets import Bad, Cell, Number, texts_among
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:length]: at for at, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)}
@@ -21,7 +21,7 @@ _LONGEST = 60
 class Dates:
     """Reads one column. Its heading, as in `born (dd/mm/yyyy)`, or else its cells say whether the day comes first."""
 
-    def __init__(self, column: Iterable[str], note: str | None, epoch: date | None) -> None:
+    def __init__(self, column: Iterable[Cell], note: str | None, epoch: date | None) -> None:
         self._column, self._note, self._epoch = column, (note or "").lower(), epoch
 
     def read(self, cell: str | Number) -> date | Bad:
@@ -57,7 +57,7 @@ class Dates:
     @cached_property
     def _shown(self) -> set[bool]:
         """Whether the day comes first, by each cell that can be read in just one way."""
-        found = (parts for parts in map(_parts, self._column) if not isinstance(parts, Bad))
+        found = (parts for parts in map(_parts, texts_among(self._column)) if not isinstance(parts, Bad))
         both = [(_day(y, b, a), _day(y, a, b)) for a, b, y in found if len(y) == 4 and (a + b).isdigit()]
         return {bool(one) for one, other in both if bool(one) != bool(other)}
 

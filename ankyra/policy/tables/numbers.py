@@ -12,7 +12,7 @@ from ankyra.engine.data.values import NoValueError, to_value
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import Kind
 from ankyra.logic.policy.units import convert, parse_unit
-from ankyra.policy.tables.sheets import Bad, Number
+from ankyra.policy.tables.sheets import Bad, Cell, Number, texts_among
 
 # A sign stands for the declared currency if that is one of its own, and otherwise for the first.
 CURRENCIES = {
@@ -75,7 +75,7 @@ def unit_in_name(name: str, kind: Kind) -> str | None:
 class Numbers:
     """Reads one column. Where a cell such as 1,234 has two meanings, the other cells may settle which."""
 
-    def __init__(self, column: Iterable[str], has_points: bool) -> None:
+    def __init__(self, column: Iterable[Cell], has_points: bool) -> None:
         self._column, self._has_points = column, has_points
         self._shown: set[str] | None = None
 
@@ -89,7 +89,7 @@ class Numbers:
         sign, digits, exponent, unit = parts
         if len(marks) > 1 and ("." in digits or "," in digits):
             if self._shown is None:
-                readings = (_marks(found[1]) for found in map(_parts, self._column) if found)
+                readings = (_marks(found[1]) for found in map(_parts, texts_among(self._column)) if found)
                 self._shown = {each[0] for each in readings if len(each) == 1}
             marks = list(self._shown or ("." if self._has_points and "." in digits else ""))
             if len(marks) != 1:

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
+from operator import not_
 from typing import Any
 
 from ankyra.logic.collector import collector_paused
@@ -17,7 +18,7 @@ from ankyra.policy.tables.cells import NOTHING, Datum, Entry, loosely, read_colu
 from ankyra.policy.tables.headings import Heading, Inputs, closest, folded, kinds_of, slots_of
 from ankyra.policy.tables.nesting import spread
 from ankyra.policy.tables.repeats import find_repeats
-from ankyra.policy.tables.sheets import Bad, Sheet, as_text
+from ankyra.policy.tables.sheets import Bad, Sheet, as_text, as_texts
 from ankyra.policy.tables.sources import sheets_of
 
 
@@ -48,6 +49,7 @@ class _Reader:
             cases = self._refer(sheet) if tables else self._identify(sheet, is_alone=False)
             self._read_list(sheet, signature, cases, sheet, range(len(cases)), None)
         self._account_for_unused()
+        self._cases.ids = list(self._positions)
         self._cases.parts = {name: parts for name, parts in self._parts.items() if parts}
         counted = reachable(self._program.dependencies, _totalled(self._program))
         for name, parts in self._cases.parts.items():
@@ -75,7 +77,7 @@ class _Reader:
     def _ids(self, sheet: Sheet) -> list[str] | None:
         signature = self._inputs.listed(sheet.name)
         position = (slots_of(signature) if signature else self._inputs).id_position(sheet.header)
-        return None if position is None else list(map(as_text, sheet.columns[position]))
+        return None if position is None else as_texts(sheet.columns[position])
 
     def _identify(self, sheet: Sheet, is_alone: bool) -> list[int]:
         """The case of each row. A lone table may do without ids, and then its rows are numbered."""
@@ -83,13 +85,11 @@ class _Reader:
             if not is_alone and sheet.lines:
                 raise InputError(f"{sheet.source} needs a `case` column, to match its rows with the other tables'")
             ids = list(map(str, range(1, len(sheet.lines) + 1)))
-        for row in (row for row, name in enumerate(ids) if not name):
+        for row in [row for row, name in enumerate(ids) if not name] if "" in ids else ():
             ids[row] = sheet.place(row)
             sheet.faults.setdefault(row, "it has no case id")
-        new = [name for name in dict.fromkeys(ids) if name not in self._positions]
-        self._positions.update(zip(new, range(len(self._positions), len(self._positions) + len(new)), strict=True))
-        self._cases.ids += new
-        return list(map(self._positions.__getitem__, ids))
+        positions = self._positions
+        return [positions.setdefault(name, len(positions)) for name in ids]
 
     def _refer(self, sheet: Sheet) -> list[int]:
         """A stray row may belong to any case, whose list would then pass for complete without it."""
@@ -111,19 +111,20 @@ class _Reader:
     def _read_table(self, sheet: Sheet, cases: list[int]) -> None:
         for row, cause in sheet.faults.items():
             self._fault(cases[row], sheet.place(row), cause)
+        rows = list(range(len(cases)))
         headings, id_position = list(map(self._inputs.heading, sheet.header)), self._inputs.id_position(sheet.header)
         for position, heading in enumerate(headings):
             if heading is None:
                 if position != id_position:
                     self._pass_over(sheet, position, headings, cases)
             elif (signature := self._inputs.signatures[heading.name]).columns:
-                items, rows = spread(sheet, position, heading, signature)
-                self._read_list(items, signature, [cases[row] for row in rows], sheet, rows, position)
+                items, origins = spread(sheet, position, heading, signature)
+                self._read_list(items, signature, [cases[row] for row in origins], sheet, origins, position)
             else:
                 entries = read_column(sheet, position, heading, signature.value, self._words, signature.optional)
-                self._report(entries, cases, sheet, range(len(cases)), position)
+                self._report(entries, cases, sheet, rows, position)
                 given = [type(entry) is Datum and entry is not NOTHING for entry in entries]
-                self._keep(Part(signature, sheet, position, cases, list(range(len(cases))), [entries]), given)  # type: ignore[list-item]
+                self._keep(Part(signature, sheet, position, cases, rows, [entries]), given)  # type: ignore[list-item]
 
     def _pass_over(self, sheet: Sheet, position: int, headings: list[Heading | None], cases: list[int]) -> None:
         """In records, one of them may misspell a key that the others have right."""
@@ -148,9 +149,12 @@ class _Reader:
                     self._fault(case, sheet.place(row, position), entry.cause)
 
     def _keep(self, part: Part, given: list[bool]) -> None:
-        order = sorted(compress(range(len(given)), given), key=part.cases.__getitem__)
         lists: list[list[Any]] = [part.cases, part.rows, *part.columns]
-        part.cases, part.rows, *part.columns = (list(map(each.__getitem__, order)) for each in lists)
+        lists = [list(compress(each, given)) for each in lists]
+        if lists[0] != sorted(lists[0]):
+            order = sorted(range(len(lists[0])), key=lists[0].__getitem__)
+            lists = [list(map(each.__getitem__, order)) for each in lists]
+        part.cases, part.rows, *part.columns = lists
         self._parts[part.signature.name].append(part)
 
     def _read_list(
@@ -181,9 +185,9 @@ class _Reader:
         part, filled = Part(signature, sheet, position, cases, list(rows), columns), set(compress(cases, given))  # type: ignore[arg-type]
         part.complete = set(cases)
         part.has_one_list_each = position is None or len(part.complete) == len(set(rows))
-        for at in (at for at, is_given in enumerate(given) if not is_given):
+        for at in compress(range(len(given)), map(not_, given)):
             case, cells = cases[at], [column[at] for column in columns]
-            if NOTHING in cells and all(entry in (None, NOTHING) for entry in cells):
+            if NOTHING in cells and set(cells) <= {None, NOTHING}:
                 if case in filled:
                     self._fault(
                         case, part.place(at), f"it says that there is no {signature.name}, and the case has some"

@@ -1,6 +1,7 @@
 """Finds the cases that give one thing twice: in two columns, in two tables, or under a repeated id."""
 
 from collections import Counter
+from itertools import chain
 from operator import attrgetter
 
 from ankyra.logic.wording import listed
@@ -19,12 +20,17 @@ def find_repeats(cases: Cases, parts: list[Part], is_counted: bool) -> None:
 
 
 def _repeating(parts: list[Part]) -> set[int]:
-    width, counts = len(parts[0].signature.columns), Counter[tuple[int, ...]]()
-    if not parts[1:] and len(set(parts[0].cases)) == len(parts[0].cases):
+    owners = list(chain.from_iterable(part.cases for part in parts))
+    columns = (chain.from_iterable(part.columns[at] for part in parts) for at in range(len(parts[0].signature.columns)))
+    keys = (
+        list(zip(owners, *(map(attrgetter("value"), each) for each in columns), strict=True))
+        if parts[0].signature.columns
+        else owners
+    )
+    if len(set(keys)) == len(keys):
         return set()
-    for part in parts:
-        counts.update(zip(part.cases, *(map(attrgetter("value"), each) for each in part.columns[:width]), strict=True))
-    return {key[0] for key, count in counts.items() if count > 1}
+    counts = Counter[object](keys)
+    return {case for case, key in zip(owners, keys, strict=True) if counts[key] > 1}
 
 
 def _compare_rows(cases: Cases, parts: list[Part], case: int) -> None:

@@ -2,18 +2,14 @@
 
 import unicodedata
 from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from fractions import Fraction
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.engine.data.values import MISSING, NoValueError, to_value
-
-if TYPE_CHECKING:
-    from ankyra.policy.tables.headings import Inputs
-
-HEADER_WITHIN = 30
 
 
 class Number(NamedTuple):
@@ -99,6 +95,17 @@ def as_text(cell: Cell) -> str:
     )
 
 
+def as_texts(cells: Sequence[Any]) -> list[str]:
+    with suppress(TypeError):
+        if "".join(cells).isascii():
+            return list(map(str.strip, cells))
+    return list(map(as_text, cells))
+
+
+def texts_among(cells: Iterable[Cell]) -> list[str]:
+    return [cell for cell in set(cells) if isinstance(cell, str)]
+
+
 def of_records(name: str, source: str, records: Iterable[object], counts: str = "record") -> Sheet:
     """A key that a record lacks is an empty cell."""
     records = list(records)
@@ -127,39 +134,3 @@ def of_frame(name: str, source: str, frame: Any) -> Sheet:
         found = [(key, each.to_numpy() if each.type == pa.float32() else each.to_pylist()) for key, each in pairs]
     columns: list[Sequence[Cell]] = [list(map(as_cell, items)) for _, items in found]
     return Sheet(name, source, [str(key) for key, _ in found], columns, range(1, len(found and columns[0]) + 1), "row")
-
-
-def header_among(rows: Sequence[Sequence[Cell]], inputs: "Inputs") -> tuple[int, int]:
-    """The most headings that one of the first rows has, and minus the position of the first such row."""
-    return max(((inputs.known(map(as_text, row)), -at) for at, row in enumerate(rows[:HEADER_WITHIN])), default=(0, 0))
-
-
-def of_rows(
-    name: str, source: str, rows: list[list[Any]], lines: Sequence[int], inputs: "Inputs", is_ragged: bool
-) -> Sheet:
-    """Leaves out what stands above the header, empty rows, and repeats of the header.
-
-    Unless rows are ragged by nature, one of another length than the header may have its cells in the wrong columns.
-    """
-    known, back = header_among(rows, inputs)
-    start = -back if known else next((at for at, row in enumerate(rows) if not _is_blank(row)), 0)
-    first = rows[start] if rows else []
-    header = list(map(as_text, first))
-    width = max((at for at, text in enumerate(header, 1) if text), default=0)
-    if is_ragged:
-        header += [""] * (max(map(len, rows), default=0) - len(header))
-    full, kept, faults = len(header), list[int](), {}
-    for at, row in enumerate(rows[start + 1 :], start + 1):
-        if len(row) != full or row[0] == first[0] or not (type(row[0]) is str and row[0].strip()):
-            if _is_blank(row) or list(map(as_text, row[:width])) == header[:width]:
-                continue
-            if not is_ragged and (len(row) < width or not _is_blank(row[full:])):
-                faults[len(kept)] = f"it has {len(row)} cell{'s' * (len(row) > 1)}, and the header has {width}"
-            rows[at] = [*row, *[""] * full][:full]
-        kept.append(at)
-    columns: list[Sequence[Cell]] = list(zip(*map(rows.__getitem__, kept), strict=True)) or [()] * full
-    return Sheet(name, source, header, columns, [lines[at] for at in kept], faults=faults)
-
-
-def _is_blank(row: Iterable[Cell]) -> bool:
-    return all(type(cell) is str and not cell.strip() for cell in row)

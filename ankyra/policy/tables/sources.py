@@ -14,8 +14,9 @@ from typing import Any
 
 from ankyra.logic.errors import InputError
 from ankyra.logic.files import read_text
+from ankyra.policy.tables.grids import HEADER_WITHIN, header_among, of_plain_lines, of_rows
 from ankyra.policy.tables.headings import Inputs
-from ankyra.policy.tables.sheets import HEADER_WITHIN, Bad, Sheet, header_among, of_frame, of_records, of_rows
+from ankyra.policy.tables.sheets import Bad, Sheet, of_frame, of_records
 
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
 _LONGEST_CELL = 2**31 - 1
@@ -90,9 +91,17 @@ def _of_delimited(path: Path, inputs: Inputs) -> Sheet:
         mark: [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in top] for mark in ",;\t|"
     }
     mark = max(splits, key=lambda each: header_among(splits[each], inputs))
+    plain = [] if '"' in text else text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n").split("\n")
+    sheet = of_plain_lines(path.stem, str(path), plain, mark, inputs)
+    sheet = sheet or of_rows(path.stem, str(path), *_rows(text, mark, path), inputs, is_ragged=False)
+    sheet.has_points, sheet.epoch = mark != ";", _SPREADSHEET_EPOCH
+    return sheet
+
+
+def _rows(text: str, mark: str, path: Path) -> tuple[list[list[str]], Sequence[int]]:
+    """The rows, and the line on which each begins."""
     reader = csv.reader(StringIO(text, newline=""), delimiter=mark, skipinitialspace=True, strict=True)
-    rows: list[list[str]] = []
-    lines = [1]
+    rows, lines = [], [1]
     try:
         for row in reader:
             rows.append(row)
@@ -100,9 +109,7 @@ def _of_delimited(path: Path, inputs: Inputs) -> Sheet:
     except csv.Error as error:
         hint = 'a quoted cell must end with its quote, and a quote inside it is written ""'
         raise InputError(f"{path}, line {lines[-1]}: {error}; {hint}") from None
-    sheet = of_rows(path.stem, str(path), rows, lines, inputs, is_ragged=False)
-    sheet.has_points, sheet.epoch = mark != ";", _SPREADSHEET_EPOCH
-    return sheet
+    return rows, lines[:-1]
 
 
 def _of_json(path: Path, inputs: Inputs) -> Iterable[Sheet]:

@@ -13,8 +13,9 @@ from openpyxl import load_workbook
 
 from ankyra.logic.errors import InputError
 from ankyra.logic.values import exact
+from ankyra.policy.tables.grids import of_rows
 from ankyra.policy.tables.headings import Inputs
-from ankyra.policy.tables.sheets import Bad, Cell, Number, Sheet, as_cell, of_rows
+from ankyra.policy.tables.sheets import Bad, Cell, Number, Sheet, as_cell
 
 MAX_UNPACKED = 1 << 30
 _UNCALCULATED = Bad("it is a formula with no value; open the workbook in a spreadsheet, and save it again")
