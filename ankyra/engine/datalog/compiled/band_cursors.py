@@ -9,8 +9,6 @@ from ankyra.engine.datalog.compiled.pointers import Words, at, cells, float_view
 
 # A key and a limit have each been rounded up to three times. The second makes room beside 0.
 _ROUNDING, _TINY = 2e-15, 1e-300
-# A repair that reads much is given up, so it sorts this many times sooner.
-_HASTE = 64
 # An upper limit mostly lies within this many places of the lower one.
 _NEAR = 63
 
@@ -19,7 +17,7 @@ _NEAR = 63
 def set_limits(code: Words, lanes: Words, band: Words, count: int) -> bool:
     """Returns False if the rows should be sorted first, or if some bound is no small integer."""
     size = code[band[L.TABLE] + L.SIZE]
-    band[L.DEBT] += count * (size - band[L.SORTED]) * (_HASTE if code[L.REPAIRING] else 1)
+    band[L.DEBT] += count * (size - band[L.SORTED]) * (band[L.HASTE] if code[L.REPAIRING] else 1)
     if band[L.DEBT] > band[L.PATIENCE] * size:
         return False
     for side in range(L.SIDES if band[L.SORTED] else 0):

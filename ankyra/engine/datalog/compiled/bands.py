@@ -25,6 +25,8 @@ from ankyra.logic.walk import free_names
 LEAST_ROWS, LEAST_ROWS_PER_KEY = 200, 24
 # What sorting a row costs, against reading and testing one.
 SORTING = 4
+# A repair that reads much is given up, so it sorts this many times sooner, unless keys spare it most of the table.
+_HASTE = 64
 _NUMBERS, _DATES, _NAMES = range(3)
 
 
@@ -42,8 +44,9 @@ class Band:
         self.address = address = plan.memory.emit(
             [table.address, *[0] * (L.LANE - 1), *(plan.vector() for _ in range(L.LANE, L.BOUNDS)), *ends]
         )
-        code, groups = plan.memory.code, plan.store.size(table) / max(plan.store.rows_per_key(table, keys), 1)
-        code[address + L.PATIENCE] = int(SORTING * max(groups, 1))
+        code, groups = plan.memory.code, max(plan.store.size(table) / max(plan.store.rows_per_key(table, keys), 1), 1)
+        code[address + L.PATIENCE] = int(SORTING * (1 + 2 * len(keys)) * groups)
+        code[address + L.HASTE] = max(int(_HASTE / groups), 1)
         code[address + L.SIGN] = -1 if bounds.second and bounds.second.is_upper else 1
         table.bands.append(address)
 

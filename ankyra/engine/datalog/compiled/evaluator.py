@@ -25,7 +25,7 @@ from ankyra.logic.strata import reachable
 from ankyra.logic.syntax import Syntax
 
 # A repair is given up once it has taken this share of the work of deriving everything, and this much besides.
-REPAIR_SHARE, REPAIR_ALLOWANCE = 0.06, 100_000
+REPAIR_SHARE, REPAIR_ALLOWANCE = 0.08, 100_000
 # A change that may take conclusions back is not tried in place if it is this share of the given facts.
 _LARGE_CHANGE = 0.05
 # An input is small if it is at most this share of what is derived again.

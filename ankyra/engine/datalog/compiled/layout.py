@@ -44,11 +44,11 @@ MAX_ROWS = (1 << ROW_BITS) - 1
 # A band: the first SORTED rows of its TABLE, in an ORDER by their key columns and then by one more. SORT_KEYS has the
 # floats of each of those columns in turn. Values with no order come last among their key's. Of a SECOND column, times
 # SIGN, SORT_KEYS then has the greatest so far, and a TREE the greatest in each stretch. DEBT counts the pairs of a lane
-# and an unsorted row.
-SORTED, ORDER, SORT_KEYS, HAS_UNORDERED, OF_NUMBERS, TREE, LEAVES, SIGN, DEBT, PATIENCE, WALKING = range(1, 12)
+# and an unsorted row, HASTE times over in a repair. At PATIENCE for each row, it is time to sort.
+SORTED, ORDER, SORT_KEYS, HAS_UNORDERED, OF_NUMBERS, TREE, LEAVES, SIGN, DEBT, PATIENCE, HASTE, WALKING = range(1, 13)
 # Its vectors: each lane's progress; and for each of the SIDES, any BOUNDS that the lanes give, and those as floats.
 LOWER, UPPER, SECOND, SIDES = range(4)
-LANE, PLACE, LAST, REST, END, LIMITS = range(12, 18)
+LANE, PLACE, LAST, REST, END, LIMITS = range(13, 19)
 BOUNDS = LIMITS + SIDES
 
 # An instruction starts with its operation, where to go on, and where to backtrack to for another batch. COUNT is the
