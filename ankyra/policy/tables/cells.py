@@ -2,20 +2,19 @@
 
 import re
 import unicodedata
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
-from fractions import Fraction
+from functools import cached_property
 from typing import Any, TypeAlias
 
 from ankyra.logic.errors import LimitError, TheoryError
-from ankyra.logic.policy.kinds import Kind
+from ankyra.logic.policy.kinds import Kind, Signature
 from ankyra.logic.printer import show_value
 from ankyra.logic.syntax import Quantity
-from ankyra.logic.values import exact
 from ankyra.policy.tables.dates import Dates
 from ankyra.policy.tables.headings import Heading
 from ankyra.policy.tables.numbers import Numbers, unit_for, unit_in_name
-from ankyra.policy.tables.sheets import Bad, Cell, Nested, Number, Sheet
+from ankyra.policy.tables.sheets import Bad, Cell, Nested, Number, Sheet, as_texts
 
 
 @dataclass(eq=False, slots=True)
@@ -42,18 +41,29 @@ _EMPTY = {"null", "\\n", "nan", "nat", "<na>", "na", "n/a", "n.a.", "-", "--", "
 _UNKNOWN = {"?", "??", "unknown", "not known", "not recorded", "missing", "tbd", "tbc", "#n/a"}
 _FAILED = re.compile(r"#(?:[A-Z/0]+[!?]|#+)")
 _WRAPPED = re.compile(r"""'(.+)|="(.*)\"""", re.DOTALL)
+# In a heading, these say nothing of the unit.
+_REMARK = re.compile(
+    r"optional|required|if any|number|count|integer|whole|n|#|\d+ ?(?:-|–|to|\.\.) ?\d+", re.IGNORECASE
+)
 _NOT_TEXT = re.compile("[\0\ud800-\udfff]")
 
 
 def loosely(name: str) -> str:
-    return re.sub(r"[\s_-]+", "_", name.casefold())
+    return re.sub(r"[\s_-]+", "_", unicodedata.normalize("NFKC", name).casefold().removesuffix("."))
+
+
+def as_ids(cells: Sequence[Cell]) -> list[str]:
+    ids = as_texts(cells)
+    if not re.search("['=]", "".join(ids)):
+        return ids
+    return [(found[1] or found[2]) if (found := _WRAPPED.fullmatch(each)) else each for each in ids]
 
 
 def read_column(
-    sheet: Sheet, position: int, heading: Heading, kind: Kind | None, words: Mapping[str, str], is_optional: bool
+    sheet: Sheet, position: int, heading: Heading, kind: Kind | None, words: Mapping[str, str], signature: Signature
 ) -> list[Entry]:
     """`words` are the names that the policy mentions, by their loose spelling."""
-    return list(map(_Column(sheet, position, heading, kind, words, is_optional).__getitem__, sheet.columns[position]))
+    return list(map(_Column(sheet, position, heading, kind, words, signature).__getitem__, sheet.columns[position]))
 
 
 class _Column(dict[Cell, Entry]):
@@ -66,17 +76,23 @@ class _Column(dict[Cell, Entry]):
         heading: Heading,
         kind: Kind | None,
         words: Mapping[str, str],
-        is_optional: bool,
+        signature: Signature,
     ) -> None:
-        self._name, self._kind, self._is_optional = heading.name, kind, is_optional
+        self._name, self._kind, self._signature = heading.name, kind, signature
         cells = sheet.columns[position]
-        self._numbers, self._dates = Numbers(cells, sheet.has_points), Dates(cells, heading.note, sheet.epoch)
+        self._numbers, self._dates = Numbers(cells, kind, sheet.has_points), Dates(cells, heading.note, sheet.epoch)
         self._words = words if kind and kind.base == "name" else {}
         self._members = {each for each in (kind and kind.members) or () if isinstance(each, str)} if self._words else ()
-        self._unit = None
-        if kind and kind.base == "number":
-            is_noted = heading.note and (kind.unit or unit_for(heading.note, kind) == "percent")
-            self._unit = unit_for(str(heading.note), kind) if is_noted else unit_in_name(heading.name, kind)
+        self._note = heading.note
+        self._is_listed_name = bool(signature.columns and not signature.value and kind and kind.base == "name")
+
+    @cached_property
+    def _unit(self) -> str | None:
+        """That of a bare number."""
+        assert self._kind
+        if self._note and not _REMARK.fullmatch(self._note):
+            return unit_for(self._note, self._kind)
+        return unit_in_name(self._name, self._kind)
 
     def __missing__(self, cell: Cell) -> Entry:
         return self.setdefault(cell, self._read(cell))
@@ -97,9 +113,11 @@ class _Column(dict[Cell, Entry]):
         word = text.casefold()
         if self._words.get(loosely(text)) in self._members:
             return self._value(text)
+        if word in ("yes", "no", "true", "false") and self._is_listed_name and word not in self._words:
+            return Bad(f"{text!r} is no {self._name}; give the names themselves, or write none")
         if _FAILED.fullmatch(text) or text.startswith("="):
             return Bad(f"{text!r:.60} is a spreadsheet's formula or error, and not a value")
-        if word in _UNKNOWN and self._is_optional:
+        if word in _UNKNOWN and self._signature.optional:
             return Bad(f"{text!r} would be read as none, since the input is optional; give it, or write none")
         if not text or word in _EMPTY or word in _UNKNOWN:
             return None
@@ -117,7 +135,7 @@ class _Column(dict[Cell, Entry]):
             return day if isinstance(day, Bad) else self._admitted(day, kind)
         text = cell if isinstance(cell, str) else show_value(cell.amount)
         if kind is None:
-            return _TRUTHS.get(text.casefold()) or Bad(f"{self._name} must be yes or no, not {text!r:.60}")
+            return _TRUTHS.get(loosely(text)) or Bad(f"{self._name} must be yes or no, not {text!r:.60}")
         if _NOT_TEXT.search(text):
             return Bad(f"{text!r:.60} is not valid text")
         return self._admitted(self._words.get(text) or self._words.get(loosely(text), text), kind)
@@ -132,8 +150,6 @@ class _Column(dict[Cell, Entry]):
                 f"{shown} needs its unit; if it is in {kind.spelling}, write {shown} {kind.spelling}, "
                 f"or head the column {self._name} ({kind.spelling})"
             )
-        if unit == "percent" and not kind.unit and not kind.whole and kind.members is None:
-            return self._admitted(exact(Fraction(amount, 100)), kind)
         return self._admitted(Quantity(amount, unit) if unit else amount, kind)
 
     def _admitted(self, term: Any, kind: Kind) -> Entry:

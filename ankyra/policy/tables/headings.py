@@ -44,7 +44,7 @@ class Names:
         return text if text in self.kinds else self._by_fold.get(folded(text))
 
     def heading(self, text: str) -> Heading | None:
-        if len(text := text.strip()) > _LONGEST:
+        if len(text := text.replace("（", "(").replace("）", ")").strip()) > _LONGEST:
             return None
         if name := self.named(text):
             sign = re.search("[%$€£]", text)

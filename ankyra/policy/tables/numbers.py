@@ -25,7 +25,8 @@ CURRENCIES = {
     "₽": ("RUB",),
 }
 _CODES = {code for codes in CURRENCIES.values() for code in codes}
-_SPELLINGS = {"%": "percent", "pct": "percent", "euro": "EUR", "euros": "EUR", "yrs": "years", "kg": "kg", "lbs": "lb"}
+_SPELLINGS = {"%": "percent", "pct": "percent", "euro": "EUR", "euros": "EUR", "yrs": "years"}
+_SPELLINGS |= {"kg": "kg", "kgs": "kg", "lb": "lb", "lbs": "lb"}
 _WRITTEN = re.compile(
     r"([-+]?) ?(US\$|[$€£¥₹₽]|[A-Z]{3})? ?(-?)([.,]?\d(?:[\d.,' ]*\d)?\.?)([eE][-+]?\d{1,3})?(-?) ?([^-+\d\s].*)?",
     re.ASCII,
@@ -35,6 +36,8 @@ _GROUPED = r"(?:\d*|[1-9]\d{{0,2}}(?:[{0}' ]\d{{3}})+|[1-9]\d?(?:{0}\d\d)+{0}\d{
 # By its decimal mark, the digits of a number.
 _DIGITS = {".": re.compile(_GROUPED.format(",", r"\.")), ",": re.compile(_GROUPED.format(r"\.", ","))}
 _MARKS = str.maketrans({"−": "-", "–": "-", "’": "'", "\xa0": " ", "\u202f": " ", "\u2009": " "})
+# Full-width forms.
+_MARKS |= {code + 0xFEE0: chr(code) for code in range(0x21, 0x7F)}
 _LONGEST = 200
 
 
@@ -65,7 +68,9 @@ def fits(unit: str, kind: Kind) -> bool:
 
 def unit_in_name(name: str, kind: Kind) -> str | None:
     """`weight_kg` and `days_late` say what their bare numbers are in."""
-    for word in name.split("_"):
+    first, last = name.partition("_")[0], name.rpartition("_")[2]
+    # Not so `min_wait` or `second_delay`.
+    for word in (last, first) if first.endswith("s") else (last,):
         with suppress(TheoryError):
             if kind.unit and len(word) > 1 and parse_unit(unit_for(word, kind)) == kind.unit:
                 return kind.spelling
@@ -75,9 +80,10 @@ def unit_in_name(name: str, kind: Kind) -> str | None:
 class Numbers:
     """Reads one column. Where a cell such as 1,234 has two meanings, the other cells may settle which."""
 
-    def __init__(self, column: Iterable[Cell], has_points: bool) -> None:
+    def __init__(self, column: Iterable[Cell], kind: Kind | None, has_points: bool) -> None:
         self._column, self._has_points = column, has_points
         self._shown: set[str] | None = None
+        self._is_money = bool(kind and re.fullmatch("[A-Z]{3}|dollars?", kind.spelling or ""))
 
     def read(self, text: str) -> Number | Bad | None:
         """None if it is no number at all."""
@@ -86,7 +92,9 @@ class Numbers:
             return Number(Fraction(int(whole + part), 10 ** len(part)) if part and int(part) else int(whole))
         if not (parts := _parts(text)) or not (marks := _marks(parts[1])):
             return None
-        sign, digits, exponent, unit = parts
+        sign, digits, exponent, unit, is_loss = parts
+        if is_loss and not self._is_money:
+            return None
         if len(marks) > 1 and ("." in digits or "," in digits):
             if self._shown is None:
                 readings = (_marks(found[1]) for found in map(_parts, texts_among(self._column)) if found)
@@ -102,15 +110,17 @@ class Numbers:
         return Number(amount, unit)  # type: ignore[arg-type]
 
 
-def _parts(text: str) -> tuple[str, str, str, str | None] | None:
-    """The sign, the digits, any exponent and any unit. Accounts put a loss in brackets, or its minus last."""
+def _parts(text: str) -> tuple[str, str, str, str | None, bool] | None:
+    """The sign, the digits, any exponent, any unit, and whether it is a loss as accounts write one: (12) or 12-."""
     text = text.strip().translate(_MARKS)
     is_loss = text[:1] + text[-1:] == "()"
     if len(text) > _LONGEST or not (found := _WRITTEN.fullmatch(text[1:-1].strip() if is_loss else text)):
         return None
     first, before, second, digits, exponent, last, after = found.groups()
     sign = first + second + last + "-" * is_loss
-    return None if sign[1:] or (before and after) else (sign, digits, exponent or "", before or after)
+    if sign[1:] or (before and after) or (last and after and after.isalpha()):
+        return None
+    return sign, digits, exponent or "", before or after, is_loss or bool(last)
 
 
 def _marks(digits: str) -> list[str]:

@@ -12,14 +12,14 @@ from ankyra.logic.policy.kinds import Kind, Signature
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.strata import reachable
 from ankyra.logic.walk import atoms, constants
-from ankyra.logic.wording import listed
 from ankyra.policy.tables.cases import Cases, Part
-from ankyra.policy.tables.cells import NOTHING, Datum, Entry, loosely, read_column
+from ankyra.policy.tables.cells import NOTHING, Datum, Entry, as_ids, loosely, read_column
 from ankyra.policy.tables.headings import Heading, Inputs, closest, folded, kinds_of, slots_of
 from ankyra.policy.tables.nesting import spread
 from ankyra.policy.tables.repeats import find_repeats
-from ankyra.policy.tables.sheets import Bad, Sheet, as_text, as_texts
+from ankyra.policy.tables.sheets import Bad, Sheet
 from ankyra.policy.tables.sources import sheets_of
+from ankyra.policy.tables.strays import Strays
 
 
 @collector_paused()
@@ -34,8 +34,7 @@ class _Reader:
         self._program, self._inputs, self._cases = program, inputs, Cases()
         self._positions: dict[str, int] = {}
         self._parts: dict[str, list[Part]] = {name: [] for name in inputs.signatures}
-        # The columns and sheets that stand for nothing, each with where it is.
-        self._unused: dict[str, str] = {}
+        self._strays = Strays(program, inputs)
         self._words = _words_of(program)
 
     def read(self, sheets: list[Sheet]) -> Cases:
@@ -46,9 +45,12 @@ class _Reader:
         for sheet in tables:
             self._read_table(sheet, self._identify(sheet, is_alone=len(tables) + len(lists) == 1))
         for sheet, signature in lists:
+            if not any(sheet.header) and sheet.counts != "record":
+                raise InputError(f"{sheet.source} is empty; a table with no rows still has its header")
+            self._strays.note_list(signature.name)
             cases = self._refer(sheet) if tables else self._identify(sheet, is_alone=False)
             self._read_list(sheet, signature, cases, sheet, range(len(cases)), None)
-        self._account_for_unused()
+        self._cases.notes += self._strays.notes()
         self._cases.ids = list(self._positions)
         self._cases.parts = {name: parts for name, parts in self._parts.items() if parts}
         counted = reachable(self._program.dependencies, _totalled(self._program))
@@ -66,7 +68,8 @@ class _Reader:
             return True
         meant = closest(sheet.name, (name for name, each in self._inputs.signatures.items() if each.columns), 0.6)
         if sheet.is_spare and not meant:
-            self._unused.update({sheet.name: sheet.source} if sheet.lines else {})
+            if sheet.lines:
+                self._strays.note_sheet(sheet)
             return False
         found = f"its columns are {', '.join(sheet.header):.200}" if any(sheet.header) else "it is empty"
         hint = f"; if it lists {meant}, name it so" if meant else ""
@@ -77,7 +80,7 @@ class _Reader:
     def _ids(self, sheet: Sheet) -> list[str] | None:
         signature = self._inputs.listed(sheet.name)
         position = (slots_of(signature) if signature else self._inputs).id_position(sheet.header)
-        return None if position is None else as_texts(sheet.columns[position])
+        return None if position is None else as_ids(sheet.columns[position])
 
     def _identify(self, sheet: Sheet, is_alone: bool) -> list[int]:
         """The case of each row. A lone table may do without ids, and then its rows are numbered."""
@@ -112,33 +115,19 @@ class _Reader:
         for row, cause in sheet.faults.items():
             self._fault(cases[row], sheet.place(row), cause)
         rows = list(range(len(cases)))
-        headings, id_position = list(map(self._inputs.heading, sheet.header)), self._inputs.id_position(sheet.header)
-        for position, heading in enumerate(headings):
+        for row, position, cause in self._strays.note_table(sheet, cases):
+            self._fault(cases[row], sheet.place(row, position), cause)
+        for position, heading in enumerate(map(self._inputs.heading, sheet.header)):
             if heading is None:
-                if position != id_position:
-                    self._pass_over(sheet, position, headings, cases)
-            elif (signature := self._inputs.signatures[heading.name]).columns:
+                continue
+            if (signature := self._inputs.signatures[heading.name]).columns:
                 items, origins = spread(sheet, position, heading, signature)
                 self._read_list(items, signature, [cases[row] for row in origins], sheet, origins, position)
             else:
-                entries = read_column(sheet, position, heading, signature.value, self._words, signature.optional)
+                entries = read_column(sheet, position, heading, signature.value, self._words, signature)
                 self._report(entries, cases, sheet, rows, position)
                 given = [type(entry) is Datum and entry is not NOTHING for entry in entries]
                 self._keep(Part(signature, sheet, position, cases, rows, [entries]), given)  # type: ignore[list-item]
-
-    def _pass_over(self, sheet: Sheet, position: int, headings: list[Heading | None], cases: list[int]) -> None:
-        """In records, one of them may misspell a key that the others have right."""
-        text, cells = sheet.header[position], sheet.columns[position]
-        if folded(text) in map(folded, self._program.signatures) or not (text or any(map(as_text, cells))):
-            return
-        self._unused[text or f"column {position + 1}"] = sheet.source
-        meant = closest(text, self._inputs.signatures, 0.85)
-        if right := [sheet.columns[at] for at, heading in enumerate(headings) if heading and heading.name == meant]:
-            for row, cell in enumerate(cells):
-                if cell != "" and all(column[row] == "" for column in right):
-                    self._fault(
-                        cases[row], sheet.place(row, position), f"there is no such input; did you mean {meant}?"
-                    )
 
     def _report(
         self, entries: list[Entry], cases: list[int], sheet: Sheet, rows: Sequence[int], position: int | None
@@ -173,7 +162,7 @@ class _Reader:
         for name, kind, found in self._slots(items, signature):
             merged: list[Entry] = [None] * len(cases)
             for count, (at, heading) in enumerate(found):
-                entries = read_column(items, at, heading._replace(name=name), kind, self._words, signature.optional)
+                entries = read_column(items, at, heading._replace(name=name), kind, self._words, signature)
                 merged = list(map(_either, merged, entries)) if count else entries
                 self._report(merged, cases, sheet, rows, at if position is None else position)
             columns.append(merged)
@@ -215,24 +204,6 @@ class _Reader:
                 there = f"{', '.join(items.header):.200}"
                 raise InputError(f"{items.source} needs a column {name} for {signature.name}; it has {there}")
             yield name, kind, found[name]
-
-    def _account_for_unused(self) -> None:
-        stated = {read_fact(self._program.signatures, each.statement).signature.name for each in self._program.facts}
-        absent = [name for name, parts in self._parts.items() if not parts and name not in stated]
-        for text, source in self._unused.items():
-            if meant := closest(text, absent):
-                raise InputError(
-                    f"{source}: {text:.60} is no input; did you mean {meant}? If not, add an empty column {meant}"
-                )
-        optional = [name for name in absent if self._inputs.signatures[name].optional]
-        unused = f"{', '.join(self._unused):.300}"
-        if optional and unused:
-            raise InputError(
-                f"{next(iter(self._unused.values()))}: nothing gives the optional {listed(optional)}, and these are "
-                f"no inputs: {unused}. Rename the one that is meant, or add an empty column for {listed(optional)}"
-            )
-        self._cases.notes += [f"these are no inputs, and are not used: {unused}"] * bool(unused)
-        self._cases.notes += [f"no table gives {listed(absent):.300}"] if absent else []
 
     def _keep_to_policy(self) -> None:
         """What the policy itself says of an input holds for every case."""

@@ -1,7 +1,7 @@
 """A table as it was found, in a file or in memory, before its cells are given a meaning."""
 
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
@@ -54,6 +54,8 @@ class Sheet:
     # One of several in a file, so it may be just notes.
     is_spare: bool = False
     file: Path | None = None
+    # Of records, each different set of keys that one has.
+    key_sets: Collection[Collection[str]] = ()
 
     def place(self, row: int, position: int | None = None) -> str:
         line = f"{self.source}, {self.counts} {self.lines[row]}"
@@ -115,9 +117,12 @@ def of_records(name: str, source: str, records: Iterable[object], counts: str = 
         if not isinstance(each, Mapping)
     }
     rows = [each if isinstance(each, Mapping) else {} for each in records]
-    keys = dict.fromkeys(key for row in rows for key in row)
+    key_sets = dict.fromkeys(map(tuple, rows))
+    keys = dict.fromkeys(key for each in key_sets for key in each)
     columns: list[Sequence[Cell]] = [[as_cell(row.get(key, "")) for row in rows] for key in keys]
-    return Sheet(name, source, list(map(str, keys)), columns, range(1, len(rows) + 1), counts, faults)
+    sheet = Sheet(name, source, list(map(str, keys)), columns, range(1, len(rows) + 1), counts, faults)
+    sheet.key_sets = [set(map(str, each)) for each in key_sets]
+    return sheet
 
 
 def of_frame(name: str, source: str, frame: Any) -> Sheet:

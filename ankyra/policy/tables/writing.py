@@ -14,6 +14,7 @@ from ankyra.engine.data.cells import write_cell
 from ankyra.logic.errors import InputError
 from ankyra.logic.files import whole_file
 from ankyra.logic.printer import show_value
+from ankyra.logic.values import decimal_places
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
 _EXCEL_ROWS = 1 << 20
@@ -45,6 +46,8 @@ def _write_delimited(path: Path, header: list[str], rows: Iterable[Sequence[Any]
     def text(cell: Any) -> str:
         if isinstance(cell, str) and cell.isdecimal() and cell[0] != "0" and len(cell) < 12:
             return cell
+        if type(cell) is Fraction and decimal_places(cell) is None:
+            return f"'{cell}"
         return "" if cell in (None, "") else write_cell(cell, "ank", for_spreadsheet=True)
 
     # Without its mark, Excel does not read a file as UTF-8.
