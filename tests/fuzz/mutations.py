@@ -61,9 +61,18 @@ class Mutator:
 
     def _in_json(self, text, random):
         try:
-            container, key = random.choice(list(_places(data := json.loads(text))))
+            places = list(_places(data := json.loads(text)))
+            container, key = random.choice(places)
         except (ValueError, TypeError, IndexError):
             return text
+        # A forgery is likeliest to pass if the steps stay as they are, and what they are said to show changes.
+        wanted = random.choice(("question", "outcome", "statement", "rows", None, None, None))
+        container, key = random.choice([place for place in places if place[1] == wanted] or [(container, key)])
+        if key == "rows" and isinstance(rows := container[key], list) and rows:
+            container, key = random.choice(list(_places(rows)))
+        if key in ("question", "statement") and random.random() < 0.2:
+            container[key] = f"not ({container[key]})"
+            return json.dumps(data)
         value, choice = container[key], random.randrange(10)
         if choice == 0:
             del container[key]
@@ -80,6 +89,8 @@ class Mutator:
             for holder, name in _places(data):
                 if isinstance(holder[name], str):
                     holder[name] = "".join(new if each == word else each for each in _TOKEN.findall(holder[name]))
+        elif key in ("outcome", "inference", "method", "origin", "meaning"):
+            container[key] = random.choice(self._by_key[key])
         elif isinstance(value, str):
             container[key] = self._in_text(value, value, random)
         elif isinstance(value, int):
