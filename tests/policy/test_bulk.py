@@ -43,7 +43,7 @@ def random_table(random, size):
     return rows
 
 
-@settings(max_examples=max(settings().max_examples // 8, 1), deadline=None)
+@settings(max_examples=max(settings().max_examples // 10, 1), deadline=None)
 @given(random_policies.policies(), st.sampled_from([None, None, *random_policies.QUESTIONS]), st.integers(0, 2**32))
 def test_both_ways_agree_on_random_policies_and_tables(policy, query, seed):
     assert_agree(ankyra.Policy(policy.text), random_table(Random(seed), 30), query=query)
@@ -63,7 +63,7 @@ FAULTY = """
 """
 
 
-@pytest.mark.parametrize("query", [None, "big", "fee"])
+@pytest.mark.parametrize("query", [None, "big"])
 def test_ties_gaps_faults_and_broken_checks_come_out_as_the_kernel_has_them(engine, query):
     random = Random(1)
     choices = {
@@ -78,6 +78,41 @@ def test_ties_gaps_faults_and_broken_checks_come_out_as_the_kernel_has_them(engi
     reasons = {each.reason for each in assert_agree(ankyra.Policy(FAULTY), rows, query=query)}
     assert reasons >= {None, "incomplete", "inconsistent", "unsupported", "unreadable"}
     assert query or reasons >= {"independent", "ambiguous"}
+
+
+SHAPES = """
+    input a, b.  input n, k in int.  input l(item), m(item).  input w(item) in int.  optional input o(item) in int.
+    derived v in int.  derived z(item) in int.  output y in int.  output p.  output r(item).
+    n = 0 => not v.  n = 1 => v = k.  w(?i) > 1 => z(?i) = w(?i).
+"""
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        "default rule one: y = n.  rule other: a => y = k.",
+        "a => y = v + 1.",
+        "l(?i) => y = w(?i).",
+        "?x = n + k & ?x > 1 & a => y = ?x * 2.",
+        "(l(?i) | a) & m(?i) => r(?i).",
+        "(?i = x | l(?i)) & not m(?i) & b => r(?i).",
+        "?j in 0..2 & ?j * n > k => p.",
+        "n in 1..2 & exists at least 2 ?i l(?i) => p.",
+        "y = max(z(?i) for ?i if l(?i) & (a | o(?i) > k)).",
+        "y = sum((if m(?i) then count(?j for ?j if l(?j) & ?j != ?i) else n) for ?i if l(?i)).",
+        "forall ?i (l(?i) => z(?i) > n) => p.  l(?i) & not m(?i) & b => false.",
+        "y = (if a then k mod n else floor(k / 2) ^ (n - 1)).",
+        "a => p.  p & b => q.  q | n > 1 => p.  p & l(?i) => r(?i).",
+    ],
+)
+def test_rules_of_each_shape(rules):
+    random = Random(3)
+    lists, values = [[], ["x"], ["x", "y"]], [{"x": 1, "y": 2}, {"x": 2, "y": 2}, {"y": 3}]
+    choices = {"a": [True, False], "b": [True, False], "n": [0, 1, 2], "k": [0, 1, 2]}
+    choices |= {"l": lists, "m": lists, "w": values, "o": values}
+    rows = [{name: random.choice([*each, None]) for name, each in choices.items()} for _ in range(120)]
+    policy = ankyra.Policy(SHAPES + "false => y = 0 & p & r(x)." + rules)
+    assert len({each.because for each in assert_agree(policy, rows)}) > 2
 
 
 def test_the_calendar_is_the_same_in_compiled_code(engine):

@@ -1,5 +1,6 @@
 """Runs a policy's Datalog on every case, and sorts the cases by the way that they go."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import Any
@@ -14,7 +15,9 @@ from ankyra.engine.datalog.evaluator import as_batch
 from ankyra.kernel.verdict import Answer
 from ankyra.logic.conditions import Relation
 from ankyra.logic.deadline import Deadline
+from ankyra.logic.errors import UnsupportedError
 from ankyra.logic.policy.facts import read_fact
+from ankyra.logic.policy.names import likeness
 from ankyra.logic.policy.program import Asked, PolicyProgram
 from ankyra.logic.problem import Premise
 from ankyra.logic.program import Program
@@ -27,13 +30,15 @@ from ankyra.policy.tables.cells import Datum
 
 
 class Run:
-    """Raises LimitError if the engine cannot hold all the cases."""
+    """Raises an AnkyraError if the engine cannot run these rules, or cannot hold all the cases."""
 
     def __init__(self, program: PolicyProgram, questions: Sequence[Asked], cases: Cases, deadline: Deadline) -> None:
         self._program, self._questions, self._cases = program, questions, cases
         self._ways, self._size = Ways(program, questions), len(cases.ids)
-        rulebook = Rulebook(Program([Premise(each) for each in self._ways.statements], "ank", "one_way"))
-        self._database = Database(rulebook, {}, deadline)
+        rules = Program([Premise(each) for each in self._ways.statements], "ank", "one_way")
+        if rules.unsupported or rules.has_loose_variables:
+            raise UnsupportedError(rules.unsupported or "a variable gets its value in only some alternatives")
+        self._database = Database(Rulebook(rules), {}, deadline)
         self._symbols = self._database.symbols
         self._is_bulk = is_bulk(self._size * len(self._ways.statements) // 8)
         if self._is_bulk:
@@ -103,9 +108,29 @@ class Run:
         """Cases with errors of their own, and those that may contradict what the policy states."""
         stated = (part.cases for fact in self._stated for part in self._cases.parts.get(fact.signature.name, ()))
         word = np.zeros(self._size, np.int64)
-        for cases in (list(self._cases.faults), list(self._cases.clashes), *dict.fromkeys(map(tuple, stated))):
+        for cases in (
+            list(self._cases.faults),
+            list(self._cases.clashes),
+            self._with_lookalikes(),
+            *dict.fromkeys(map(tuple, stated)),
+        ):
             word[list(cases)] = np.array(cases, np.int64) + 1
         return word
+
+    def _with_lookalikes(self) -> list[int]:
+        """The cases that spell a name in two ways, or otherwise than a question does. The kernel refuses them."""
+        parts = (part for parts in self._cases.parts.values() for part in parts)
+        columns = [(part.cases, part.columns[at]) for part in parts for at in part.signature.free_text]
+        asked = {name for each in self._questions for name in each.names}
+        names = asked.union(each.value for _, column in columns for each in set(column))
+        counts = Counter(map(likeness, names))
+        suspects = {name for name in names if counts[likeness(name)] > 1}
+        given: dict[int, set[str]] = {}
+        for owners, column in columns if suspects else ():
+            for case, each in zip(owners, column, strict=True):
+                if each.value in suspects:
+                    given.setdefault(case, set(asked)).add(each.value)
+        return [case for case, found in given.items() if len(set(map(likeness, found))) < len(found)]
 
     def answers(self) -> list[list[Answer] | None]:
         """For each question that has values or rows, those of each case. They count only where the kernel is sure."""

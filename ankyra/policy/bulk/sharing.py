@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from ankyra.kernel.verdict import Answer
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError
+from ankyra.logic.errors import LimitError, TheoryError, UnsupportedError
 from ankyra.policy.bulk.running import Run
 from ankyra.policy.deciding import Decider, Outcome, Progress
 from ankyra.policy.tables.cases import Cases
@@ -23,8 +23,8 @@ def decide_in_bulk(
     deadline = Deadline(decider.timeout and decider.timeout * max(1, size / _CASES_PER_TIMEOUT))
     try:
         run = Run(program, list(map(program.asked, decider.questions)), cases, deadline)
-    except LimitError:
-        # One case may be to blame, and it must spoil no other.
+    except (LimitError, TheoryError, UnsupportedError):
+        # The kernel has every rule that a policy can. And one case may be to blame, which must spoil no other.
         return decider.decide(cases, range(size), progress), []
     leaders = run.leaders()
     first = list(dict.fromkeys(leaders))
