@@ -44,7 +44,7 @@ class Library:
 
 
 def _named(kind: str, items: Mapping[str, _Item], name: str | None) -> _Item:
-    if name not in items:
+    if name is None or name not in items:
         known = f"give one of: {', '.join(items)}" if items else "the server was started with none"
         raise InputError(f"there is no {kind} {name!r:.100}; {known}" if name else f"no {kind} is named; {known}")
     return items[name]

@@ -20,7 +20,7 @@ def line(text: str, most: int = _LINE) -> str:
 
 def fitted(lines: Iterable[str], room: int) -> list[str]:
     """As many as fit, and then how many are left out."""
-    kept, lines = [], list(lines)
+    kept, lines = list[str](), list(lines)
     for each in lines:
         if (room := room - len(each) - 1) < 0:
             return [*kept, f"  ... and {len(lines) - len(kept):,} more, not shown"]

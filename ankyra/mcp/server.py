@@ -67,7 +67,7 @@ def build(library: Library, timeout: float) -> MCPServer[None]:
 def _replying(tool: Callable[..., list[str]]) -> Callable[..., str]:
     @wraps(tool)
     def reply(**arguments: Any) -> str:
-        _warned.set(warned := {})
+        _warned.set(warned := dict[str, None]())
         try:
             with exhaustion_as_limit():
                 lines = tool(**arguments)

@@ -83,10 +83,12 @@ def settling_facts(problem: Problem, most_tried: int, timeout: float | None) -> 
     """Literals, basic or not, each of which would settle an open question by itself. Raises LimitError."""
     space = TheorySpace(problem, "open", Meter(timeout), any_fact=True)
     for aim in space.aims:
-        additions = (edit for edit in space.moves((), aim, widely=True) if isinstance(edit.gives, Atom | Not))
-        for edit in islice(additions, most_tried):
-            if isinstance(edit.gives, Formula) and space.decide((edit,)).answer is not None:
-                yield edit.gives
+        space.meter.limit = space.meter.spent + DEFAULT_STEPS
+        with suppress(OutOfSteps):
+            additions = (edit for edit in space.moves((), aim, widely=True) if isinstance(edit.gives, Atom | Not))
+            for edit in islice(additions, most_tried):
+                if isinstance(edit.gives, Formula) and space.decide((edit,)).answer is not None:
+                    yield edit.gives
 
 
 def _with_rows(problem: Problem, files: Sequence[str | os.PathLike[str]]) -> Problem:

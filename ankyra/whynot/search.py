@@ -8,13 +8,14 @@ from math import inf
 from typing import Generic, Literal, NamedTuple, TypeAlias, TypeVar
 
 from ankyra.logic.deadline import Deadline
-from ankyra.logic.errors import LimitError
 from ankyra.logic.proof import Argument
 from ankyra.logic.syntax import Statement
 from ankyra.result import Result
 from ankyra.whynot.findings import Aim, Fact
 
 MAX_EDITS = 40
+# The most steps that reading a problem is charged, so that a large one still gets some tries.
+MAX_CHARGE = 500
 
 # "broken" is a contradiction, or whatever else a smaller set of facts might not run into.
 Standing: TypeAlias = Aim | Literal["open", "broken"]
@@ -156,7 +157,7 @@ class Search:
         return any(0 < way[family] < count for way in found for family, count in families.items())
 
     def run(self, steps: int) -> None:
-        """Raises LimitError if the time runs out; what was found until then stands."""
+        """Raises LimitError if the time runs out."""
         meter, is_whole = self._space.meter, False
         start = meter.spent
         passes = ((0.3, True, False, 1), (0.6, False, False, MAX_EDITS), (0.8, False, True, MAX_EDITS))
@@ -165,9 +166,6 @@ class Search:
                 meter.limit, is_whole = start + share * steps, False
                 with suppress(OutOfSteps):
                     is_whole = self._explore(widely, deeply, largest)
-        except LimitError:
-            is_whole = False
-            raise
         finally:
             meter.limit = inf
             self._space.cut_short |= not is_whole

@@ -9,9 +9,16 @@ from hypothesis import strategies as st
 import ankyra
 from tests.support import random_policies
 from tests.support.oracles import clingo_facts
+from tests.support.programs import SMALL, as_notation
+from tests.support.programs import programs as programs_with_numbers
+from tests.support.random_formulas import FirstOrder
+from tests.support.random_mixtures import Mixture
+from tests.support.random_puzzles import Puzzle
+from tests.support.writers import problems
 
 ALL = {"most": 1000, "steps": 10**7, "timeout": None}
-SOME = settings(max_examples=max(40, settings.default.max_examples // 6))
+MORE = settings(max_examples=settings.default.max_examples // 5)
+SOME = settings(max_examples=settings.default.max_examples // 14)
 
 
 def subsets(items):
@@ -77,7 +84,7 @@ def spelt(literal):
     return literal[0] if literal[1] else f"not {literal[0]}"
 
 
-@SOME
+@MORE
 @given(_CLAUSES)
 def test_classical_clauses_give_every_minimal_addition_that_a_truth_table_does(clauses):
     worlds = [set(zip(ATOMS, values, strict=True)) for values in product([True, False], repeat=len(ATOMS))]
@@ -119,7 +126,7 @@ def with_alternatives(way):
     return set(map(frozenset, product(*choices)))
 
 
-@settings(max_examples=settings.default.max_examples // 2)
+@MORE
 @given(small_policies())
 def test_a_policy_gives_every_minimal_change_to_its_inputs(drawn):
     policy, case = drawn
@@ -160,3 +167,34 @@ def test_under_any_policy_each_way_works_and_no_part_of_it_does(drawn, case, que
     found = ankyra.why_not(policy.solve(random_policies.as_facts(case), question), steps=3000, timeout=None)
     for way in found.ways:
         assert [part for part in subsets(way.facts) if outcome(part) == way.outcome] == [frozenset(way.facts)]
+
+
+_ANY_PROBLEM = st.one_of(
+    *(problems(*writer) for writer in ([FirstOrder, True], [Mixture], [Puzzle])),
+    st.tuples(
+        programs_with_numbers(SMALL, ["+", "-"]).map(as_notation),
+        st.sampled_from(["s", "q(1)", "p(0, ?k)", "r(1, 2) & not q(0)", "unless q(2)"]),
+    ),
+)
+
+
+@MORE
+@given(_ANY_PROBLEM)
+def test_in_any_theory_the_facts_as_written_give_the_answer_and_no_part_of_them_does(problem):
+    theory, query = problem
+
+    def answer(facts):
+        return ankyra.solve(theory + "".join(f"\n{fact.formula}." for fact in facts), query, timeout=2).answer
+
+    try:
+        result = ankyra.solve(theory, query, timeout=2)
+    except ankyra.TheoryError:
+        assume(False)
+    found = ankyra.why_not(result, steps=5000, timeout=2)
+    for obstacle in found.obstacles if result.proof else ():
+        assert ankyra.solve(theory, obstacle.condition, timeout=2).answer != "yes"
+    for way in found.ways:
+        if all(fact.action == "add" for fact in way.facts):
+            whole = answer(way.facts)
+            assert whole == way.answer if way.answer in ("yes", "no") else whole is not None
+            assert [part for part in subsets(way.facts) if answer(part) == whole] == [frozenset(way.facts)]

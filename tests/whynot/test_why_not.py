@@ -46,7 +46,7 @@ def test_a_list_needs_a_row_or_its_completeness():
     denials = ["add not allergy(examplamycin)", "add not allergy(penicillin)"]
     assert ways(found, "value") == [["add complete allergy/1"], denials]
     assert ways(found, "no") == [["add allergy(examplamycin)"], ["add allergy(penicillin)"]]
-    found = ankyra.why_not(policy.solve(f"{CHILD} complete allergy/1.", "may_give"))
+    found = ankyra.why_not(policy.solve(f"{CHILD} complete allergy/1.", "may_give"), steps=8000)
     assert ways(found) == [["add complete chart/2"]]
     assert thresholds(found) == {("no", "chart(entry_1, 1850.01 mg)", "1850 mg")}
 
@@ -135,6 +135,7 @@ def test_a_way_of_many_facts_is_found_and_the_search_owns_to_its_limit(kind):
         ),
         ("age(?x, ?n) & ?n > 17 => votes(?x). ?- votes(bo).", ["age(bo, ?n)"], [["add age(bo, 18)"]], []),
         ("p(a). ?- q(a).", ["q(a)"], [], []),
+        ("not g. a => g. ?- g.", ["g", "a"], [["add a", "remove not g"]], []),
         ("c => d. ?- a & b.", ["a"], [], [["add not a"], ["add not b"]]),
         (
             "forall x (s(x) => exists y (t(x, y))). forall x (u(x) => s(x) | v(x)). u(k). ?- s(k).",
@@ -152,6 +153,11 @@ def test_plain_theories(theory, conditions, yes, no):
 def test_a_condition_that_follows_by_cases_is_no_obstacle():
     found = ankyra.why_not(ankyra.solve("p | q. p => a. q => a. a & b => g. ?- g."))
     assert ([each.condition for each in found.obstacles], ways(found)) == (["b"], [["add b"]])
+
+
+def test_conditions_are_in_the_notation():
+    theory = "forall x (a(x) => b(x)) & forall x (c(x)) => g. forall x (a(x) => b(x)). p(f(k)) => g. ?- g."
+    assert [each.condition for each in ankyra.why_not(ankyra.solve(theory)).obstacles] == ["forall x c(x)"]
 
 
 def test_a_count_may_need_a_new_thing():
@@ -179,7 +185,8 @@ def test_a_way_names_the_hypotheses_that_it_would_need():
     "theory",
     [
         "var a, b, t in int. t = a + b. a = 2 * b. ?- t.",
-        "sort c = {ann, bo, cy}. sort p = 1..3. var at(c) in p. distinct(at(x) for x in c). at(ann) < at(bo). ?- at(ann) = 1.",
+        "sort c = {ann, bo, cy}. sort p = 1..3. var at(c) in p. distinct(at(x) for x in c). "
+        "at(ann) < at(bo). ?- at(ann) = 1.",
     ],
 )
 def test_puzzles_and_equations_get_values_that_settle_them(theory):

@@ -28,7 +28,7 @@ from ankyra.result import Result
 from ankyra.whynot.findings import Aim, Fact
 from ankyra.whynot.policy.reasons import inputs_read
 from ankyra.whynot.policy.thresholds import STEP, Margins, Number, Traced, as_number, turning_points
-from ankyra.whynot.search import Edit, Edits, Meter, Space, Standing, standing_of
+from ankyra.whynot.search import MAX_CHARGE, Edit, Edits, Meter, Space, Standing, standing_of
 
 _FEW_NUMBERS, _MAX_ROWS = 12, 60
 _FAR, _CENTURY = 10**9, 36_525
@@ -47,7 +47,8 @@ class CaseSpace(Space[Ruling | None]):
         self.aims = [aim for aim in aims if aim != was]
         self._case = Case(self._program, self._premises, meter)
         self._own = Case(self._program, (), meter).stated
-        self._size = len(self._premises) + len(self._program.facts) + sum(map(len, self._program.rules.values()))
+        size = len(self._premises) + len(self._program.facts) + sum(map(len, self._program.rules.values()))
+        self._size = min(size, MAX_CHARGE // 5)
         self._values: dict[Edit, s.Term] = {}
         self._neighbours: dict[Edit, dict[Edit, None]] = {}
         self._options: dict[tuple[frozenset[Edit], Reading], list[Edit]] = {}

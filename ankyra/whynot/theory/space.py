@@ -19,7 +19,7 @@ from ankyra.logic.walk import atoms, constants, free_variables, rename_apart, su
 from ankyra.logic.wording import in_english
 from ankyra.result import Result
 from ankyra.whynot.findings import Aim, Fact, Obstacle
-from ankyra.whynot.search import Edit, Edits, Meter, Space, Standing, standing_of
+from ankyra.whynot.search import MAX_CHARGE, Edit, Edits, Meter, Space, Standing, standing_of
 from ankyra.whynot.theory.blame import Blame, Known, has_unknowns
 from ankyra.whynot.theory.obstacles import Obstacles, shown
 from ankyra.whynot.theory.routes import Routes
@@ -46,9 +46,8 @@ class TheorySpace(Space[Result]):
             ("value",) if self._claim is None else ("yes",) if free_variables(question) else ("yes", "no")
         )
         self.aims = [aim for aim in aims if aim != was]
-        self._size = sum(
-            1 if ground_literal(p.statement) else len(list(subtrees(p.statement))) for p in problem.premises
-        )
+        sizes = (1 if ground_literal(p.statement) else len(list(subtrees(p.statement))) for p in problem.premises)
+        self._size = min(sum(sizes), MAX_CHARGE)
         self._is_classical = problem.syntax == "ank" and problem.meaning == "classical"
         self._has_unknowns = has_unknowns(problem)
         self._latest: tuple[Edits, Known] | None = None
