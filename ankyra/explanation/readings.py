@@ -30,7 +30,10 @@ class Before(Judge):
 
     def __init__(self, case: Case, is_later: Callable[[str, Pattern], bool] = lambda *_: False) -> None:
         super().__init__(case.tables, case.rows, Deadline())
-        self.is_later = is_later
+        self._case, self.is_later = case, is_later
+
+    def total(self, term: s.Aggregate, bindings: Bindings) -> State:
+        return self._case.total(term, bindings)
 
     def state(self, name: str, row: Row) -> State:
         return None if self.is_later(name, row) else super().state(name, row)

@@ -97,7 +97,8 @@ class CaseInquiry(Inquiry):
         try:
             is_input = self._fact(statement).signature.role == "input"
             premise = Premise(statement, "cited" if is_input else "hypothesis")
-            Case(self.program, (premise,), Deadline(self._timeout))  # The policy may itself give all of this input.
+            # The policy may itself give all of this input, and the case may spell a name in another way.
+            Case(self.program, (*self._facts, premise), Deadline(self._timeout))
         except TheoryError as error:
             raise Refusal(f"it is no fact in the policy's vocabulary: {error}") from None
         support = self.gate.examine(statement, quote, overrule=overrule)

@@ -41,6 +41,8 @@ def check_ruling(problem: Problem, argument: Argument, deadline: Deadline, case:
 
 def rule_on(case: Case, asked: Asked) -> Ruling:
     """Raises UnsupportedError if the answer turns on an operation with no meaning."""
+    for name in asked.names:
+        case.tell_apart(name)
     if case.clash:
         return Ruling(case, asked, Argument("inconsistent", method="policy"))
     case.work_out(asked.groups)

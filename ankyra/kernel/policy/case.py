@@ -7,16 +7,18 @@ from typing import NamedTuple
 from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy.judging import SURE, Bindings, Cause, Doubt, Judge, State, Table, as_pattern, fits
 from ankyra.kernel.tables import Facts
+from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import LimitError, TheoryError
 from ankyra.logic.policy.facts import read_fact
+from ankyra.logic.policy.names import likeness, too_alike
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.policy.rules import Rule
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, located
 from ankyra.logic.proof import Pattern
-from ankyra.logic.walk import atoms
+from ankyra.logic.walk import atoms, free_names
 
 MAX_FACTS = 1_000_000
 
@@ -45,6 +47,10 @@ class Case(Judge):
         self.claims: dict[tuple[str, Pattern], list[Claim]] = {}
         self.clash: tuple[Premise, Premise] | None = None
         self._done: set[str] = set()
+        # By likeness, the names in free text that the policy does not mention.
+        self._names: dict[str, str] = {}
+        # By the identity of an aggregate, its free variables and what it comes to for their values.
+        self._totals: dict[int, tuple[s.Aggregate, list[str], dict[tuple[State, ...], State]]] = {}
         for premise in program.facts:
             self._admit(premise)
         fixed = {name for name, row in self.stated if row is None}
@@ -58,6 +64,10 @@ class Case(Judge):
                 raise TheoryError(f"{signature.name} is for the policy's rules to conclude, and no case may give it")
             if signature.name in fixed and value is not None and (signature.name, row) not in self.stated:
                 raise TheoryError(f"the policy itself gives all of {signature.name}, and no case may add to it")
+            for at in signature.free_text if row is not None else ():
+                if type(name := (*row, value)[at]) is str and name not in self.program.names:  # type: ignore[misc]
+                    self.tell_apart(name)
+                    self._names[likeness(name)] = name
         except TheoryError as error:
             raise located(premise, error.message, error.hint) from None
         table, earlier = self.tables[signature.name], self.stated.setdefault((signature.name, row), premise)
@@ -67,6 +77,20 @@ class Case(Judge):
             self._settle(table, row, value)
         elif table.settled[row] != value:
             self.clash = self.clash or (earlier, premise)
+
+    def tell_apart(self, name: str) -> None:
+        """Raises TheoryError if the case spells the name in another way."""
+        if (other := self._names.get(likeness(name), name)) != name:
+            raise too_alike(other, name)
+
+    def total(self, term: s.Aggregate, bindings: Bindings) -> State:
+        """What an aggregate reads is complete by then, so it is worked out once, however many rows ask for it."""
+        if id(term) not in self._totals:
+            self._totals[id(term)] = term, list(free_names(term)), {}
+        _, names, known = self._totals[id(term)]
+        if (key := tuple([bindings[name] for name in names])) not in known:
+            known[key] = super().total(term, bindings)
+        return known[key]
 
     def _settle(self, table: Table, row: Row, state: State) -> None:
         table.settled[row] = state
@@ -153,7 +177,9 @@ class Case(Judge):
     def _close(self, group: tuple[str, ...]) -> None:
         """No rule denies these facts. Each new one is tried in every condition that it fits."""
         rules = [rule for name in group for rule in self.program.rules[name]]
-        uses = {name: [(r, a) for r in rules for a in atoms(r.body) if a.predicate == name] for name in group}
+        uses: dict[str, list[tuple[Rule, s.Atom]]] = {name: [] for name in group}
+        for rule, atom in ((rule, atom) for rule in rules for atom in atoms(rule.body) if atom.predicate in uses):
+            uses[atom.predicate].append((rule, atom))
         pending: list[tuple[Rule, Bindings]] = [(rule, {}) for rule in reversed(rules)]
         while pending:
             self.deadline.check()

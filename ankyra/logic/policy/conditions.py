@@ -12,6 +12,7 @@ from typing import NamedTuple
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import NAME, NUMBER, Kind, Members, Signature
+from ankyra.logic.policy.names import Names
 from ankyra.logic.policy.terms import Terms, Typed, alike, as_kind
 from ankyra.logic.printer import show
 from ankyra.logic.walk import free_names, free_variables, subtrees
@@ -41,6 +42,7 @@ class Vocabulary:
     signatures: dict[str, Signature] = field(default_factory=dict)
     sorts: dict[str, Members] = field(default_factory=dict)
     totals: dict[s.Aggregate, Total] = field(default_factory=dict)
+    names: Names = field(default_factory=Names)
 
 
 def conjuncts(formula: s.Formula) -> list[s.Formula]:
@@ -52,7 +54,7 @@ class Conditions:
 
     def __init__(self, vocabulary: Vocabulary) -> None:
         self._sorts, self._totals = vocabulary.sorts, vocabulary.totals
-        self.terms = Terms(vocabulary.signatures, self._nested)
+        self.terms = Terms(vocabulary.signatures, vocabulary.names, self._nested)
         self.kinds: dict[str, Kind] = {}
         self._compared: Kind | None = None
         self.bound: set[str] = set()

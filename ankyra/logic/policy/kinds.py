@@ -1,7 +1,7 @@
 """What a policy's names stand for, and which values each admits."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, field, replace
 from datetime import date
 from difflib import get_close_matches
 from fractions import Fraction
@@ -10,6 +10,7 @@ from typing import Literal
 
 from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import TheoryError
+from ankyra.logic.policy.names import Names
 from ankyra.logic.policy.syntax import Declared, Role, Type
 from ankyra.logic.policy.units import Unit, convert, parse_unit
 from ankyra.logic.printer import show, show_domain
@@ -26,6 +27,8 @@ class Kind:
     spelling: str | None = None
     members: Members | None = None
     whole: bool = False
+    # Those of its policy, where it is a declared kind of name.
+    names: Names | None = field(default=None, compare=False, repr=False)
 
     def __str__(self) -> str:
         if self.members is not None:
@@ -45,8 +48,8 @@ class Kind:
         if type(term) is Quantity and self.unit:
             if (value := convert(term.amount, parse_unit(term.unit), self.unit)) is None:
                 raise TheoryError(f"{what} is in {self.spelling}, and {show(term)} does not convert to that")
-        elif self.base == "name" and type(term) is int:
-            value = str(term)
+        elif self.names is not None and isinstance(term, int | str):
+            value = self.names.spelled(term if isinstance(term, str) else self.names.of_number(term), self.members)
         elif self.unit and isinstance(term, int | Fraction):
             raise TheoryError(
                 f"{what} needs its unit", hint=f"if it is in {self.spelling}, write {show(self.written(term))}"
@@ -83,14 +86,24 @@ class Signature:
     def relation(self) -> Relation:
         return Relation(self.name, len(self.columns))
 
+    @cached_property
+    def free_text(self) -> tuple[int, ...]:
+        """The positions, among its arguments and then its value, that take any name."""
+        kinds = enumerate((*self.columns, self.value))
+        return tuple(at for at, kind in kinds if kind and kind.base == "name" and kind.members is None)
+
     @property
     def parameters(self) -> list[str]:
         return [each.name for each in self.declared.parameters] if self.declared else []
 
 
-def signature_of(declared: Declared, sorts: Mapping[str, Members]) -> Signature:
-    columns = tuple(kind_of(parameter.type, sorts) for parameter in declared.parameters)
-    value = declared.type and kind_of(declared.type, sorts)
+def signature_of(declared: Declared, sorts: Mapping[str, Members], names: Names) -> Signature:
+    def kind(written: Type) -> Kind:
+        found = kind_of(written, sorts)
+        return replace(found, names=names) if found.base == "name" else found
+
+    columns = tuple(kind(parameter.type) for parameter in declared.parameters)
+    value = declared.type and kind(declared.type)
     return Signature(declared.name, declared.role, columns, value, declared.optional, declared)
 
 

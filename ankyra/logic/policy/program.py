@@ -19,7 +19,7 @@ from ankyra.logic.policy.syntax import Citation, Declared, Provision, Skip, Sour
 from ankyra.logic.policy.terms import BUILT_IN
 from ankyra.logic.problem import Premise, Quote
 from ankyra.logic.strata import components, reachable, shortest_path
-from ankyra.logic.walk import atoms, children, free_variables, rename_apart, subtrees
+from ankyra.logic.walk import atoms, children, constants, free_variables, rename_apart, subtrees
 
 _STALE_SHOWN = 20
 _QUESTIONS_KEPT = 256
@@ -36,6 +36,8 @@ class Asked:
     kind: Kind | None
     variables: tuple[str, ...]
     groups: tuple[tuple[str, ...], ...]
+    # The names in it that the policy does not mention.
+    names: tuple[str, ...] = ()
 
 
 class PolicyProgram:
@@ -47,6 +49,7 @@ class PolicyProgram:
         self.document = None if document is None else Document(document)
         self._vocabulary = known = Vocabulary()
         self.signatures, self.sorts, self.totals = known.signatures, known.sorts, known.totals
+        self.names = known.names
         # What the policy itself says of its inputs, which holds for every case.
         self.facts: list[Premise] = []
         self.rules: dict[str | None, list[Rule]] = {None: []}
@@ -54,6 +57,7 @@ class PolicyProgram:
         self._asked: dict[s.Question, Asked] = {}
         self._declare()
         self._resolve(list(self._drafts()))
+        self._learn_names()
         self._rank()
         self._groups = self._stratify()
         self._check_citations()
@@ -117,7 +121,9 @@ class PolicyProgram:
                     if each.name in known:
                         raise TheoryError(f"the name {each.name} is given twice")
                     known[each.name] = (
-                        signature_of(each, self.sorts) if kind is Declared else getattr(each, "members", index)
+                        signature_of(each, self.sorts, self.names)
+                        if kind is Declared
+                        else getattr(each, "members", index)
                     )
 
     def _drafts(self) -> Iterator[Draft]:
@@ -134,8 +140,14 @@ class PolicyProgram:
         if not (subject := subject_of(statement)):
             return type(statement) is s.Complete
         signature = self.signatures.get(subject[0].predicate)
-        is_constant = isinstance(subject[1], s.Value | s.Quantity | None)
-        return signature is not None and signature.role == "input" and is_constant and not free_variables(statement)
+        if signature is None or signature.role != "input" or free_variables(statement):
+            return False
+        stated, kind = subject[1], signature.value
+        # `payer = owner` compares two values, unless `owner` is a member of the payer's type.
+        other = self.signatures.get(stated) if type(stated) is str else None
+        if other and other.value and not other.columns and not (kind and kind.members and stated in kind.members):
+            return False
+        return isinstance(stated, s.Value | s.Quantity | None)
 
     def _resolve(self, written: list[Draft]) -> None:
         """A rule waits for the signatures of the names in its conditions."""
@@ -164,6 +176,23 @@ class PolicyProgram:
                     raise TheoryError(
                         f"no rule concludes {declared.name}", hint="if a case gives it, declare it `input`"
                     )
+
+    def _learn_names(self) -> None:
+        kinds = [kind for each in self.signatures.values() for kind in (*each.columns, each.value) if kind]
+        rules = (rule for rules in self.rules.values() for rule in rules)
+        facts = [read_fact(self.signatures, each.statement) for each in self.facts]
+        self.names.learn(
+            (member for kind in kinds if kind.base == "name" for member in kind.members or ()),
+            [
+                *(
+                    name
+                    for rule in rules
+                    for tree in (rule.body, rule.gives, *rule.arguments)
+                    for name in constants(tree)
+                ),
+                *(name for fact in facts for name in (*(fact.row or ()), fact.value)),
+            ],
+        )
 
     def _rank(self) -> None:
         heads: dict[int, set[str | None]] = {}
@@ -299,7 +328,8 @@ class PolicyProgram:
         body = s.conjoin(*(each.formula for each in conditions))
         needed = reachable(self.dependencies, [*self._checked, *(name for name, _ in _reads(body, term))])
         groups = tuple(group for group in self._groups if group[0] in needed)
-        return Asked(question, tuple(conditions), body, term, kind, variables, groups)
+        names = (each for each in (*constants(body), *constants(term)) if type(each) is str and each not in self.names)
+        return Asked(question, tuple(conditions), body, term, kind, variables, groups, tuple(dict.fromkeys(names)))
 
 
 def _reads(*trees: object) -> Iterable[tuple[str, bool]]:

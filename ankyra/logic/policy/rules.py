@@ -100,7 +100,7 @@ def _draft(
 
 def resolve(draft: Draft, vocabulary: Vocabulary) -> Rule:
     """The first rule for a name that nothing declares gives it its signature."""
-    reader, signatures = Conditions(vocabulary), vocabulary.signatures
+    reader, signatures, names = Conditions(vocabulary), vocabulary.signatures, vocabulary.names
     conditions = tuple(reader.ordered(draft.conditions))
     body, head = s.conjoin(*(each.formula for each in conditions)), draft.head
     if head is None:
@@ -109,7 +109,9 @@ def resolve(draft: Draft, vocabulary: Vocabulary) -> Rule:
         raise reader.unbound(draft.conclusion)
     if head.predicate not in signatures:
         kinds = (reader.terms.typed(term).kind for term in head.arguments)
-        columns = tuple(Kind(kind.base, kind.unit, kind.spelling) for kind in kinds)
+        columns = tuple(
+            Kind(kind.base, kind.unit, kind.spelling, names=names if kind.base == "name" else None) for kind in kinds
+        )
         signatures[head.predicate] = Signature(head.predicate, "derived", columns)
     signature = reader.terms.signature(head.predicate, len(head.arguments))
     gives = draft.gives

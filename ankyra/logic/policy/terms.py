@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import DATE, NAME, NUMBER, Kind, Signature, kind_of_value, suggestion
+from ankyra.logic.policy.names import Names
 from ankyra.logic.policy.units import (
     DAYS,
     MONTHS,
@@ -84,8 +85,10 @@ def alike(left: Typed, right: Typed) -> tuple[Term, Term, Typed]:
 class Terms:
     """`nested` types the terms that hold formulas."""
 
-    def __init__(self, signatures: Mapping[str, Signature], nested: Callable[[Aggregate | Conditional], Typed]) -> None:
-        self._signatures, self._nested = signatures, nested
+    def __init__(
+        self, signatures: Mapping[str, Signature], names: Names, nested: Callable[[Aggregate | Conditional], Typed]
+    ) -> None:
+        self._signatures, self._names, self._nested = signatures, names, nested
         self.variables: dict[str, Typed] = {}
 
     def typed(self, term: Term, wanted: Kind = NAME) -> Typed:
@@ -99,6 +102,8 @@ class Terms:
                     or "declare it, as in `input weight in kg.`; a unit follows its number"
                 )
                 raise TheoryError(f"{show(term)} is no declared value", hint=hint)
+            case str():
+                return Typed(self._names.spelled(term, wanted.members), NAME, term)
             case Quantity(amount, unit):
                 if clashing := [
                     word for word in unit.split("/")[1:] if self.is_value(word) and word not in ("day", "month", "year")

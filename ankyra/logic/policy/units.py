@@ -10,6 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.measures import MONTHS_IN, unit_library
+from ankyra.logic.policy.unit_words import is_sure, plain_form
 from ankyra.logic.values import exact
 
 # Names with their powers, sorted. A plain number has none.
@@ -21,7 +22,6 @@ PERCENT: Unit = (("percent", 1),)
 MAX_POWER = 9
 
 _FACTOR = re.compile(r"\s*([^\W\d]\w{0,39}|°[CF]|%)(?:\^([1-9]))?\s*")
-_CURRENCY = re.compile("[A-Z]{3}")
 
 
 class _Named(NamedTuple):
@@ -30,19 +30,19 @@ class _Named(NamedTuple):
     size: Fraction = Fraction(1)
 
 
-# These need no library. It would read a quarter as a coin, a unit as a micro-nit, and a point as a length.
+# These need no library. Gallons and spoons differ from place to place, so only their ratios are sure.
 _KNOWN = {
     **{name: _Named(name, MONTHS, Fraction(size)) for name, size in {**MONTHS_IN, "quarter": 3}.items()},
     **{name: _Named(name, (("[time]", 1),), Fraction(86_400 * days)) for name, days in (("day", 1), ("week", 7))},
-    **{name: _Named(name, ((name, 1),)) for name in ("unit", "point")},
+    **{name: _Named(name, (("pint", 1),), Fraction(n)) for name, n in (("pint", 1), ("quart", 2), ("gallon", 8))},
+    **{name: _Named(name, (("tsp", 1),), Fraction(n)) for name, n in (("tsp", 1), ("tbsp", 3))},
     **dict.fromkeys(("percent", "%"), _Named("percent", (), Fraction(1, 100))),
-    "dollar": _Named("USD", (("USD", 1),)),
 }
 
 
 @lru_cache(maxsize=4096)
 def parse_unit(text: str) -> Unit:
-    """A word that the library lacks, such as `tablet`, is a unit that converts to no other."""
+    """A word with no sure meaning, such as `tablet`, is a unit that converts to no other."""
     powers = []
     for at, part in enumerate(text.split("/")):
         if not (factor := _FACTOR.fullmatch(part)):
@@ -53,10 +53,9 @@ def parse_unit(text: str) -> Unit:
 
 @lru_cache(maxsize=4096)
 def _named(word: str) -> _Named:
-    if known := _KNOWN.get(word) or _KNOWN.get(word.removesuffix("s")):
-        return known
-    if _CURRENCY.fullmatch(word):
-        return _Named(word, ((word, 1),))
+    word = plain_form(word)
+    if word in _KNOWN or not is_sure(word):
+        return _KNOWN.get(word) or _Named(word, ((word, 1),))
     import pint
 
     with unit_library() as library:
@@ -66,10 +65,11 @@ def _named(word: str) -> _Named:
             dimension = [(base.replace("[dollar]", "USD"), int(n)) for base, n in root.dimensionality.items()]
             has_offset = library.convert(Fraction(0), name, root)
         except pint.PintError:
-            name = word if word.endswith("ss") or len(word) < 4 else word.removesuffix("s")
-            return _Named(name, ((name, 1),))
+            return _Named(word, ((word, 1),))
         symbol = library.get_symbol(name)
-        name = symbol if name not in _KNOWN and _FACTOR.fullmatch(symbol) and library.get_name(symbol) == name else name
+        # The name must lead back here, since a unit holds nothing else.
+        names = (each for each in (symbol, name) if is_sure(plain_form(each)) and library.get_name(each) == name)
+        name = name if name in _KNOWN else next((each for each in names if plain_form(each) == each), word)
     if name in _KNOWN:
         return _KNOWN[name]
     # No factor converts a temperature or a decibel, and a name with no dimension would pass for a plain number.
@@ -110,8 +110,7 @@ def factor(source: Unit, target: Unit) -> int | Fraction | None:
 def convert(amount: int | Fraction, source: Unit, target: Unit) -> int | Fraction | None:
     """Unlike `factor`, it also turns one temperature into another."""
     if (by := factor(source, target)) is not None:
-        # Mg is a thousand kilograms, and far more often a slip for mg.
-        return None if by != 1 and show_unit(source).lower() == show_unit(target).lower() else exact(amount * by)
+        return exact(amount * by)
     scales = [unit[0][0] for unit in (source, target) if is_temperature(unit)]
     if len(scales) < 2:
         return None
