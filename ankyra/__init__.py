@@ -23,7 +23,8 @@ from ankyra.reconcile import reconcile
 from ankyra.result import Result
 
 if TYPE_CHECKING:
-    from ankyra.compilation import compile
+    # Not in `__all__`, where it would hide the built-in.
+    from ankyra.compilation import compile as compile
     from ankyra.inquiry import Inquiry
     from ankyra.policy import Policy
     from ankyra.whynot import why_not
@@ -46,7 +47,6 @@ __all__ = [
     "ask",
     "batch",
     "check",
-    "compile",
     "export",
     "reconcile",
     "solve",
