@@ -56,6 +56,8 @@ class Glossary(Wording):
                 parts.append(f"{listed(rules)} {verb} about {self.label(subject, pattern)}")
             elif kind != "missing":
                 parts.append(subject if kind == "fault" else f"no rule gives {self.label(subject, pattern)} a value")
+        if checks := list(dict.fromkeys(self._program.name_of(rule.index) for rule in ruling.untested)):
+            parts.append(f"so {listed(checks)} cannot be checked")
         return "; ".join(parts)
 
     def clause(self, formula: s.Formula) -> str:

@@ -67,7 +67,9 @@ class PolicyExplainer(Lines):
             recorder.value(asked.term, {})
         else:
             (recorder.exhaust if asked.variables else recorder.account_for)(asked.body, {})
-        uses = self._lines(recorder.read)
+        for check in self._ruling.untested:
+            recorder.exhaust(check.body, {})
+        uses = (*self._lines(recorder.read), *map(self._rule, self._ruling.untested))
         for premise in (each for each in self.problem.premises if each.origin == "hypothesis"):
             self._stated(premise)
         if self._ruling.causes:

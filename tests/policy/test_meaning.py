@@ -5,6 +5,7 @@ import pytest
 
 import ankyra
 from ankyra import Policy, TheoryError
+from ankyra.kernel.policy.judging import Judge
 
 DOSING = """
 input weight in kg.   input allergy(drug) means "the patient is allergic to {drug}".
@@ -216,3 +217,177 @@ def test_long_chains_do_not_overflow_the_stack():
     links = "".join(f"link(n{n}, n{n + 1}). " for n in range(1500))
     result = Policy("input link(a, b). on(n0). on(?a) & link(?a, ?b) => on(?b).").solve(links, "on(n1500)")
     assert (result.answer, len(result.steps)) == ("yes", 3003)
+
+
+@pytest.mark.parametrize(
+    ("given", "declared", "value"),
+    [
+        *[(f"2 {word}", "g", 2000) for word in ("kilos", "kgs", "Kg", "Kilograms")],
+        *[(f"24 {word}", "years", 2) for word in ("mo", "mths", "Months")],
+        ("500 mcg", "mg", Fraction(1, 2)),
+        ("5 cc", "mL", 5),
+        ("2 wks", "days", 14),
+        ("2 tbsp", "teaspoons", 6),
+        ("2 gal", "pints", 16),
+        ("1 imperial_gallon", "l", Fraction("4.54609")),
+        ("500 mIU", "IU", Fraction(1, 2)),
+        ("2 patches", "patch", 2),
+        ("2 batteries", "battery", 2),
+        ("2 bed_days", "bed_day", 2),
+        ("2 euros", "EUR", 2),
+        ("250 cents", "USD", Fraction(5, 2)),
+    ],
+)
+def test_units_as_people_type_them(given, declared, value):
+    assert outcome(f"input x in {declared}.", f"x = {given}.", "x") == value
+
+
+@pytest.mark.parametrize(
+    "pair",
+    [
+        "u:mg",
+        "Mg:g",
+        "ML:l",
+        "mt:kg",
+        "gr:mg",
+        "ton:kg",
+        "gal:l",
+        "pts:ml",
+        "tsp:ml",
+        "cal:kcal",
+        "nm:km",
+        "bp:points",
+        "mb:kb",
+        "mWh:kWh",
+        "bags:kg",
+        "pa:s",
+    ],
+)
+def test_a_word_with_several_meanings_converts_to_nothing(pair):
+    given, declared = pair.split(":")
+    with pytest.raises(TheoryError, match="does not convert"):
+        outcome(f"input x in {declared}.", f"x = 5 {given}.", "x")
+    assert outcome(f"input x in {given}.", f"x = 5 {given}.", "x") == 5
+
+
+AMOUNTS = """input a, b in date. input w in lb. input r in percent. input x, y in USD. input n in int. input t in degC.
+    input s in number. input p(k in {food, toy}), q(k in {toy, book})."""
+
+
+@pytest.mark.parametrize(
+    ("rule", "message"),
+    [
+        ("output o in weeks. o = (b - a) / 7.", "converted twice"),
+        ("output o in years. o = floor(months_between(a, b) / 12).", "converted twice"),
+        ("age(a, b) * 12 > 30 months => o.", "converted twice"),
+        ("output o in mg. ?kg = w / 2.2 => o = ?kg * 15 mg/kg.", "converted twice"),
+        ("output o in USD. o = x * r / 100.", "converted twice"),
+        ("output o in percent. o = x / y * 100.", "converted twice"),
+        ("output o in percent. o = round(r / 12, 2).", "rounded as a plain number"),
+        ("output o in number. o = n + 10 percent.", "for a share of it"),
+        ("output o in int. o = min(n, 1,500).", "1,500 is read as two numbers"),
+        ("t - 37 degC > 2 degF => o.", "may be a difference"),
+        ("s in 1..10 => o.", "write s >= 1 & s <= 10"),
+        ("r in 1..10 => o.", "write r >= 1 percent"),
+        ("p(?k) & ?k = fod => o.", "did you mean food"),
+        ("?k in {fod, toy} & p(?k) => o.", "did you mean food"),
+        ("(p(?k) | q(?k)) & ?k != bok => o.", "did you mean book"),
+        ("p(if n > 1 then fod else toy) => o.", "did you mean food"),
+        ("output o in USD. (?z = x | ?z = 5 cents) => o = round(?z).", "several units"),
+    ],
+)
+def test_a_rule_that_would_quietly_mean_something_else_is_refused(rule, message):
+    with pytest.raises(TheoryError, match=message):
+        Policy(AMOUNTS + rule)
+
+
+@pytest.mark.parametrize(
+    ("question", "answer"),
+    [
+        ("(b - a) / 7 > 1", "yes"),
+        ("x / y > 20 percent", "yes"),
+        ("x / y * 100", 25),
+        ("round(x * r * 100) / 100", Fraction(3, 4)),
+        ("round(r * 100) / 100", Fraction(3, 20)),
+        ("round(x / y * 100) / 100 = 25 percent", "yes"),
+        ("(1 + r)^2", Fraction(529, 400)),
+        ("t > 100 degF", "yes"),
+        ("?k = none | p(?k)", [{"k": "none"}, {"k": "toy"}]),
+        ("?n in 1..1000000000 & n = ?n", [{"n": 3}]),
+    ],
+)
+def test_their_honest_neighbours_are_not(question, answer):
+    case = "a = 2024-01-01. b = 2024-01-15. x = 5 USD. y = 20 USD. r = 15%. t = 38 degC. n = 3. p(toy). complete p/1."
+    assert outcome(AMOUNTS, case, question) == answer
+
+
+def test_a_word_that_is_both_a_value_and_a_member():
+    policy = "input owner, payer in name. input role in {owner, guest}. owner = role => a. role = owner => b."
+    assert outcome(policy, "owner = ann. role = owner.", "a & b") == "yes"
+    assert outcome(policy + "payer = owner.", "owner = ann. payer = ann. role = owner.", "a") == "yes"
+    assert outcome(policy + "payer = owner.", "owner = ann. payer = bob. role = owner.", "a") == "inconsistent"
+
+
+PLACES = """input home in name. input visited(city). input allergy(drug). output ok.
+    visited(home) & not allergy(penicillin_v) => ok."""
+
+
+@pytest.mark.parametrize("spelling", ["Penicillin_V", '"penicillin v"', '"PENICILLIN-V "', "penicillinV"])
+def test_a_name_is_the_policys_however_it_is_spelt(spelling):
+    case = f"home = rome. visited(rome). allergy({spelling}). complete allergy/1."
+    assert outcome(PLACES, case, "ok") == "no"
+    assert outcome(PLACES, "allergy(penicillin_v). complete allergy/1.", f"allergy({spelling})") == "yes"
+    assert outcome("input drug in {penicillin_v, other}.", f"drug = {spelling}.", "drug") == "penicillin_v"
+
+
+def test_names_that_only_look_alike_are_refused():
+    with pytest.raises(TheoryError, match='"New York" and "new york" differ only'):
+        outcome(PLACES, 'home = "New York". visited("new york").', "ok")
+    with pytest.raises(TheoryError, match="Rome and rome differ only"):
+        outcome(PLACES, "visited(Rome). complete visited/1.", "visited(rome)")
+    with pytest.raises(TheoryError, match="either of the policy's rome and Rome"):
+        outcome(PLACES + "home = rome => a. home = Rome => b.", "home = rome.", "b")
+    with pytest.raises(TheoryError, match='could be the policy\'s "02134"'):
+        outcome(PLACES + 'home = "02134" => a.', "home = 02134.", "a")
+    assert outcome("input grade in {a, A}.", "grade = A.", "grade = a") == "no"
+    assert outcome(PLACES, 'visited("A-"). visited("A"). visited("1-23"). visited("12-3").', 'visited("A")') == "yes"
+
+
+@pytest.mark.parametrize("check", [True, False])
+def test_tables_treat_names_as_the_notation_does(check):
+    rows = [("Rome", "Oslo", "latex"), ("Rome", "rome", "latex"), ("rome", "rome", "latex"), ("x", "x", "PenicillinV")]
+    cases = [{"home": home, "visited": [city], "allergy": [drug]} for home, city, drug in rows]
+
+    def decided(query):
+        return [each.reason or each.answer for each in Policy(PLACES).decide(cases, query=query, check=check)]
+
+    assert decided("ok") == ["no", "unreadable", "yes", "no"]
+    assert decided("visited(oslo)") == ["unreadable", "unreadable", "no", "no"]
+
+
+def test_a_check_on_a_conclusion_must_be_passed_before_it_is_an_answer():
+    policy = """input weight in kg. input limit in mg. input allergic. output dose in mg.
+        rule usual: dose = weight * 10 mg/kg.   rule allergy overrides usual: allergic => not dose.
+        rule cap: dose => dose <= limit.   rule sound: weight > 0."""
+    result = Policy(policy).solve("weight = 5 kg. not allergic.")
+    assert (result.answer, result.missing) == (None, ("limit",))
+    assert result.detail == "the case does not give limit; so rule cap cannot be checked"
+    assert [step.wording for step in result.steps if step.kind == "missing"] == ["limit is missing"]
+    assert outcome(policy, "weight = 5 kg. not allergic. limit = 1 g.", "dose") == 50
+    assert outcome(policy, "allergic.", "dose") == "no"
+    cases = [{"weight": "5 kg", "allergic": "no", "limit": limit} for limit in ("1 g", None, "1 mg")]
+    found = [each.reason or each.answer for each in Policy(policy).decide(cases, check=False)]
+    assert found == [50, "incomplete", "inconsistent"]
+
+
+def test_a_long_sum_is_not_a_deep_one():
+    assert outcome("input x in USD.", "x = 2 USD.", " + ".join(["x"] * 1500)) == 3000
+
+
+def test_a_total_is_worked_out_once_however_many_rows_ask(monkeypatch):
+    calls, total = [], Judge.total
+    monkeypatch.setattr(Judge, "total", lambda *given: calls.append(1) or total(*given))
+    policy = "input c(e, n in int). c(?e, ?n) & ?n * 26 > sum(?m for ?f, ?m if c(?f, ?m)) => big(?e)."
+    case = "".join(f"c(e{n}, {n}). " for n in range(50)) + "complete c/2."
+    assert outcome(policy, case, "big(?e)") == [{"e": "e48"}, {"e": "e49"}]
+    assert len(calls) < 5

@@ -24,6 +24,8 @@ class Ruling:
     argument: Argument
     causes: tuple[Cause, ...] = ()
     violation: tuple[Rule, Bindings] | None = None
+    # The checks on what the rules concluded that the case may yet break.
+    untested: tuple[Rule, ...] = ()
 
 
 def check_ruling(problem: Problem, argument: Argument, deadline: Deadline, case: Case | None) -> Ruling:
@@ -49,15 +51,24 @@ def rule_on(case: Case, asked: Asked) -> Ruling:
     if violation := case.violation:
         return Ruling(case, asked, Argument("inconsistent", method="policy"), violation=violation)
     outcome, rows, doubt = _answer(case, asked)
+    untested = {} if doubt else _untested(case, asked)
+    doubt = doubt.union(*untested.values())
     causes = tuple(
         sorted(doubt, key=lambda c: (c.kind, c.subject, [order_key(v) for v in c.pattern if v is not None], repr(c)))
     )
     if causes:
         kinds = {cause.kind for cause in causes}
         if kinds <= {"fault", "gap"} and causes[0].kind == "fault":
-            raise UnsupportedError(_fault(case, causes[0]))
+            raise UnsupportedError(_fault(case, causes[0], untested))
         outcome, rows = next(named for kind, named in _OUTCOMES.items() if kind in kinds), ()
-    return Ruling(case, asked, Argument(outcome, rows=rows, method="policy"), causes)
+    return Ruling(case, asked, Argument(outcome, rows=rows, method="policy"), causes, untested=tuple(untested))
+
+
+def _untested(case: Case, asked: Asked) -> dict[Rule, Doubt]:
+    """A dose that must be at most some limit is no answer while the limit is missing."""
+    settled = (rule for rule, names in asked.guards if any(case.tables[name].is_settled for name in names))
+    doubts = {rule: SURE.union(*(doubt for _, doubt in case.solutions(rule.body, {}))) for rule in settled}
+    return {rule: doubt for rule, doubt in doubts.items() if doubt}
 
 
 def _answer(case: Case, asked: Asked) -> tuple[Outcome, tuple[Row, ...], Doubt]:
@@ -76,7 +87,8 @@ def _answer(case: Case, asked: Asked) -> tuple[Outcome, tuple[Row, ...], Doubt]:
     return "bindings", listed, SURE.union(*(doubt for row, doubt in doubts if row not in rows))
 
 
-def _fault(case: Case, cause: Cause) -> str:
+def _fault(case: Case, cause: Cause, untested: dict[Rule, Doubt]) -> str:
     claims = (claim for claims in case.claims.values() for claim in claims)
     rule = next((c.rule for c in claims if cause in c.doubt or c.gives == {cause}), None)
+    rule = rule or next((check for check, doubt in untested.items() if cause in doubt), None)
     return f"in {case.program.name_of(rule.index) if rule else 'the question'}, {cause.subject}"

@@ -178,8 +178,9 @@ class Case(Judge):
         """No rule denies these facts. Each new one is tried in every condition that it fits."""
         rules = [rule for name in group for rule in self.program.rules[name]]
         uses: dict[str, list[tuple[Rule, s.Atom]]] = {name: [] for name in group}
-        for rule, atom in ((rule, atom) for rule in rules for atom in atoms(rule.body) if atom.predicate in uses):
-            uses[atom.predicate].append((rule, atom))
+        for rule in rules:
+            for atom in (each for each in atoms(rule.body) if each.predicate in uses):
+                uses[atom.predicate].append((rule, atom))
         pending: list[tuple[Rule, Bindings]] = [(rule, {}) for rule in reversed(rules)]
         while pending:
             self.deadline.check()

@@ -43,6 +43,10 @@ class Table:
         self.doubts: dict[Pattern, Doubt] = {}
         self.vague: dict[Pattern, Doubt] = {}
 
+    @property
+    def is_settled(self) -> bool:
+        return not self.vague and self.doubts.keys() <= self.settled.keys()
+
     def state(self, row: Row) -> State:
         if row in self.settled:
             return self.settled[row]

@@ -5,7 +5,7 @@ variable outside it a value. An equation that gives a variable its value has tha
 """
 
 from collections.abc import Mapping, Sequence, Set
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from itertools import combinations
 from typing import NamedTuple
 
@@ -13,7 +13,8 @@ from ankyra.logic import syntax as s
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import NAME, NUMBER, Kind, Members, Signature
 from ankyra.logic.policy.names import Names
-from ankyra.logic.policy.terms import Terms, Typed, alike, as_kind
+from ankyra.logic.policy.terms import Terms
+from ankyra.logic.policy.typed import Shown, Typed, alike, as_kind, joined, require_members, unlisted
 from ankyra.logic.printer import show
 from ankyra.logic.walk import free_names, free_variables, subtrees
 
@@ -53,7 +54,7 @@ class Conditions:
     """Reads one rule or question, whose binders have been renamed apart."""
 
     def __init__(self, vocabulary: Vocabulary) -> None:
-        self._sorts, self._totals = vocabulary.sorts, vocabulary.totals
+        self._sorts, self._totals, self._signatures = vocabulary.sorts, vocabulary.totals, vocabulary.signatures
         self.terms = Terms(vocabulary.signatures, vocabulary.names, self._nested)
         self.kinds: dict[str, Kind] = {}
         self._compared: Kind | None = None
@@ -134,7 +135,8 @@ class Conditions:
             return 0
         if not binds or type(formula) is s.Compare:
             return 1
-        return 2 if free_names(formula) & self.bound else 3
+        # A range may be long, so it is tried only if nothing else gives its variable values.
+        return 4 if type(formula) is s.Between else 2 if free_names(formula) & self.bound else 3
 
     def _keyed_value(self, waiting: Sequence[Condition]) -> s.Atom | None:
         """If nothing else binds ?x in `fee(?x) > 0`, it is whatever has a fee."""
@@ -159,7 +161,7 @@ class Conditions:
             case s.Between(term, low, high):
                 if type(term) is s.Variable and term.name not in self.bound:
                     self._bind(term, Typed(term, NUMBER, term))
-                return s.Between(self.terms.of_kind(term, NUMBER, "a range"), low, high)
+                return s.Between(self._in_range(term, low, high), low, high)
             case s.Not(body):
                 return s.Not(self._resolved(body))
             case s.And(parts):
@@ -167,18 +169,37 @@ class Conditions:
             case s.Exists(_, body):
                 inner = self._resolved(body)
             case s.Or(parts):
-                branches, reached = [], []
-                for part in parts:
-                    self.bound = set(before)
-                    branches.append(self._resolved(part))
-                    reached.append(self.bound)
-                inner, self.bound = s.disjoin(*branches), set.intersection(*reached) if reached else before
+                inner = self._alternatives(parts)
             case _:
                 return formula
         if not free_names(formula) <= before:
             return inner
         self.bound = before
         return inner if type(inner) is s.Exists else s.Exists(_binders(inner, before), inner)
+
+    def _alternatives(self, parts: Sequence[s.Formula]) -> s.Formula:
+        """Afterwards, a variable has a value only if each of them gives it one."""
+        before, variables, branches, reached = self.bound, self.terms.variables, [], []
+        names: dict[str, list[str]] = {}
+        for part in parts:
+            self.bound = set(before)
+            branches.append(self._resolved(part))
+            reached.append(self.bound)
+            for variable in self.bound - before:
+                names.setdefault(variable, []).extend(variables[variable].names)
+        self.bound = set.intersection(*reached) if reached else before
+        variables.update({each: variables[each]._replace(names=tuple(found)) for each, found in names.items()})
+        return s.disjoin(*branches)
+
+    def _in_range(self, term: s.Term, low: s.Term, high: s.Term) -> s.Term:
+        """A range holds only whole numbers, so 5.5 would pass for being outside 1..10."""
+        typed = self.terms.number(term)
+        is_declared = type(typed.term) is s.Function and not typed.kind.whole and typed.kind.members is None
+        if is_declared or (typed.kind.unit and not typed.is_counted):
+            shown, unit = Shown(term), f" {typed.kind.spelling}" * bool(typed.kind.unit)
+            hint = f"write {shown} >= {show(low)}{unit} & {shown} <= {show(high)}{unit}"
+            raise TheoryError(f"{shown} is {typed.kind}, and a range has only whole numbers with no unit", hint=hint)
+        return as_kind(typed, NUMBER, "a range")
 
     def _atom(self, atom: s.Atom) -> s.Atom:
         signature = self.terms.signature(atom.predicate, len(atom.arguments))
@@ -191,10 +212,13 @@ class Conditions:
     def _bind(self, variable: s.Variable, typed: Typed) -> s.Term:
         """The value, in the unit that the variable has if another alternative has bound it."""
         known = self.terms.variables.get(variable.name)
-        term = as_kind(typed, known.kind, variable.name, known.is_counted) if known else typed.term
-        # Which names it can be differs from one alternative to the next.
-        kind = typed.kind if not known else NAME if known.kind.base == "name" else known.kind
-        self.terms.variables[variable.name] = (known or typed)._replace(term=variable, kind=kind, written=variable)
+        term, kind = typed.term, typed.kind
+        if known:
+            term = as_kind(typed._replace(names=()), known.kind, variable.name, known.is_counted)
+            kind = known.kind if kind.base != "name" else _either(known.kind, kind)
+            is_converted = bool(kind.unit) and not typed.is_bare and typed.kind.unit != kind.unit
+            typed = joined(known._replace(names=()), typed, is_converted)
+        self.terms.variables[variable.name] = typed._replace(term=variable, kind=kind, written=variable)
         self.bound.add(variable.name)
         self.kinds[variable.name] = self._compared = kind
         return term
@@ -205,10 +229,11 @@ class Conditions:
             if type(variable) is s.Variable and variable.name not in self.bound:
                 return s.Compare("=", variable, self._bind(variable, self.terms.typed(term)))
         wanted = NAME if symbol in ("=", "!=") else NUMBER
-        # The side that can only be a constant goes second, to be read in the light of the other.
-        is_swapped = type(left) is str and not self.terms.is_value(left)
+        # A word that can only be a constant, or that the other side lists, is read in the light of that side.
+        is_swapped = type(left) is str and (not self.terms.is_value(left) or self._lists(right, left))
         first = self.terms.typed(right if is_swapped else left, wanted)
         second = self.terms.typed(left if is_swapped else right, first.kind)
+        require_members(first, second.kind, Shown(second.written))
         if first.kind.base == "name" and isinstance(first.term, str) and isinstance(second.term, str):
             self.terms.typed(left, NUMBER)
         one, other, common = alike(first, second)
@@ -217,10 +242,19 @@ class Conditions:
         self._compared = common.kind
         return s.Compare(symbol, *((other, one) if is_swapped else (one, other)))
 
-    def _nested(self, term: s.Aggregate | s.Conditional) -> Typed:
+    def _lists(self, term: s.Term, name: str) -> bool:
+        if type(term) is s.Variable:
+            return name in (self.terms.variables[term.name].kind.members or ())
+        signature = self._signatures.get(term.name if type(term) is s.Function else term if type(term) is str else "")
+        return bool(signature and signature.value and name in (signature.value.members or ()))
+
+    def _nested(self, term: s.Aggregate | s.Conditional, wanted: Kind) -> Typed:
         if isinstance(term, s.Conditional):
             condition = self._resolved(self._plain(term.condition))
-            then, otherwise, common = alike(self.terms.typed(term.then), self.terms.typed(term.otherwise))
+            branches = [self.terms.typed(each, wanted) for each in (term.then, term.otherwise)]
+            if all(each.kind.base == "name" for each in branches):
+                branches = [each._replace(kind=NAME) for each in branches]
+            then, otherwise, common = alike(*branches)
             return common._replace(term=s.Conditional(condition, then, otherwise))
         (part,), outside = term.parts, set(self.bound)
         inside = self.ordered([*self.ranging(part.binders), *conjuncts(part.condition)])
@@ -232,10 +266,19 @@ class Conditions:
         self.bound = outside
         condition = s.conjoin(*(c.formula for c in inside))
         part = s.Comprehension((each.term, *part.terms[1:]), _binders(condition, outside), condition)
-        kind = NUMBER if term.function == "count" else Kind(each.kind.base, each.kind.unit, each.kind.spelling)
+        kind = NUMBER if term.function == "count" else unlisted(each.kind)
         total = s.Aggregate(term.function, (part,))
         self._totals.setdefault(total, Total(term, kind, self.kinds))
-        return Typed(total, kind, term, False, each.is_counted, each.is_mixed and term.function != "count")
+        if term.function == "count":
+            return Typed(total, kind, term)
+        return each._replace(term=total, kind=kind, written=term, is_bare=False)
+
+
+def _either(one: Kind, other: Kind) -> Kind:
+    """Which names a variable can be differs from one alternative to the next."""
+    if one.members is None or other.members is None:
+        return NAME
+    return replace(one, members=tuple(dict.fromkeys((*one.members, *other.members))))
 
 
 def _binders(formula: s.Formula, outside: Set[str]) -> tuple[s.Binder, ...]:

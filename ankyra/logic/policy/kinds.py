@@ -12,7 +12,7 @@ from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.names import Names
 from ankyra.logic.policy.syntax import Declared, Role, Type
-from ankyra.logic.policy.units import Unit, convert, parse_unit
+from ankyra.logic.policy.units import Unit, convert, parse_unit, unit_advice
 from ankyra.logic.printer import show, show_domain
 from ankyra.logic.syntax import Quantity, Term, Value
 
@@ -47,7 +47,8 @@ class Kind:
         value: object = term
         if type(term) is Quantity and self.unit:
             if (value := convert(term.amount, parse_unit(term.unit), self.unit)) is None:
-                raise TheoryError(f"{what} is in {self.spelling}, and {show(term)} does not convert to that")
+                hint = unit_advice(parse_unit(term.unit), self.unit)
+                raise TheoryError(f"{what} is in {self.spelling}, and {show(term)} does not convert to that", hint=hint)
         elif self.names is not None and isinstance(term, int | str):
             value = self.names.spelled(term if isinstance(term, str) else self.names.of_number(term), self.members)
         elif self.unit and isinstance(term, int | Fraction):

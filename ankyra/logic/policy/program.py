@@ -38,6 +38,8 @@ class Asked:
     groups: tuple[tuple[str, ...], ...]
     # The names in it that the policy does not mention.
     names: tuple[str, ...] = ()
+    # The checks that read a conclusion on which it depends, each with those conclusions.
+    guards: tuple[tuple[Rule, tuple[str, ...]], ...] = ()
 
 
 class PolicyProgram:
@@ -232,7 +234,7 @@ class PolicyProgram:
             for name, rules in self.rules.items()
             if name
         }
-        self._checked = [name for rule in self.rules[None] for name, _ in reads[rule]]
+        self._checked = {rule: [name for name, _ in reads[rule]] for rule in self.rules[None]}
         groups = [tuple(group) for group in components(self.dependencies)]
         group_of = {name: at for at, group in enumerate(groups) for name in group}
         self.recursive: set[str] = set()
@@ -326,10 +328,18 @@ class PolicyProgram:
         if isinstance(tree, s.ValueOf):
             term, kind, *_ = reader.terms.typed(tree.term)
         body = s.conjoin(*(each.formula for each in conditions))
-        needed = reachable(self.dependencies, [*self._checked, *(name for name, _ in _reads(body, term))])
+        own = reachable(self.dependencies, [name for name, _ in _reads(body, term)])
+        needed = reachable(self.dependencies, [*own, *(name for names in self._checked.values() for name in names)])
+        guards = tuple(
+            (rule, concluded)
+            for rule, names in self._checked.items()
+            if (concluded := tuple(name for name in names if name in own and name in self.rules))
+        )
         groups = tuple(group for group in self._groups if group[0] in needed)
         names = (each for each in (*constants(body), *constants(term)) if type(each) is str and each not in self.names)
-        return Asked(question, tuple(conditions), body, term, kind, variables, groups, tuple(dict.fromkeys(names)))
+        return Asked(
+            question, tuple(conditions), body, term, kind, variables, groups, tuple(dict.fromkeys(names)), guards
+        )
 
 
 def _reads(*trees: object) -> Iterable[tuple[str, bool]]:

@@ -1,7 +1,7 @@
 """Which words are sure to mean one unit.
 
-The library reads almost any short word as something: `kilos` as kiloseconds, `mt` as a thousandth of a tonne, `u` as the
-mass of an atom. So it is asked only about the words here, and any other is a unit that converts to no other.
+The library reads almost any short word as something: `kilos` as kiloseconds, `mt` as a thousandth of a tonne, `u` as
+the mass of an atom. So it is asked only about the words here, and any other is a unit that converts to no other.
 """
 
 import re
@@ -38,9 +38,18 @@ _SAME_AS = {
         "floz": "fluid_ounce",
         "tsp": "teaspoon",
         "tbsp": "tablespoon",
-        "calorie": "cal calories",
+        "calorie": "cal",
     }.items()
     for spelling in spellings.split()
+}
+ADVICE = {
+    **{name: f"US_liquid_{name} or imperial_{name}" for name in ("gallon", "quart")},
+    **dict.fromkeys(("pint", "pt"), "US_pint or imperial_pint"),
+    **dict.fromkeys(("tsp", "tbsp", "cup"), "the amount in ml"),
+    "floz": "US_fluid_ounce or imperial_fluid_ounce",
+    "ton": "tonne, short_ton or long_ton",
+    "gr": "g or grain",
+    "calorie": "kcal or J",
 }
 _PLURAL = re.compile(r"(?<=\w\w)(?:(?:(?<=x)|(?<=[cs]h)(?<!tranch)|(?<=ss))es|(?<![su])s)\Z")
 
@@ -49,11 +58,15 @@ def is_sure(word: str) -> bool:
     return bool(_SYMBOLS.fullmatch(word) or _NAMES.fullmatch(word))
 
 
+def singular(word: str) -> str:
+    return _PLURAL.sub("", re.sub(r"(?<=\w{3})(?<!calor)ies\Z", "y", word))
+
+
 def plain_form(word: str) -> str:
     """`Days` is `day` and `kgs` is `kg`. In a short word capitals matter, since `Mg` is not `mg`."""
     if is_sure(word):
         return _SAME_AS.get(word, word)
     word = word.lower() if len(word) > 3 and word.istitle() else word
     if not is_sure(word) and word not in _SAME_AS:
-        word = _PLURAL.sub("", re.sub(r"(?<=\w{3})ies\Z", "y", word))
+        word = singular(word)
     return _SAME_AS.get(word, word)

@@ -10,7 +10,7 @@ from typing import NamedTuple, TypeAlias
 
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.measures import MONTHS_IN, unit_library
-from ankyra.logic.policy.unit_words import is_sure, plain_form
+from ankyra.logic.policy.unit_words import ADVICE, is_sure, plain_form, singular
 from ankyra.logic.values import exact
 
 # Names with their powers, sorted. A plain number has none.
@@ -36,6 +36,7 @@ _KNOWN = {
     **{name: _Named(name, (("[time]", 1),), Fraction(86_400 * days)) for name, days in (("day", 1), ("week", 7))},
     **{name: _Named(name, (("pint", 1),), Fraction(n)) for name, n in (("pint", 1), ("quart", 2), ("gallon", 8))},
     **{name: _Named(name, (("tsp", 1),), Fraction(n)) for name, n in (("tsp", 1), ("tbsp", 3))},
+    **{f"m{name}": _Named(f"m{name}", ((name, 1),), Fraction(1, 1000)) for name in ("U", "IU", "Eq")},
     **dict.fromkeys(("percent", "%"), _Named("percent", (), Fraction(1, 100))),
 }
 
@@ -55,7 +56,7 @@ def parse_unit(text: str) -> Unit:
 def _named(word: str) -> _Named:
     word = plain_form(word)
     if word in _KNOWN or not is_sure(word):
-        return _KNOWN.get(word) or _Named(word, ((word, 1),))
+        return _KNOWN.get(word) or _own(word)
     import pint
 
     with unit_library() as library:
@@ -65,7 +66,7 @@ def _named(word: str) -> _Named:
             dimension = [(base.replace("[dollar]", "USD"), int(n)) for base, n in root.dimensionality.items()]
             has_offset = library.convert(Fraction(0), name, root)
         except pint.PintError:
-            return _Named(word, ((word, 1),))
+            return _own(singular(word))
         symbol = library.get_symbol(name)
         # The name must lead back here, since a unit holds nothing else.
         names = (each for each in (symbol, name) if is_sure(plain_form(each)) and library.get_name(each) == name)
@@ -74,8 +75,12 @@ def _named(word: str) -> _Named:
         return _KNOWN[name]
     # No factor converts a temperature or a decibel, and a name with no dimension would pass for a plain number.
     if has_offset or not dimension or not isinstance(size, Fraction | int):
-        return _Named(name, ((name, 1),))
+        return _own(name)
     return _Named(name, _product(dimension), Fraction(size))
+
+
+def _own(name: str) -> _Named:
+    return _Named(name, ((name, 1),))
 
 
 def _product(powers: Iterable[tuple[str, int]]) -> Unit:
@@ -116,6 +121,12 @@ def convert(amount: int | Fraction, source: Unit, target: Unit) -> int | Fractio
         return None
     with unit_library() as library:
         return exact(library.convert(Fraction(amount), *scales))
+
+
+def unit_advice(*units: Unit) -> str | None:
+    """Where units clash, what to write for a word in them that has several meanings."""
+    names = (name for unit in units for name, _ in unit if name in ADVICE)
+    return next((f"{name} has several meanings; write {ADVICE[name]}" for name in names), None)
 
 
 def is_temperature(unit: Unit) -> bool:
