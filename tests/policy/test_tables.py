@@ -13,6 +13,7 @@ import xlsxwriter
 
 import ankyra
 from ankyra import InputError, Policy
+from ankyra.policy.tables import sources
 
 ORDERS = Policy("""
     input price in USD.  input member.  optional input coupon in USD.  input extra(item, amount in USD).
@@ -172,7 +173,9 @@ def test_a_unit_may_be_in_the_heading_or_the_name():
         ),
     ],
 )
-def test_files_as_people_save_them(name, text, encoding):
+@pytest.mark.parametrize("is_long", [False, True])
+def test_files_as_people_save_them(name, text, encoding, is_long, monkeypatch):
+    monkeypatch.setattr(sources, "LENGTH_WORTH_ARROW", 0 if is_long else 10**9)
     assert outcomes(ORDERS, write(name, text, encoding)) == {"007": Fraction("1200.5"), "b": 0}
 
 
@@ -254,6 +257,16 @@ def test_values_by_key():
     assert policy.solve({"born": {"ann": ann, "bob": None}}).missing == ("born(bob)",)
     table = write("born.csv", f"case,who,born\n1,ann,{ann}\n1,bob,{bob}\n2,ann,{ann}\n2,ann,{bob}\n")
     assert outcomes(policy, table) == {"1": 2, "2": "inconsistent"}
+
+
+@pytest.mark.parametrize("end", ["\n", "\r\n", "\r"])
+def test_a_long_file_names_the_same_lines(end, monkeypatch):
+    text = "May\n\n" + HEADER + "a,1,no,,none\n\n,,,,\nb,x,no,,none\n,1,no,,none\na,2,NA,,\nc,NULL,no,,none\n\n"
+    short = list(ORDERS.decide(write("a.csv", text.replace("\n", end))))
+    monkeypatch.setattr(sources, "LENGTH_WORTH_ARROW", 0)
+    monkeypatch.setattr(sources, "of_rows", None)
+    assert list(ORDERS.decide("a.csv")) == short
+    assert short[1].because.startswith("a.csv, line 7, column 2")
 
 
 def test_a_fault_spoils_no_other_case():

@@ -14,7 +14,7 @@ from ankyra.logic.syntax import Quantity
 from ankyra.policy.tables.dates import Dates
 from ankyra.policy.tables.headings import Heading
 from ankyra.policy.tables.numbers import Numbers, unit_for, unit_in_name
-from ankyra.policy.tables.sheets import Bad, Cell, Nested, Number, Sheet, as_texts
+from ankyra.policy.tables.sheets import Bad, Cell, Nested, Number, Sheet, as_texts, by_row, different
 
 
 @dataclass(eq=False, slots=True)
@@ -63,12 +63,11 @@ def read_column(
     sheet: Sheet, position: int, heading: Heading, kind: Kind | None, words: Mapping[str, str], signature: Signature
 ) -> list[Entry]:
     """`words` are the names that the policy mentions, by their loose spelling."""
-    return list(map(_Column(sheet, position, heading, kind, words, signature).__getitem__, sheet.columns[position]))
+    column, cells = _Column(sheet, position, heading, kind, words, signature), sheet.columns[position]
+    return by_row(cells, list(map(column.read, different(cells))))
 
 
-class _Column(dict[Cell, Entry]):
-    """Reads each different cell once."""
-
+class _Column:
     def __init__(
         self,
         sheet: Sheet,
@@ -94,20 +93,16 @@ class _Column(dict[Cell, Entry]):
             return unit_for(self._note, self._kind)
         return unit_in_name(self._name, self._kind)
 
-    def __missing__(self, cell: Cell) -> Entry:
-        return self.setdefault(cell, self._read(cell))
-
-    def _read(self, cell: Cell) -> Entry:
+    def read(self, cell: Cell) -> Entry:
+        if type(cell) is str and cell.isascii() and cell[:1].isdigit():
+            return self._value(cell.rstrip())
         if isinstance(cell, Bad):
             return cell
         if isinstance(cell, Nested):
             return Bad(f"{self._name} takes one value here, and not a list or an object")
         if isinstance(cell, Number):
             return self._value(cell)
-        text = cell.strip()
-        if text[:1].isdigit() and text.isascii():
-            return self._value(text)
-        text = unicodedata.normalize("NFC", text.replace("\xa0", " ")).strip("\ufeff\u200b")
+        text = unicodedata.normalize("NFC", cell.strip().replace("\xa0", " ")).strip("\ufeff\u200b")
         if wrapped := _WRAPPED.fullmatch(text):
             return self._value(wrapped[1] or wrapped[2]) if wrapped[1] or wrapped[2] else None
         word = text.casefold()

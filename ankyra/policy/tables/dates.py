@@ -1,7 +1,8 @@
 """Dates as people write them."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Sequence
+from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 
@@ -21,11 +22,14 @@ _LONGEST = 60
 class Dates:
     """Reads one column. Its heading, as in `born (dd/mm/yyyy)`, or else its cells say whether the day comes first."""
 
-    def __init__(self, column: Iterable[Cell], note: str | None, epoch: date | None) -> None:
+    def __init__(self, column: Sequence[Cell], note: str | None, epoch: date | None) -> None:
         self._column, self._note, self._epoch = column, (note or "").lower(), epoch
 
     def read(self, cell: str | Number) -> date | Bad:
         written = cell if isinstance(cell, str) else f"{int(cell.amount)}{cell.unit or ''}"
+        if len(written) == 10 and written[4] + written[7] == "--":
+            with suppress(ValueError):
+                return date.fromisoformat(written)
         if self._epoch and (serial := _SERIAL.fullmatch(written)):
             return self._epoch + timedelta(int(serial[1]))
         if isinstance(parts := _parts(written), Bad):

@@ -1,15 +1,17 @@
 """Finds the table in a grid of cells, under whatever title it has."""
 
+import re
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from itertools import chain, compress, repeat
+from itertools import chain, compress
 from typing import Any
 
 from ankyra.logic.errors import InputError
 from ankyra.policy.tables.headings import Inputs
-from ankyra.policy.tables.sheets import Cell, Sheet, as_text, as_texts
+from ankyra.policy.tables.sheets import Cell, Coded, Sheet, as_text, as_texts, different
 
 HEADER_WITHIN = 30
+_LINE_END = re.compile("\r\n?|\n")
 
 
 def header_among(rows: Sequence[Sequence[Cell]], inputs: Inputs) -> tuple[int, int]:
@@ -37,20 +39,32 @@ def of_rows(
             if not is_ragged and not (len(row) in (usual, width) and _is_blank(row[full:])):
                 faults[lines[at]] = f"it has {len(row)} cell{'s' * (len(row) > 1)}, and the header has {width}"
             rows[at] = [*row, *[""] * full][:full]
-    sheet = _of_cells(name, source, header, list(chain.from_iterable(rows)), lines)
+    cells = list(chain.from_iterable(rows))
+    sheet = _of_columns(name, source, header, [cells[at::full] for at in range(full)], lines)
     sheet.faults = {at: faults[line] for at, line in enumerate(sheet.lines) if line in faults}
     return sheet
 
 
-def of_plain_lines(name: str, source: str, lines: list[str], mark: str, inputs: Inputs) -> Sheet | None:
-    """A quicker way for lines with no quotes, if all below the header have its length."""
-    start, header = _header(
-        source, [line.split(mark) for line in lines[:HEADER_WITHIN]], range(1, len(lines) + 1), inputs
-    )
-    body = lines[start + 1 :]
-    if set(map(str.count, body, repeat(mark))) != {len(header) - 1}:
+def of_plain_text(name: str, source: str, text: str, mark: str, inputs: Inputs) -> Sheet | None:
+    """A quicker way for a long text with no quotes, if all lines below the header have its length."""
+    import pyarrow as pa
+    from pyarrow import csv
+
+    top = [line.split(mark) for line in _LINE_END.split(text, HEADER_WITHIN)[:HEADER_WITHIN]]
+    start, header = _header(source, top, range(1, len(top) + 1), inputs)
+    data, names = text.rstrip("\r\n").encode(), list(map(str, range(len(header))))
+    try:
+        table = csv.read_csv(
+            pa.py_buffer(data),
+            csv.ReadOptions(use_threads=False, block_size=len(data) + 1, skip_rows=start + 1, column_names=names),
+            csv.ParseOptions(delimiter=mark, ignore_empty_lines=False),
+            csv.ConvertOptions(column_types=dict.fromkeys(names, pa.dictionary(pa.int32(), pa.string()))),
+        )
+    except (pa.ArrowException, OverflowError):
         return None
-    return _of_cells(name, source, header, mark.join(body).split(mark), range(start + 2, len(lines) + 1))
+    arrays = [column.combine_chunks() for column in table.columns]
+    columns: list[Sequence[Cell]] = [Coded(each.dictionary.to_pylist(), each.indices.to_numpy()) for each in arrays]
+    return _of_columns(name, source, header, columns, range(start + 2, start + 2 + table.num_rows))
 
 
 def _header(source: str, rows: Sequence[Sequence[Cell]], lines: Sequence[int], inputs: Inputs) -> tuple[int, list[str]]:
@@ -63,15 +77,13 @@ def _header(source: str, rows: Sequence[Sequence[Cell]], lines: Sequence[int], i
     return start, header
 
 
-def _of_cells(name: str, source: str, header: list[str], cells: list[Any], lines: Sequence[int]) -> Sheet:
-    """The cells run row by row."""
-    if not (width := len(header)):
+def _of_columns(
+    name: str, source: str, header: list[str], columns: list[Sequence[Cell]], lines: Sequence[int]
+) -> Sheet:
+    if not header:
         return Sheet(name, source, [], [], [])
-    columns: list[Sequence[Cell]] = [cells[at::width] for at in range(width)]
-    firsts = as_texts(columns[0])
-    if "" in firsts or header[0] in firsts:
-        rows = (cells[at * width : (at + 1) * width] for at in range(len(lines)))
-        pairs = zip(firsts, rows, strict=True)
+    if not {"", header[0]}.isdisjoint(as_texts(different(columns[0]))):
+        pairs = zip(as_texts(list(columns[0])), zip(*columns, strict=True), strict=True)
         kept = [first not in ("", header[0]) or not (_is_blank(row) or as_texts(row) == header) for first, row in pairs]
         columns, lines = [list(compress(column, kept)) for column in columns], list(compress(lines, kept))
     return Sheet(name, source, header, columns, lines)

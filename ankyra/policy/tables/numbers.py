@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable
+from collections.abc import Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -80,7 +80,7 @@ def unit_in_name(name: str, kind: Kind) -> str | None:
 class Numbers:
     """Reads one column. Where a cell such as 1,234 has two meanings, the other cells may settle which."""
 
-    def __init__(self, column: Iterable[Cell], kind: Kind | None, has_points: bool) -> None:
+    def __init__(self, column: Sequence[Cell], kind: Kind | None, has_points: bool) -> None:
         self._column, self._has_points = column, has_points
         self._shown: set[str] | None = None
         self._is_money = bool(kind and re.fullmatch("[A-Z]{3}|dollars?", kind.spelling or ""))

@@ -17,7 +17,7 @@ from ankyra.policy.tables.cells import NOTHING, Datum, Entry, as_ids, loosely, r
 from ankyra.policy.tables.headings import Heading, Inputs, closest, folded, kinds_of, slots_of
 from ankyra.policy.tables.nesting import spread
 from ankyra.policy.tables.repeats import find_repeats
-from ankyra.policy.tables.sheets import Bad, Sheet
+from ankyra.policy.tables.sheets import Bad, Cell, Sheet, by_row, different
 from ankyra.policy.tables.sources import sheets_of
 from ankyra.policy.tables.strays import Strays
 
@@ -58,6 +58,8 @@ class _Reader:
             find_repeats(self._cases, parts, name in counted)
         self._keep_to_policy()
         self._cases.files = [sheet.file for sheet in sheets if sheet.file]
+        for sheet in sheets:
+            sheet.columns = []  # Only its places are wanted from now on.
         return self._cases
 
     def _wanted(self) -> str:
@@ -77,36 +79,39 @@ class _Reader:
             f"{sheet.source} has no column for any input{hint}: {found}, and the inputs are {self._wanted()}"
         )
 
-    def _ids(self, sheet: Sheet) -> list[str] | None:
+    def _id_column(self, sheet: Sheet) -> Sequence[Cell] | None:
         signature = self._inputs.listed(sheet.name)
         position = (slots_of(signature) if signature else self._inputs).id_position(sheet.header)
-        return None if position is None else as_ids(sheet.columns[position])
+        return None if position is None else sheet.columns[position]
 
     def _identify(self, sheet: Sheet, is_alone: bool) -> list[int]:
         """The case of each row. A lone table may do without ids, and then its rows are numbered."""
-        if (ids := self._ids(sheet)) is None:
+        if (column := self._id_column(sheet)) is None:
             if not is_alone and sheet.lines:
                 raise InputError(f"{sheet.source} needs a `case` column, to match its rows with the other tables'")
-            ids = list(map(str, range(1, len(sheet.lines) + 1)))
+            column = list(map(str, range(1, len(sheet.lines) + 1)))
+        ids, positions = by_row(column, as_ids(different(column))), self._positions
         for row in [row for row, name in enumerate(ids) if not name] if "" in ids else ():
             ids[row] = sheet.place(row)
             sheet.faults.setdefault(row, "it has no case id")
-        positions = self._positions
         return [positions.setdefault(name, len(positions)) for name in ids]
 
     def _refer(self, sheet: Sheet) -> list[int]:
         """A stray row may belong to any case, whose list would then pass for complete without it."""
-        if (ids := self._ids(sheet)) is None and sheet.lines:
-            raise InputError(f"{sheet.source} needs a `case` column, to say whose each row is")
+        if (column := self._id_column(sheet)) is None:
+            if sheet.lines:
+                raise InputError(f"{sheet.source} needs a `case` column, to say whose each row is")
+            return []
+        ids = as_ids(different(column))
         try:
-            return list(map(self._positions.__getitem__, ids or ()))
+            return by_row(column, list(map(self._positions.__getitem__, ids)))
         except KeyError as error:
             (name,) = error.args
-            place = sheet.place((ids or []).index(name))
-            like = [each for each in self._positions if folded(each).lstrip("0") == folded(name).lstrip("0")]
-            hint = f"did you mean {like[0]:.60}?" if like else "correct it, or add that case"
-            cause = f"there is no case {name:.60}; {hint}" if name else "the row has no case id"
-            raise InputError(f"{place}: {sheet.faults.get((ids or []).index(name), cause)}") from None
+        row = by_row(column, ids).index(name)
+        like = [each for each in self._positions if folded(each).lstrip("0") == folded(name).lstrip("0")]
+        hint = f"did you mean {like[0]:.60}?" if like else "correct it, or add that case"
+        cause = f"there is no case {name:.60}; {hint}" if name else "the row has no case id"
+        raise InputError(f"{sheet.place(row)}: {sheet.faults.get(row, cause)}")
 
     def _fault(self, case: int, place: str, cause: str) -> None:
         self._cases.faults.setdefault(case, f"{place}: {cause}")

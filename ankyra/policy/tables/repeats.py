@@ -20,16 +20,14 @@ def find_repeats(cases: Cases, parts: list[Part], is_counted: bool) -> None:
 
 
 def _repeating(parts: list[Part]) -> set[int]:
-    owners = list(chain.from_iterable(part.cases for part in parts))
-    columns = (chain.from_iterable(part.columns[at] for part in parts) for at in range(len(parts[0].signature.columns)))
-    keys = (
-        list(zip(owners, *(map(attrgetter("value"), each) for each in columns), strict=True))
-        if parts[0].signature.columns
-        else owners
-    )
+    """Those in which two rows have the same arguments, and perhaps a few more."""
+    width, keys = len(parts[0].signature.columns), list[int]()
+    for part in parts:
+        arguments = (map(attrgetter("value"), column) for column in part.columns[:width])
+        keys += map(hash, zip(part.cases, *arguments, strict=True)) if width else part.cases
     if len(set(keys)) == len(keys):
         return set()
-    counts = Counter[object](keys)
+    counts, owners = Counter(keys), chain.from_iterable(part.cases for part in parts)
     return {case for case, key in zip(owners, keys, strict=True) if counts[key] > 1}
 
 

@@ -1,13 +1,13 @@
 """A table as it was found, in a file or in memory, before its cells are given a meaning."""
 
 import unicodedata
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, field
 from datetime import date, datetime, time
 from fractions import Fraction
 from pathlib import Path
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ankyra.engine.data.values import MISSING, NoValueError, to_value
 
@@ -34,6 +34,38 @@ class Nested:
 
 
 Cell: TypeAlias = str | Number | Bad | Nested
+_Meaning = TypeVar("_Meaning")
+
+
+@dataclass(eq=False)
+class Coded(Sequence[Cell]):
+    """A long column as its different cells, and an array of each row's position among those."""
+
+    cells: list[Cell]
+    codes: Any
+
+    def __len__(self) -> int:
+        return len(self.codes)
+
+    def __getitem__(self, row: Any) -> Any:
+        return self.cells[self.codes[row]]
+
+    def __iter__(self) -> Iterator[Cell]:
+        return iter(by_row(self, self.cells))
+
+
+def different(column: Sequence[Cell]) -> list[Cell]:
+    """In the order in which they first come."""
+    return column.cells if isinstance(column, Coded) else list(dict.fromkeys(column))
+
+
+def by_row(column: Sequence[Cell], meanings: list[_Meaning]) -> list[_Meaning]:
+    """Given a meaning for each of the `different` cells."""
+    if not isinstance(column, Coded):
+        return list(map(dict(zip(different(column), meanings, strict=True)).__getitem__, column))
+    import numpy as np
+
+    return np.fromiter(meanings, object, len(meanings))[column.codes].tolist()  # type: ignore[no-any-return]
 
 
 @dataclass(eq=False)
@@ -104,8 +136,8 @@ def as_texts(cells: Sequence[Any]) -> list[str]:
     return list(map(as_text, cells))
 
 
-def texts_among(cells: Iterable[Cell]) -> list[str]:
-    return [cell for cell in set(cells) if isinstance(cell, str)]
+def texts_among(cells: Sequence[Cell]) -> list[str]:
+    return [cell for cell in different(cells) if isinstance(cell, str)]
 
 
 def of_records(name: str, source: str, records: Iterable[object], counts: str = "record") -> Sheet:

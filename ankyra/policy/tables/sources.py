@@ -14,11 +14,12 @@ from typing import Any
 
 from ankyra.logic.errors import InputError
 from ankyra.logic.files import read_text
-from ankyra.policy.tables.grids import HEADER_WITHIN, header_among, of_plain_lines, of_rows
+from ankyra.policy.tables.grids import HEADER_WITHIN, header_among, of_plain_text, of_rows
 from ankyra.policy.tables.headings import Inputs
 from ankyra.policy.tables.sheets import Bad, Sheet, of_frame, of_records
 
 _SPREADSHEET_EPOCH = date(1899, 12, 30)
+LENGTH_WORTH_ARROW = 1 << 20
 _LONGEST_CELL = 2**31 - 1
 
 
@@ -86,13 +87,13 @@ def _of_delimited(path: Path, inputs: Inputs) -> Sheet:
     """The delimiter is the one that parts some line into the most headings."""
     text = read_text(path)
     csv.field_size_limit(_LONGEST_CELL)
-    top = list(islice(StringIO(text[: 1 << 20], newline=""), HEADER_WITHIN))
+    top = list(islice(StringIO(text[: 1 << 18], newline=""), HEADER_WITHIN))
     splits = {
         mark: [next(csv.reader([line], delimiter=mark, skipinitialspace=True)) for line in top] for mark in ",;\t|"
     }
     mark = max(splits, key=lambda each: header_among(splits[each], inputs))
-    plain = [] if '"' in text else text.replace("\r\n", "\n").replace("\r", "\n").rstrip("\n").split("\n")
-    sheet = of_plain_lines(path.stem, str(path), plain, mark, inputs)
+    is_plain = len(text) >= LENGTH_WORTH_ARROW and '"' not in text
+    sheet = of_plain_text(path.stem, str(path), text, mark, inputs) if is_plain else None
     sheet = sheet or of_rows(path.stem, str(path), *_rows(text, mark, path), inputs, is_ragged=False)
     sheet.has_points, sheet.epoch = mark != ";", _SPREADSHEET_EPOCH
     return sheet
