@@ -17,7 +17,9 @@ def progress_bar() -> Iterator[Callable[[int, int, Usage], None]]:
 
     console, tenths, lock = Console(stderr=True), 0, Lock()
     columns = (*Progress.get_default_columns(), MofNCompleteColumn(), TextColumn("{task.fields[spent]}"))
-    with Progress(*columns, console=console, transient=True, disable=not console.is_terminal) as bar:
+    # Results may be streaming to standard output, which the bar would otherwise take over.
+    bar = Progress(*columns, console=console, transient=True, redirect_stdout=False, disable=not console.is_terminal)
+    with bar:
         task = bar.add_task("Answering", total=None, spent="")
 
         def show(done: int, total: int, usage: Usage) -> None:

@@ -28,10 +28,11 @@ def decide_in_bulk(
         return decider.decide(cases, range(size), progress), []
     leaders = run.leaders()
     first = list(dict.fromkeys(leaders))
-    shared = dict(zip(first, decider.decide(cases, first, progress), strict=True))
+    in_cases = progress and (lambda done, ways: progress(size * done // ways, size))
+    shared = dict(zip(first, decider.decide(cases, first, in_cases), strict=True))
     outcomes = list(map(shared.__getitem__, leaders))
     if private := {case for case, found in shared.items() if any(each.is_private for each in found)}:
         others = [case for case, leader in enumerate(leaders) if leader in private and case != leader]
-        for case, found in zip(others, decider.decide(cases, others, progress), strict=True):
+        for case, found in zip(others, decider.decide(cases, others, None), strict=True):
             outcomes[case] = found
     return outcomes, run.answers()

@@ -2,6 +2,7 @@
 
 import csv
 import os
+import re
 from collections.abc import Iterable, Sequence
 from datetime import date
 from fractions import Fraction
@@ -17,6 +18,8 @@ from ankyra.logic.printer import show_value
 from ankyra.logic.values import decimal_places
 
 SUFFIXES = (".csv", ".tsv", ".xlsx", ".json", ".jsonl")
+# A spreadsheet shows these as they are.
+_PLAIN_ID = re.compile("0|[1-9][0-9]{0,10}")
 _EXCEL_ROWS = 1 << 20
 
 
@@ -44,7 +47,7 @@ def write_table(path: str | os.PathLike[str], header: list[str], rows: Iterable[
 def _write_delimited(path: Path, header: list[str], rows: Iterable[Sequence[Any]], delimiter: str) -> None:
     @lru_cache(maxsize=4096)
     def text(cell: Any) -> str:
-        if isinstance(cell, str) and cell.isdecimal() and cell[0] != "0" and len(cell) < 12:
+        if isinstance(cell, str) and _PLAIN_ID.fullmatch(cell):
             return cell
         if type(cell) is Fraction and decimal_places(cell) is None:
             return f"'{cell}"
