@@ -71,10 +71,12 @@ class Coverage:
         for span, quote in found.items():
             self._set_aside[span] = SetAside(quote, reason.strip())
 
-    def sentences_set_aside(self) -> tuple[SetAside, ...]:
+    def sentences_set_aside(self, in_part: bool = False) -> tuple[SetAside, ...]:
+        """`in_part` keeps those that are quoted as well."""
         repeats = {span: SetAside(quote, "it repeats another sentence") for span, quote in self._others(repeated=True)}
         listed = sorted((repeats | self._set_aside).items(), key=lambda entry: entry[0].start)
-        return (*(aside for sentence, aside in listed if not self._is_read(sentence)), *self._unquoted_question())
+        shown = (aside for span, aside in listed if (in_part and span in self._set_aside) or not self._is_read(span))
+        return (*shown, *self._unquoted_question())
 
     def unread(self) -> list[Quote]:
         return [quote for _, quote in self._others(repeated=False)]

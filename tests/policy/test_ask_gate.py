@@ -283,3 +283,22 @@ def test_an_answer_that_the_cases_word_goes_against_is_none(hypotheses):
         "needy(ann)": "Ann is in need.",
     }
     assert read(GRANTS, facts, hypotheses=hypotheses).solve("grant(ann)").reason == "ambiguous"
+
+
+def test_a_list_that_set_aside_words_bear_on_is_never_assumed_complete():
+    policy = ankyra.Policy("input gift(item, amount in USD). output gave. gift(?i, ?a) => gave.")
+
+    def outcome(reason):
+        inquiry = policy.inquire("Ann made a gift of under $50.", hypotheses=True)
+        inquiry.set_aside("Ann made a gift of under $50.", reason)
+        return inquiry.solve()
+
+    assert outcome("a greeting").status == "proven_under"
+    assert outcome("it gives no amount for `gift`").missing == ("gift",)
+
+
+def test_a_sentence_that_is_set_aside_in_part_is_shown():
+    inquiry = DOSING.inquire("Mia weighs 22 lb and had some syrup.", "What is her dose?")
+    assert inquiry.propose("weight = 22 lb", "Mia weighs 22 lb").kind == "cited"
+    inquiry.set_aside("had some syrup", "it gives no amount for `chart`")
+    assert "`chart`" in inquiry.solve("dose").proof.problem.source.set_aside[0].reason

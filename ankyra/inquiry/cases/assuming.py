@@ -1,6 +1,6 @@
 """The two hypotheses that a case allows: that a list lacks nothing, and the case's word for what rules conclude."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Sequence, Set
 from dataclasses import replace
 
 from ankyra.kernel.policy import rule_on
@@ -13,8 +13,13 @@ from ankyra.logic.syntax import Complete
 from ankyra.result import Result
 
 
-def closing(program: PolicyProgram, premises: Sequence[Premise], asked: Asked, deadline: Deadline) -> list[Premise]:
-    """That nothing is missing from each input for want of whose rows there is no answer. No value is ever assumed."""
+def closing(
+    program: PolicyProgram, premises: Sequence[Premise], asked: Asked, spoken_of: Set[str], deadline: Deadline
+) -> list[Premise]:
+    """That nothing is missing from each input for want of whose rows there is no answer. No value is ever assumed.
+
+    The inputs `spoken_of` stay open: the case says something of them that no fact could hold.
+    """
     closed: dict[str, Premise] = {}
     sound: list[Premise] = []
     while True:
@@ -26,7 +31,11 @@ def closing(program: PolicyProgram, premises: Sequence[Premise], asked: Asked, d
             return sound  # The policy's own checks say that something is missing.
         sound = list(closed.values())
         for kind, name, pattern in ruling.causes:
-            if kind == "missing" and (program.signatures[name].value is None or None in pattern):
+            if (
+                kind == "missing"
+                and name not in spoken_of
+                and (program.signatures[name].value is None or None in pattern)
+            ):
                 closed.setdefault(name, Premise(Complete(name, len(program.signatures[name].columns)), "hypothesis"))
         if len(closed) == len(sound):
             return sound

@@ -1,5 +1,6 @@
 """One case under a policy, and the facts that proposals build up for it."""
 
+import re
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
@@ -24,6 +25,9 @@ from ankyra.logic.problem import MeaningCheck, Premise, Problem, Quote, SetAside
 from ankyra.logic.syntax import Complete, Question, Statement
 from ankyra.logic.wording import listed
 from ankyra.result import Result
+
+# How the reason for setting words aside names an input that they bear on.
+_NAMED = re.compile(r"`(\w+)")
 
 
 class CaseInquiry(Inquiry):
@@ -114,7 +118,7 @@ class CaseInquiry(Inquiry):
         """The inputs that the case gives. It is the same whether hypotheses are on or off."""
         coverage = self.gate.coverage
         check: MeaningCheck = "second_look" if asked in self._confirmed else "unchecked"
-        source = Source(coverage.text(), self.question, check, coverage.sentences_set_aside())
+        source = Source(coverage.text(), self.question, check, coverage.sentences_set_aside(in_part=True))
         cited = tuple(premise for premise in self.premises if premise.origin == "cited")
         return Problem(cited, asked, source=source, policy=self.program)
 
@@ -147,7 +151,8 @@ class CaseInquiry(Inquiry):
             return decide_case(self.program, (*problem.premises, *hypotheses), question, shown, self._timeout)
 
         def assuming() -> Result:
-            closed = closing(self.program, (*problem.premises, *usable), asked, Deadline(self._timeout))
+            spoken_of = {name for aside in source.set_aside for name in _NAMED.findall(aside.reason)}
+            closed = closing(self.program, (*problem.premises, *usable), asked, spoken_of, Deadline(self._timeout))
             return with_fewest(decide, [*usable, *closed])
 
         if self._hypotheses:
