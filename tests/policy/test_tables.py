@@ -185,6 +185,9 @@ def test_frames(frame):
     extras = {"case": [1, 1, 2], "item": ["a", "b", "a"], "amount (USD)": [0.1, 0.1, 1.0]}
     expected = {"1": Fraction(3, 10), "2": "incomplete", "3": "incomplete"}
     assert outcomes(ORDERS, {"orders": frame(cases), "extra": frame(extras)}) == expected
+    assert (
+        outcomes(ORDERS, {"orders": frame(cases), "extra": Path(write("x.csv", "case,item,amount\n1,a,$1"))})["1"] > 1
+    )
     assert outcomes(TAGS, frame({"tag": [["a", "b"], [], None]})) == {"1": 2, "2": 0, "3": "incomplete"}
 
 
@@ -225,6 +228,18 @@ def test_a_workbook_with_formats_formulas_and_a_sheet_for_a_list():
         policy.decide(write("broken.xlsx", "case\n"))
 
 
+def test_a_merged_cell_speaks_for_each_of_its_rows():
+    with xlsxwriter.Workbook("book.xlsx") as book:
+        page = book.add_worksheet()
+        page.merge_range("A1:E1", "Orders")
+        for row, cells in enumerate(
+            [("case", "price", "member", "extra", "coupon"), *[(n, "$5", "no", "none") for n in "ab"]]
+        ):
+            page.write_row(row + 1, 0, cells)
+        page.merge_range("E3:E4", "$1")
+    assert outcomes(ORDERS, "book.xlsx") == {"a": 4, "b": 4}
+
+
 def test_a_list_is_complete_only_where_the_case_gives_it():
     cases = write("cases.csv", "case,price,member\n" + "".join(f"{case},$1,no\n" for case in "abcdefg"))
     rows = "b,x,2\na,none,\nb,y,2\nd,x,\nd,y,1\ne,,\nf,x,2\nf,x,2\ng,none,\ng,x,1\n"
@@ -255,6 +270,8 @@ def test_values_by_key():
     for born in ({"Ann": ann, "bob": bob}, [["ann", ann], ["bob", bob]], [{"who": "ann", "value": ann}, ("bob", bob)]):
         assert policy.solve({"born": born}).answer == 2
     assert policy.solve({"born": {"ann": ann, "bob": None}}).missing == ("born(bob)",)
+    optional = Policy("optional input died(who) in date. output dead. died(ann) => dead.")
+    assert [optional.solve({"died": {"ann": each}}).answer for each in ("none", None, ann)] == ["no", "no", "yes"]
     table = write("born.csv", f"case,who,born\n1,ann,{ann}\n1,bob,{bob}\n2,ann,{ann}\n2,ann,{bob}\n")
     assert outcomes(policy, table) == {"1": 2, "2": "inconsistent"}
 

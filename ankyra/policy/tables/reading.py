@@ -188,7 +188,7 @@ class _Reader:
                     )
                 continue
             part.complete.discard(case)
-            if signature.optional and any(cells[-1:] if signature.value else cells):
+            if signature.optional and set(cells[-1:] if signature.value else cells) - {None, NOTHING}:
                 self._fault(case, part.place(at), f"a row of {signature.name} lacks a value, so it would be left out")
         self._keep(part, given)
 

@@ -10,6 +10,7 @@ from typing import Any
 from zipfile import ZipFile
 
 from openpyxl import load_workbook
+from openpyxl.utils import range_boundaries
 
 from ankyra.logic.errors import InputError
 from ankyra.logic.values import exact
@@ -19,6 +20,7 @@ from ankyra.policy.tables.sheets import Bad, Cell, Number, Sheet, as_cell
 
 MAX_UNPACKED = 1 << 30
 _UNCALCULATED = Bad("it is a formula with no value; open the workbook in a spreadsheet, and save it again")
+_MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
 _SHOWN = re.compile(r'\[\$([^-\]]*)[^\]]*\]|"([^"]*)"|\[[^\]]*\]|[_*].|\\(.)|([%$€£¥₹₽])')
 
 
@@ -51,6 +53,7 @@ def _sheets(path: Path, inputs: Inputs, is_stale: bool) -> Iterator[Sheet]:
                     for at, each in enumerate(values):
                         is_lacking = (each.value is None and each.data_type == "n") or (is_stale and each.value == 0)
                         row[at] = row[at] if is_lacking else _cell(each)
+            _fill_merged(page, rows)
             is_spare = len(book.worksheets) > 1
             name = page.title if is_spare or not inputs.listed(path.stem) else path.stem
             sheet = of_rows(name, f"{path}, sheet {page.title}", rows, range(1, len(rows) + 1), inputs, is_ragged=True)
@@ -62,6 +65,16 @@ def _rows(page: Any) -> Any:
     # The size that a file states is often wrong.
     page.reset_dimensions()
     return page.iter_rows()
+
+
+def _fill_merged(page: Any, rows: list[list[Cell]]) -> None:
+    """A cell that spans several rows speaks for each. When it streams a sheet, openpyxl does not list those."""
+    with page._get_source() as source:
+        spans = _MERGED.findall(source.read())
+    for left, top, _, bottom in (range_boundaries(span.decode()) for span in spans):
+        for row in rows[top:bottom] if len(rows) > top and len(rows[top - 1]) >= left else ():
+            row += [""] * (left - len(row))
+            row[left - 1] = rows[top - 1][left - 1]
 
 
 def _cell(cell: Any) -> Cell:
