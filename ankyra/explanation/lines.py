@@ -1,7 +1,7 @@
 """The numbered lines of an explanation."""
 
 from collections.abc import Iterable
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from ankyra.logic.problem import MeaningCheck, Premise, Problem
@@ -14,6 +14,9 @@ _ORIGINS = {
     "cited": "from the text",
     "units": "a standard conversion, from the units library",
 }
+
+# A rule of a policy applied but does not settle the matter alone; or it may yet apply.
+Part = Literal["applied", "open"]
 
 
 @dataclass(frozen=True, slots=True)
@@ -33,6 +36,12 @@ class Step:
     check: MeaningCheck | None = None
     # For an example, the rows of a table of its values.
     table: tuple[tuple[str, ...], ...] | None = None
+    # orjson leaves out a field whose name starts with an underscore, so this is in no stored result.
+    _part: Part | None = field(default=None, compare=False, repr=False)
+
+    @property
+    def part(self) -> Part | None:
+        return self._part
 
     def __str__(self) -> str:
         return f"{self.number}. {self.wording} ({self.because}{f': “{self.quote}”' if self.quote else ''})"

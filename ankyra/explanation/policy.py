@@ -1,25 +1,25 @@
 """Turns a ruling on a case into numbered steps: the rules that applied, lost or failed, and the facts behind each."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 from typing import Any, NamedTuple, TypeAlias
 
+from ankyra.explanation.failures import compared, filled, stumbling_block
 from ankyra.explanation.glossary import Glossary
-from ankyra.explanation.lines import Lines, Step, numbered, origin_of
+from ankyra.explanation.lines import Lines, Part, Step, numbered, origin_of
 from ankyra.explanation.readings import Before, Reading, Recorder, Total
 from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.policy.case import Claim, standing
-from ankyra.kernel.policy.judging import Bindings, Judge, State
+from ankyra.kernel.policy.judging import Judge, State, fits
 from ankyra.logic import syntax as s
-from ankyra.logic.policy.conditions import Condition
-from ankyra.logic.policy.kinds import Kind
 from ankyra.logic.policy.printer import show_rule
 from ankyra.logic.policy.rules import Rule
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.proof import Pattern
-from ankyra.logic.walk import free_names, substitute
+from ankyra.logic.strata import reachable
+from ankyra.logic.walk import constants, free_names
 from ankyra.logic.wording import listed
 
 
@@ -58,8 +58,22 @@ class PolicyExplainer(Lines):
             uses = (self._rule(rule), *self._lines(recorder.read))
             self.add("conclusion", self._words.refusal(ruling), _from(uses), uses=uses)
         else:
+            self._passed_checks()
             self._conclude(recorder)
         return tuple(self.lines)
+
+    def _passed_checks(self) -> None:
+        """Those that the case passes only because it lacks something."""
+        trial = PolicyExplainer(self.problem, self._ruling)
+        for check in self._program.rules[None] if not self._ruling.causes else ():
+            if self._judge.truth(check.body, {}) is not False:
+                continue
+            recorder, before = Recorder(self._judge), len(trial.absences)
+            recorder.account_for(check.body, {})
+            trial._lines(recorder.read)
+            if len(trial.absences) > before:
+                wording = f"the case does not break {self._program.name_of(check.index)}"
+                self._by([check], "inference", wording, self._lines(recorder.read))
 
     def _conclude(self, recorder: Recorder) -> None:
         asked, argument = self._ruling.asked, self._ruling.argument
@@ -128,12 +142,19 @@ class PolicyExplainer(Lines):
             if row and type(premise.statement) is s.Compare and type(given := premise.statement.right) is s.Quantity:
                 value, kind = self._judge.state(*row), self._program.signatures[row.name].value  # type: ignore[arg-type]
                 wording += f", which is {show(kind.written(value))}" if kind and value != given.amount else ""
+            if row and (spelled := self._respelled(premise, row)):
+                wording += f", which the policy spells {listed(map(show, spelled))}"
             kind_of_line = "hypothesis" if is_guess else "premise"
             quote, formula = premise.quote and premise.quote.text, show(premise.statement)
             self._line_of[id(premise)] = self.add(
                 kind_of_line, wording, origin_of(premise), formula, (), quote, premise.check
             )
         return self._line_of[id(premise)]
+
+    def _respelled(self, premise: Premise, row: Reading) -> list[str]:
+        given = {str(each) for each in constants(premise.statement)}
+        taken = (*row.pattern, self._judge.state(*row))  # type: ignore[arg-type]
+        return [name for name in taken if type(name) is str and name not in given]
 
     def _rule(self, rule: Rule) -> int:
         if ("rule", rule.index) not in self._line_of:
@@ -178,13 +199,19 @@ class PolicyExplainer(Lines):
         return recorder.read, lambda uses: self._by([rule for rule, _ in rules], "inference", wording, uses)
 
     def _by(
-        self, rules: Sequence[Rule], kind: str, wording: str, uses: tuple[int, ...], formula: str | None = None
+        self,
+        rules: Sequence[Rule],
+        kind: str,
+        wording: str,
+        uses: tuple[int, ...],
+        formula: str | None = None,
+        part: Part | None = None,
     ) -> int:
         lines = tuple(dict.fromkeys(map(self._rule, rules)))
         because = (f"by {numbered(lines)}" if lines else "no rule concludes it") + (
             f", from {numbered(uses)}" if uses else ""
         )
-        return self.add(kind, wording, because, formula, (*lines, *uses))
+        return self.add(kind, wording, because, formula, (*lines, *uses), _part=part)
 
     def _derived(self, row: Reading) -> _Plan:
         state, claims = self._judge.state(*row), self._case.claims.get(row, [])  # type: ignore[arg-type]
@@ -205,7 +232,7 @@ class PolicyExplainer(Lines):
                 supports.append(_Failed(rule, row.pattern))
         if len(winners) == 1 and state in winners:
             grounds, write = self._claimed(winners[state], row)
-            return [*grounds, *supports], write
+            return [*grounds, *supports, *(self._rivals(winners[state].rule, row) if is_value else ())], write
         supports += [_Applied(row, claims.index(claim)) for claim in winners.values()]
         label, formula = self._words.label(*row), None
         if type(state) is frozenset:
@@ -223,6 +250,22 @@ class PolicyExplainer(Lines):
             "inference", wording, _from(uses) if uses else "no rule concludes it", formula, uses
         )
 
+    def _rivals(self, rule: Rule, row: Reading) -> Iterable[_Subject]:
+        """Another row of the case could have made the same rule give another value."""
+        recorder = Recorder(self._judge)
+        if rule.gives is not None and free_names(rule.gives):
+            recorder.exhaust(rule.body, match(rule.arguments, row.pattern, {}) or {})
+        lists = (each.name for each in recorder.read if isinstance(each, Reading) and None in each.pattern)
+        is_the_cases = any(
+            self._program.signatures[name].role == "input" and name not in self._fixed
+            for name in reachable(self._program.dependencies, lists)
+        )
+        return recorder.read if is_the_cases else ()
+
+    @cached_property
+    def _fixed(self) -> set[str]:
+        return {each.statement.predicate for each in self._program.facts if type(each.statement) is s.Complete}
+
     def _claimed(self, claim: Claim, row: Reading, kind: str = "inference", around: str = "{}") -> _Plan:
         rule, order = claim.rule, self._order
         is_later = lambda *other: row.name in self._program.recursive and order.get(other, -1) >= order[row]  # noqa: E731
@@ -232,7 +275,8 @@ class PolicyExplainer(Lines):
             recorder.value(term, claim.bindings)
         fact = self._words.fact(*row, True if type(claim.gives) is frozenset else claim.gives)
         wording, formula = self._words.clause(fact).join(around.rsplit("{}", 1)), show(fact) if around == "{}" else None
-        return recorder.read, lambda uses: self._by([rule], kind, wording, uses, formula)
+        part: Part | None = "applied" if kind == "inference" and formula is None else None
+        return recorder.read, lambda uses: self._by([rule], kind, wording, uses, formula, part)
 
     @cached_property
     def _order(self) -> dict[Any, int]:
@@ -257,12 +301,15 @@ class PolicyExplainer(Lines):
             for found, _ in self._judge.solutions(rule.body, given):
                 for term in (*rule.arguments, *([] if rule.gives in (None, True) else [rule.gives])):
                     recorder.value(term, found)
-            wording = f"{name} gives nothing certain for {self._words.label(str(rule.head), pattern)}"
+            label = self._words.label(str(rule.head), pattern)
+            is_sure = not any(fits(claim.pattern, pattern) for claim in self._case.claims_of(rule, given))
+            outcome = "does not apply: it gives nothing" if is_sure else "gives nothing certain"
+            wording = f"{name} {outcome} for {label}"
         else:
             needed = self._words.clause(filled(condition.written, bindings, rule.kinds))
             wording = f"{name} does not apply: it needs that {needed}" if is_sure else f"{name} may apply, if {needed}"
             wording += compared(self._judge, condition, bindings) if is_sure else ""
-        return recorder.read, lambda uses: self._by([rule], "failure", wording, uses)
+        return recorder.read, lambda uses: self._by([rule], "failure", wording, uses, part=None if is_sure else "open")
 
     def _total(self, total: Total) -> _Plan:
         inputs, recorder = dict(total.inputs), Recorder(self._judge)
@@ -277,44 +324,6 @@ class PolicyExplainer(Lines):
         )
         wording = f"{self._words.term(filled(written, inputs, kinds))} {outcome}"
         return recorder.read, lambda uses: self.add("aggregate", wording, _from(uses), uses=uses)
-
-
-def stumbling_block(
-    judge: Judge, conditions: Sequence[Condition], given: Bindings
-) -> tuple[Condition | None, Bindings, bool]:
-    """The first condition that nothing meets, or else the first that is in doubt; the values by then; and which."""
-    reached, doubted = [(given, frozenset[Any]())], None
-    for condition in conditions:
-        agreed = {name: value for name, value in reached[0][0].items() if all(b.get(name) == value for b, _ in reached)}
-        reached = [
-            found for bindings, doubt in reached for found in judge.solutions(condition.formula, bindings, doubt)
-        ]
-        if not reached:
-            return condition, agreed, True
-        if not doubted and all(doubt for _, doubt in reached):
-            doubted = condition, agreed, False
-    return doubted or (None, given, False)
-
-
-def compared(judge: Judge, condition: Condition, bindings: Bindings) -> str:
-    formula, kind = condition.formula, condition.kind
-    if (
-        type(formula) is not s.Compare
-        or kind is None
-        or kind.base == "name"
-        or not free_names(formula) <= bindings.keys()
-    ):
-        return ""
-    values = [judge.value(side, bindings) for side in (formula.left, formula.right)]
-    if not all(isinstance(value, s.Value) for value in values):
-        return ""
-    return f" (it compares {show(kind.written(values[0]))} with {show(kind.written(values[1]))})"
-
-
-def filled(tree: Any, bindings: Bindings, kinds: Mapping[str, Kind]) -> Any:
-    return substitute(
-        tree, {n: kinds[n].written(v) for n, v in bindings.items() if isinstance(v, s.Value) and n in kinds}
-    )
 
 
 def _key(subject: _Subject) -> object:

@@ -6,8 +6,8 @@ It names rules and conditions, and no value of the case, so cases that go the sa
 from collections.abc import Iterator
 from functools import cache
 
+from ankyra.explanation.failures import stumbling_block
 from ankyra.explanation.glossary import Glossary
-from ankyra.explanation.policy import stumbling_block
 from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.policy.case import Case, standing

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import re
 from collections import deque
 from collections.abc import Container, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -17,8 +16,6 @@ STATED = ("premise", "hypothesis")
 
 # What a policy's rule did in a step. An "open" one may yet apply, and an "idle" one failed where another has its say.
 Role = Literal["decided", "applied", "broken", "lost", "failed", "open", "idle"]
-_CLAIM = re.compile(r"(?:rule|statement) \S+ says that ")
-_SURE_FAILURE = re.compile(r"(?:rule|statement) \S+ does not apply")
 
 
 @dataclass(eq=False)
@@ -87,7 +84,7 @@ class Tree:
         if step.kind == "override":
             return "lost"
         if step.kind == "failure":
-            if not _SURE_FAILURE.match(step.wording):
+            if step.part == "open":
                 return "open"
             return "idle" if parent and (parent.role == "decided" or parent in self._contested) else "failed"
         if not step.uses or step.uses[0] not in self._rules:
@@ -96,7 +93,7 @@ class Tree:
             return "broken"
         if step.formula:
             return "decided"
-        return "applied" if _CLAIM.match(step.wording) else None
+        return step.part
 
     def fates(self) -> dict[int, Mark]:
         """How to mark the words of each rule of a policy, by the part that the rule played."""

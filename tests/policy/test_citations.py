@@ -101,3 +101,13 @@ def test_a_stored_result_states_only_what_its_proof_gives(field, value):
     assert check_stored(json.dumps(stored)).missing == ("held",)
     with pytest.raises(ProofError):
         check_stored(json.dumps({**stored, field: value}))
+
+
+@pytest.mark.parametrize("changed", [".5 mg", "-5 mg", "< 5 mg", "> 5 mg", "≥ 5 mg", "~~5 mg~~", "5 mg %"])
+def test_a_sign_that_changes_a_quotes_meaning_is_unread(changed):
+    assert Document(f"Give {changed}").uncovered(["Give", "5 mg"])
+
+
+@pytest.mark.parametrize("laid_out", ["Give:\n- 5 mg.", "> Give\n> 5 mg", "| Give | 5 mg |", "**Give**...5 mg"])
+def test_layout_is_not(laid_out):
+    assert not Document(laid_out).uncovered(["Give", "5 mg"])

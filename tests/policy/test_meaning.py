@@ -180,6 +180,8 @@ def test_a_division_by_zero_counts_only_where_nothing_guards_it():
         ("input kind in {food, toy}. kind = fod => p.", "did you mean food"),
         ("input price in USD. prices > 5 USD => p.", "did you mean price"),
         ("input state in name. stat = ohio => p.", "did you mean state"),
+        ("input a. a => status(gold). status(glod) => p.", "did you mean gold"),
+        ("input a. derived tier in name. tier = (if a then gold else tin). tier != glod => p.", "did you mean gold"),
         ("input opened. not opend => p.", "did you mean opened"),
         ("input l(x). l(a, b) => p.", "l takes 1 arguments, not 2"),
         ("input l(x). not l(?x) => p.", "nothing gives \\?x a value"),
@@ -245,22 +247,8 @@ def test_units_as_people_type_them(given, declared, value):
 @pytest.mark.parametrize(
     "pair",
     [
-        "u:mg",
-        "Mg:g",
-        "ML:l",
-        "mt:kg",
-        "gr:mg",
-        "ton:kg",
-        "gal:l",
-        "pts:ml",
-        "tsp:ml",
-        "cal:kcal",
-        "nm:km",
-        "bp:points",
-        "mb:kb",
-        "mWh:kWh",
-        "bags:kg",
-        "pa:s",
+        *("u:mg", "Mg:g", "ML:l", "mt:kg", "gr:mg", "ton:kg", "gal:l", "pts:ml", "tsp:ml", "cal:kcal", "nm:km"),
+        *("bp:points", "mb:kb", "mWh:kWh", "bags:kg", "pa:s"),
     ],
 )
 def test_a_word_with_several_meanings_converts_to_nothing(pair):
@@ -391,3 +379,28 @@ def test_a_total_is_worked_out_once_however_many_rows_ask(monkeypatch):
     case = "".join(f"c(e{n}, {n}). " for n in range(50)) + "complete c/2."
     assert outcome(policy, case, "big(?e)") == [{"e": "e48"}, {"e": "e49"}]
     assert len(calls) < 5
+
+
+def test_every_absence_that_an_answer_rests_on_is_listed():
+    checked = Policy("optional input recalled. input a. output ok. a => ok. rule safe: recalled => false.").solve("a.")
+    assert (checked.answer, checked.absences) == ("yes", ("recalled does not hold",))
+    assert checked.steps[-1].formula == "ok"
+    sole = Policy("input bid(n in int). output price in int. bid(?n) => price = ?n.").solve("bid(4). complete bid/1.")
+    assert (sole.answer, sole.absences) == (4, ("nothing else fits bid(?)",))
+
+
+def test_a_rule_that_lacks_an_optional_value_does_not_apply():
+    policy = Policy("""optional input off in USD. input price in USD. output fee in USD.
+        default rule full: fee = price.   rule cut: fee = price - off.""")
+
+    def failure(case):
+        return next((step.wording, step.part) for step in policy.solve(case).steps if step.kind == "failure")
+
+    assert failure("price = 5 USD.") == ("rule cut does not apply: it gives nothing for fee", None)
+    assert failure("off = 1 USD.")[1] == "open"
+    assert "_part" not in policy.solve("off = 1 USD.").to_json()
+
+
+def test_a_step_says_how_the_policy_spells_a_name():
+    steps = Policy(DOSING).solve("allergy(Penicillin).", "dose").steps
+    assert steps[0].wording == "the patient is allergic to Penicillin, which the policy spells penicillin"

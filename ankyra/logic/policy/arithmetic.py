@@ -41,7 +41,7 @@ def apply_all(symbols: tuple[str, ...], operands: list[Typed]) -> Typed:
 
 def _is_one_number(first: Term, second: Term) -> bool:
     """As in `min(count, 1,500)`."""
-    return type(first) is type(second) is int and 0 < first < 1000 and (second == 0 or 100 <= second < 1000)  # type: ignore[operator]
+    return type(first) is type(second) is int and 0 < first < 1000 and (second == 0 or 100 <= second < 1000)
 
 
 def _apply(symbol: str, left: Typed, right: Typed, written: Term) -> Typed:

@@ -10,6 +10,8 @@ from ankyra.logic.problem import Quote
 
 _TOKEN = re.compile(r"[\w\u0300-\u036f]+|[^\s\ufeff\u200b\x1a]")
 _TYPOGRAPHY = str.maketrans("“”„«»‘’–—−", '"""""\'\'---')
+# Marks that change what the words beside them say: `< 5`, `.5`, `-5`, `5%`, and words that are struck out.
+_SIGN = re.compile(r"[≤≥≠±%‰$£€¥₹₽]|~~|<=? ?\d|(?<=[\w)] )>=? ?\d|(?<![\w.,)\-–−])[.\-−]\d")
 # Numbers and letters that only label an item of a list.
 LIST_LABEL = re.compile(
     r"(?m)^[^\w\n(]*(?:\((?:\d{1,3}|[^\W\d]|[ivxIVX]{1,5})\)|(?:\d{1,3}(?:\.\d{1,3})*|[^\W\d])[.)](?=\s))"
@@ -45,11 +47,13 @@ class Document:
         labels = {offset for label in LIST_LABEL.finditer(self.text) for offset in range(*label.span())}
         stretches = []
         for is_covered, group in groupby(range(len(covered)), key=covered.__getitem__):
-            run = [] if is_covered else list(group)
-            tokens = (self._tokens[at] for at in run)
-            if any(token.start() not in labels and any(map(str.isalnum, token[0])) for token in tokens):
-                stretches.append(self._quote(run[0], run[-1]))
+            left = [] if is_covered else list(group)
+            if any(self._tokens[at].start() not in labels and self._has_meaning(self._tokens[at]) for at in left):
+                stretches.append(self._quote(left[0], left[-1]))
         return stretches
+
+    def _has_meaning(self, token: re.Match[str]) -> bool:
+        return any(map(str.isalnum, token[0])) or _SIGN.match(self.text, token.start()) is not None
 
     def _runs(self, words: str) -> list[range]:
         if words not in self._found:

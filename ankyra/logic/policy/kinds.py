@@ -104,7 +104,7 @@ def signature_of(declared: Declared, sorts: Mapping[str, Members], names: Names)
         return replace(found, names=names) if found.base == "name" else found
 
     columns = tuple(kind(parameter.type) for parameter in declared.parameters)
-    value = declared.type and kind(declared.type)
+    value = None if declared.type is None else kind(declared.type)
     return Signature(declared.name, declared.role, columns, value, declared.optional, declared)
 
 

@@ -3,8 +3,8 @@
 from collections.abc import Iterator
 from itertools import islice
 
+from ankyra.explanation.failures import compared, filled, stumbling_block
 from ankyra.explanation.glossary import Glossary
-from ankyra.explanation.policy import compared, filled, stumbling_block
 from ankyra.explanation.readings import Before, Reading, Recorder, Total
 from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
