@@ -18,11 +18,15 @@ import atheris
 
 
 def main(name, folder, *options):
-    from ankyra.engine.datalog import database
+    from ankyra import LimitError
+    from ankyra.engine.datalog.database import Database
     from tests.fuzz.mutations import Mutator
     from tests.fuzz.targets import TARGETS
 
-    database.STEPS_BEFORE_LOADING = 10**12  # numba cannot compile what atheris has instrumented.
+    def give_up(_):
+        raise LimitError("numba cannot compile what atheris has instrumented")
+
+    Database._new_compiled = give_up
     warnings.simplefilter("ignore")
     (target, first_inputs), corpus = TARGETS[name], Path(folder, name)
     corpus.mkdir(parents=True, exist_ok=True)
