@@ -220,9 +220,10 @@ class PolicyExplainer(Lines):
         applying = {claim.rule.index for claim in claims if not claim.doubt}
         is_value = self._program.signatures[row.name].value is not None
         supports: list[_Subject] = [_Applied(row, at) for gives, at in sure.items() if gives not in winners]
-        for rule in self._program.rules[row.name]:
+        doubted = {claim.rule for claim in claims if claim.doubt}
+        for rule in self._rules_for(row):
             could_differ = (is_value and rule.gives is not None) or rule.gives is not state
-            is_out = rule.index in applying and not any(c.doubt for c in claims if c.rule is rule)
+            is_out = rule.index in applying and rule not in doubted
             if (
                 could_differ
                 and not is_out
@@ -233,7 +234,8 @@ class PolicyExplainer(Lines):
         if len(winners) == 1 and state in winners:
             grounds, write = self._claimed(winners[state], row)
             return [*grounds, *supports, *(self._rivals(winners[state].rule, row) if is_value else ())], write
-        supports += [_Applied(row, claims.index(claim)) for claim in winners.values()]
+        positions = {id(claim): at for at, claim in enumerate(claims)}
+        supports += [_Applied(row, positions[id(claim)]) for claim in winners.values()]
         label, formula = self._words.label(*row), None
         if type(state) is frozenset:
             wording = (
@@ -249,6 +251,20 @@ class PolicyExplainer(Lines):
         return supports, lambda uses: self.add(
             "inference", wording, _from(uses) if uses else "no rule concludes it", formula, uses
         )
+
+    def _rules_for(self, row: Reading) -> list[Rule]:
+        """Without those that spell out another row, of which a table in the policy may have thousands."""
+        by_row = self._rules_by_row
+        found = (*by_row.get(row, ()), *by_row.get((row.name, None), ()))
+        return sorted(found, key=lambda rule: rule.index)
+
+    @cached_property
+    def _rules_by_row(self) -> dict[object, list[Rule]]:
+        found: dict[object, list[Rule]] = {}
+        for rule in (rule for rules in self._program.rules.values() for rule in rules):
+            is_spelled_out = all(isinstance(term, s.Value) for term in rule.arguments)
+            found.setdefault((rule.head, rule.arguments if is_spelled_out else None), []).append(rule)
+        return found
 
     def _rivals(self, rule: Rule, row: Reading) -> Iterable[_Subject]:
         """Another row of the case could have made the same rule give another value."""

@@ -1,11 +1,15 @@
+import random
 from datetime import date
 from fractions import Fraction
+from itertools import product
 
 import pytest
 
 import ankyra
 from ankyra import Policy, TheoryError
 from ankyra.kernel.policy.judging import Judge
+from ankyra.logic.policy.parser import parse_policy_statement
+from ankyra.logic.policy.printer import show_statement
 
 DOSING = """
 input weight in kg.   input allergy(drug) means "the patient is allergic to {drug}".
@@ -19,7 +23,10 @@ rule total: given = sum(?a for ?e, ?a if chart(?e, ?a)).
 
 
 def outcome(policy, case, query):
-    result = Policy(policy).solve(case, query)
+    return outcome_of(Policy(policy).solve(case, query))
+
+
+def outcome_of(result):
     return result.reason or result.answer
 
 
@@ -194,6 +201,7 @@ def test_a_division_by_zero_counts_only_where_nothing_guards_it():
         ("input a. rule r overrides s: a => p. rule s: q.", "conclude different things"),
         ("input a. rule r overrides s: p. rule s overrides r: not p.", "overrides itself"),
         ("input a. input a in int.", "given twice"),
+        ("input a. rule mod: a => p.", "in double quotes"),
         ("input a in bool.", "true or false"),
         ("input w in USD. w > $5 => p.", "100 USD"),
         ('source "law.txt". input a.', "not at hand"),
@@ -271,7 +279,16 @@ AMOUNTS = """input a, b in date. input w in lb. input r in percent. input x, y i
         ("output o in mg. ?kg = w / 2.2 => o = ?kg * 15 mg/kg.", "converted twice"),
         ("output o in USD. o = x * r / 100.", "converted twice"),
         ("output o in percent. o = x / y * 100.", "converted twice"),
-        ("output o in percent. o = round(r / 12, 2).", "rounded as a plain number"),
+        ("output o in percent. o = round(r / 12, 2).", "rounded as a number, and o is a number in percent"),
+        ("output o in g. o = min(round(w), 5 g).", "rounded as a number in lb"),
+        ("output o in g. o = round(w * 15 percent).", "rounded as a number in lb"),
+        ("output o in USD. o = round(x, 0.05).", "round to a step"),
+        ("age(a, b) < 6 months => o.", "whole years"),
+        ("24 months < age(a, b) => o.", "whole years"),
+        ("age(a, b) < 0.5 => o.", "whole years"),
+        ("output o in months. o = age(a, b).", "whole years"),
+        ("derived old in years. old = age(a, b). old < 18 months => o.", "whole years"),
+        ("(b - a) + 1 week > 3 => o.", "give the number its unit"),
         ("output o in number. o = n + 10 percent.", "for a share of it"),
         ("output o in int. o = min(n, 1,500).", "1,500 is read as two numbers"),
         ("t - 37 degC > 2 degF => o.", "may be a difference"),
@@ -298,6 +315,8 @@ def test_a_rule_that_would_quietly_mean_something_else_is_refused(rule, message)
         ("round(x * r * 100) / 100", Fraction(3, 4)),
         ("round(r * 100) / 100", Fraction(3, 20)),
         ("round(x / y * 100) / 100 = 25 percent", "yes"),
+        ("a + age(a, b + 2 years) + ceil(1.5 weeks)", date(2026, 1, 15)),
+        ("x * round(r)", Fraction(3, 4)),
         ("(1 + r)^2", Fraction(529, 400)),
         ("t > 100 degF", "yes"),
         ("?k = none | p(?k)", [{"k": "none"}, {"k": "toy"}]),
@@ -370,6 +389,15 @@ def test_a_check_on_a_conclusion_must_be_passed_before_it_is_an_answer():
 
 def test_a_long_sum_is_not_a_deep_one():
     assert outcome("input x in USD.", "x = 2 USD.", " + ".join(["x"] * 1500)) == 3000
+    assert outcome("input x in int.", "x = 2.", f"max({', '.join(['x'] * 1500)}) * {' * '.join(['1'] * 1500)}") == 2
+
+
+@pytest.mark.parametrize(
+    "text", ["x = -(5 kg)", 'input "mod"', 'rule "mod": a', "x = (-3 kg)^2 / t", 'input a in int "in"', 'x = 5 "per"']
+)
+def test_a_statement_prints_as_it_parses(text):
+    statement = parse_policy_statement(text)
+    assert parse_policy_statement(show_statement(statement)) == statement
 
 
 def test_a_total_is_worked_out_once_however_many_rows_ask(monkeypatch):
@@ -404,3 +432,38 @@ def test_a_rule_that_lacks_an_optional_value_does_not_apply():
 def test_a_step_says_how_the_policy_spells_a_name():
     steps = Policy(DOSING).solve("allergy(Penicillin).", "dose").steps
     assert steps[0].wording == "the patient is allergic to Penicillin, which the policy spells penicillin"
+
+
+@pytest.mark.parametrize("seed", range(40))
+def test_mutual_recursion_answers_only_what_every_completion_of_the_case_gives(seed):
+    chance, things = random.Random(seed), "ab"
+    shapes = {
+        "e(?y, ?x) & {}(?y)": lambda x, edges, one, _: any((y, x) in edges and y in one for y in things),
+        "{}(?x) & {}(?x)": lambda x, _, one, other: x in one and x in other,
+        "({}(?x) | {}(?x)) & not e(?x, ?x)": lambda x, edges, one, other: x in one | other and (x, x) not in edges,
+        "{}(?x) & exists ?y (e(?x, ?y) & {}(?y))": lambda x, edges, one, other: (
+            x in one and any((x, y) in edges for y in other)
+        ),
+    }
+    rules = [(chance.choice(list(shapes)), *chance.choices("pqr", k=3)) for _ in range(5)]
+    rules += [("e(?y, ?x) & {}(?y)", "p", "p", "q"), ("e(?y, ?x) & {}(?y)", "q", "q", "r")]
+    text = " ".join(f"{shape.format(one, other)} => {head}(?x)." for shape, one, other, head in rules)
+    policy = Policy(f"input e(one, other). p(a). {text}")
+
+    def model(edges):
+        found = {"p": {"a"}, "q": set(), "r": set()}
+        for _, (shape, one, other, head) in product(range(6), rules):
+            found[head] |= {x for x in things if shapes[shape](x, edges, found[one], found[other])}
+        return found
+
+    given = {pair: chance.choice([[True], [False], [True, False]]) for pair in product(things, repeat=2)}
+    case = " ".join(f"{'' if each[0] else 'not '}e({x}, {y})." for (x, y), each in given.items() if not each[1:])
+    models = [
+        model({pair for pair, holds in zip(given, ways, strict=True) if holds}) for ways in product(*given.values())
+    ]
+    least = model({pair for pair, each in given.items() if each == [True]})
+    for name, thing in product("pqr", things):
+        found = outcome_of(policy.solve(case, f"{name}({thing})"))
+        assert found == "incomplete" or {thing in each[name] for each in models} == {found == "yes"}
+        closed = outcome_of(policy.solve(case + " complete e/2.", f"{name}({thing})"))
+        assert closed == ("yes" if thing in least[name] else "no")

@@ -9,6 +9,8 @@ from ankyra.logic.policy.units import DAYS, MONTHS, PERCENT, dimension, factor, 
 from ankyra.logic.syntax import Arithmetic, Term, Unary
 
 _SUMS = ("+", "-")
+# The operators that can stand in one run, each with its kind of run.
+_RUNS = {"+": "+", "-": "+", "*": "*", "min": "min", "max": "max"}
 
 
 def numeric(typed: Typed) -> Typed:
@@ -23,19 +25,19 @@ def apply_unary(symbol: str, operand: Typed) -> Typed:
 
 
 def apply_all(symbols: tuple[str, ...], operands: list[Typed]) -> Typed:
-    """From left to right. A run of sums stays one term, so that a long one is not a deep one."""
+    """From left to right. A run, such as of sums, stays one term, so that a long one is not a deep one."""
     written = tuple(each.written for each in operands)
     total, run = operands[0], None
     for at, symbol in enumerate(symbols, 1):
         if symbol in ("min", "max") and at > 1 and _is_one_number(*written[at - 1 : at + 1]):
             raise TheoryError(f"{written[at - 1]},{written[at]:03} is read as two numbers", hint="leave out the comma")
-        is_sum = symbol in _SUMS and total.kind.base == operands[at].kind.base == "number"
+        is_run = symbol in _RUNS and total.kind.base == operands[at].kind.base == "number"
         total = _apply(symbol, total, operands[at], Arithmetic(symbols[:at], written[: at + 1]))
         term = total.term
         assert isinstance(term, Arithmetic)
-        if is_sum and run and term.operands[0] is run:
+        if is_run and run and term.operands[0] is run and _RUNS[run.operators[0]] == _RUNS[symbol]:
             term = Arithmetic((*run.operators, symbol), (*run.operands, term.operands[1]))
-        total, run = total._replace(term=term), term if is_sum else None
+        total, run = total._replace(term=term), term if is_run else None
     return total
 
 
@@ -54,6 +56,9 @@ def _apply(symbol: str, left: Typed, right: Typed, written: Term) -> Typed:
         found = _product(symbol, left, right, written)
     elif symbol == "round":
         found, places = _rounding(left), as_kind(right, NUMBER, "the number of places")
+        if type(places) is Fraction:
+            hint = "to round to a step, write round(x / 0.05 USD) * 0.05 USD"
+            raise TheoryError(f"{Shown(right.written)} is no whole number of decimal places", hint=hint)
         found = found._replace(term=Arithmetic((symbol,), (left.term, places)), kind=unlisted(left.kind))
     elif symbol == "^":
         found = _raised(left, right)
@@ -91,14 +96,14 @@ def _rounding(typed: Typed) -> Typed:
     if typed.is_mixed or len({dimension(((name, 1),)) for name, _ in unit}) < len(unit):
         hint = "say which unit, as in round(x / 1 mg) * 1 mg"
         raise TheoryError(f"{Shown(typed.written)} has several units, so rounding it has no one meaning", hint=hint)
-    return typed._replace(is_rounded_share=typed.is_share and not unit)
+    return typed._replace(is_rounded=True)
 
 
 def _as_share(typed: Typed) -> Typed:
     """15 percent of 10 is 1.5, and must not be rounded as 150 percent."""
     if typed.kind.unit != PERCENT:
         return typed
-    return Typed(as_kind(typed, NUMBER, ""), NUMBER, typed.written, is_share=True)
+    return Typed(as_kind(typed._replace(is_rounded=False), NUMBER, ""), NUMBER, typed.written, is_share=True)
 
 
 def _product(symbol: str, left: Typed, right: Typed, written: Term) -> Typed:
@@ -107,7 +112,11 @@ def _product(symbol: str, left: Typed, right: Typed, written: Term) -> Typed:
     units = left.kind.unit, right.kind.unit
     if symbol == "/" and all(units) and factor(*units) is not None:
         return Typed(
-            Arithmetic((symbol,), (as_kind(left, right.kind, Shown(right.written)), right.term)), NUMBER, written
+            Arithmetic(
+                (symbol,), (as_kind(left._replace(is_rounded=False), right.kind, Shown(right.written)), right.term)
+            ),
+            NUMBER,
+            written,
         )
     power = 1 if symbol == "*" else -1
     scales = (*_scales(left), *(Fraction(each) ** power for each in _scales(right)))
@@ -138,6 +147,7 @@ def _moved(symbol: str, day: Typed, by: Typed) -> Typed:
         raise TheoryError(f"`{symbol}` has no meaning for {day.kind} and {by.kind}")
     if by.kind.base == "date":
         return Typed(Arithmetic(("-",), (day.term, by.term)), number_in(DAYS), day.written, is_counted=True)
+    by = by._replace(is_counted=False, is_rounded=False)
     if dimension(numeric(by).kind.unit) != MONTHS:
         days = as_kind(by, number_in(DAYS), "what moves a date", takes_bare=True)
         return Typed(Arithmetic((symbol,), (day.term, days)), DATE, day.written)

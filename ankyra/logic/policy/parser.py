@@ -18,7 +18,7 @@ from ankyra.logic.policy.syntax import (
     Type,
     Written,
 )
-from ankyra.logic.syntax import Closed, Define, Formula, Named, Quantity, Question, Term, Unknown
+from ankyra.logic.syntax import Closed, Define, Formula, Named, Quantity, Question, Term, Unary, Unknown
 from ankyra.logic.tokens import END, NUMBER, is_string
 
 _NOT_IN_A_POLICY = {
@@ -68,7 +68,8 @@ class _PolicyParser(StatementParser):
         found = self.statements()
         if hint := _NOT_IN_A_POLICY.get(type(found[0])):
             raise self.error(f"a policy cannot have `{keyword}`", hint, start)
-        assert not isinstance(found[0], Named)
+        if isinstance(found[0], Named):
+            raise self.error(f"`{following}` is an operator", "to name a rule so, put it in double quotes", start + 1)
         return cast(list[PolicyStatement], found)
 
     def _provision(self) -> Provision:
@@ -142,6 +143,8 @@ class _PolicyParser(StatementParser):
         tree = super()._operand()
         if isinstance(tree, int | Fraction) and NUMBER.fullmatch(self.tokens[self.at - 1]) and (unit := self._unit()):
             return Quantity(tree, unit)
+        if type(tree) is Unary and tree.operator == "-" and type(quantity := tree.operand) is Quantity:
+            return Quantity(-quantity.amount, quantity.unit)
         return tree
 
     def _unit(self) -> str | None:

@@ -2,6 +2,7 @@
 
 from dataclasses import replace
 
+from ankyra.logic.policy import is_label
 from ankyra.logic.policy.syntax import Citation, Declared, PolicyStatement, Provision, Skip, SourceFile, Type
 from ankyra.logic.printer import quoted, show, show_domain, show_unit, show_value
 
@@ -14,12 +15,12 @@ def show_statement(statement: PolicyStatement, between: str = " ") -> str:
         case Skip(quotes, reason, is_unread):
             return f"{'unread' if is_unread else 'skip'} {_quotes(quotes, between)}{between}because {quoted(reason)}"
         case Provision(name, formula, default, overrides, citation):
-            head = f"{'default ' * default}rule {show_value(name)}"
+            head = f"{'default ' * default}rule {_label(name)}"
             head += f" overrides {', '.join(map(show_value, overrides))}" if overrides else ""
             return f"{head}{_cites(citation, between)}:{between}{show(formula)}"
         case Declared(role, name, parameters, kind, optional, means, citation):
             listed = ", ".join(show_value(p.name) + ("" if p.type == Type() else _in(p.type)) for p in parameters)
-            head = f"{'optional ' * optional}{role} {show_value(name)}" + (f"({listed})" if listed else "")
+            head = f"{'optional ' * optional}{role} {_label(name)}" + (f"({listed})" if listed else "")
             head += (_in(kind) if kind else "") + (f"{between}means {quoted(means)}" if means else "")
             return head + _cites(citation, between)
     return show(statement)
@@ -28,6 +29,10 @@ def show_statement(statement: PolicyStatement, between: str = " ") -> str:
 def show_rule(statement: PolicyStatement) -> str:
     """Without its citation."""
     return show_statement(replace(statement, citation=None) if type(statement) is Provision else statement)
+
+
+def _label(name: str) -> str:
+    return show_value(name) if is_label(show_value(name)) else quoted(name)
 
 
 def _in(kind: Type) -> str:

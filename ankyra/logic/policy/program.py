@@ -10,7 +10,7 @@ from ankyra.logic.policy.kinds import signature_of
 from ankyra.logic.policy.precedence import rank
 from ankyra.logic.policy.questions import Asked, ask
 from ankyra.logic.policy.rules import Draft, Rule, drafts, resolve, subject_of
-from ankyra.logic.policy.slips import refuse_misspelt
+from ankyra.logic.policy.slips import refuse_misspelt, refuse_parts_of_years
 from ankyra.logic.policy.stages import Stages
 from ankyra.logic.policy.statements import Statements
 from ankyra.logic.policy.syntax import Declared, Provision, Written
@@ -41,6 +41,7 @@ class PolicyProgram(Statements):
         self._stages = Stages(self, self.rules)
         self.dependencies, self.recursive = self._stages.dependencies, self._stages.recursive
         self.check_citations()
+        refuse_parts_of_years(self, self.rules)
         if not self.unread:
             refuse_misspelt(self, self.rules)
 

@@ -1,13 +1,15 @@
-"""Finds a misspelt name where no type lists the right ones, but the policy's own rules do."""
+"""Finds the slips that show only when a rule is held against those that conclude what it reads."""
 
 from collections import Counter
 from collections.abc import Iterator, Mapping
+from fractions import Fraction
 
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import suggestion
 from ankyra.logic.policy.rules import Rule
 from ankyra.logic.policy.statements import Statements
+from ankyra.logic.policy.typed import in_whole_years
 from ankyra.logic.printer import show_value
 from ankyra.logic.walk import constants, subtrees
 
@@ -32,6 +34,26 @@ def refuse_misspelt(policy: Statements, by_head: Mapping[str | None, list[Rule]]
             if is_stray and (hint := suggestion(name, known[slot])):
                 with policy.reading(rule.index):
                     raise TheoryError(f"no rule concludes {show_value(name)} for {slot[0]}", hint=hint)
+
+
+def refuse_parts_of_years(policy: Statements, by_head: Mapping[str | None, list[Rule]]) -> None:
+    """As in `age < 6 months`, where a rule counts the age in whole years."""
+    given = {head: [rule.gives for rule in rules if rule.gives is not None] for head, rules in by_head.items()}
+    ages = {head for head, terms in given.items() if head and terms and all(map(_is_age, terms))}
+    for rule in (rule for rules in by_head.values() for rule in rules):
+        for part in (part for tree in (rule.body, rule.gives) for part in subtrees(tree) if type(part) is s.Compare):
+            for one, other in ((part.left, part.right), (part.right, part.left)):
+                name = one.name if type(one) is s.Function else None
+                if type(other) is Fraction and (name in ages or _is_age(one)):
+                    with policy.reading(rule.index):
+                        raise in_whole_years(name or "age")
+
+
+def _is_age(term: object) -> bool:
+    match term:
+        case s.Unary("floor", s.Arithmetic(("/",), (s.Arithmetic(("months_between",)), 12))):
+            return True
+    return False
 
 
 def _branches(term: object) -> list[object]:

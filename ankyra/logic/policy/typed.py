@@ -26,9 +26,10 @@ class Typed(NamedTuple):
     is_mixed: bool = False
     # The bare numbers that it was multiplied by, which may have been meant to convert it.
     scaled_by: Factors = ()
-    # A percentage, times plain numbers, that is now a plain number itself; and whether it was then rounded.
+    # A percentage, times plain numbers, that is now a plain number itself.
     is_share: bool = False
-    is_rounded_share: bool = False
+    # Rounded in its own unit, which may not be the one that was meant.
+    is_rounded: bool = False
     # Worked out from temperatures, so that it may be a difference, which converts otherwise.
     is_span: bool = False
     # The names, written out in the rule, that it may be.
@@ -71,9 +72,11 @@ def as_kind(typed: Typed, kind: Kind, beside: str | Shown, takes_bare: bool = Fa
     if (by := factor(found.unit, kind.unit)) is None:
         raise clash(unit_advice(found.unit, kind.unit))
     refuse_converted(typed, by)
-    if typed.is_rounded_share:
-        hint = "to round a percentage, write round(x / 1 percent) * 1 percent"
-        raise TheoryError(f"{Shown(typed.written)} is rounded as a plain number, in which 1 is 100 percent", hint=hint)
+    refuse_whole_years(typed, kind.unit)
+    if typed.is_rounded and by != 1:
+        unit = kind.spelling or "percent"
+        hint = f"say which unit, as in round(x / 1 {unit}) * 1 {unit}"
+        raise TheoryError(f"{Shown(typed.written)} is rounded as {found}, and {beside!s:.100} is {kind}", hint=hint)
     return term if by == 1 else Arithmetic(("*",), (term, by))
 
 
@@ -88,6 +91,17 @@ def refuse_converted(typed: Typed, by: int | Fraction | None) -> None:
     """`grams / 1000` is still in grams, so taking it as kilograms would divide it again."""
     if by and by != 1 and any(abs(each / Fraction(by) - 1) < _NEAR for each in typed.scaled_by):
         raise converted_twice(typed.written)
+
+
+def refuse_whole_years(typed: Typed, unit: Unit) -> None:
+    """At ten months the age is 0 years, which is less than 6 months."""
+    if typed.is_counted and typed.kind.unit == YEARS and (factor(YEARS, unit) or 0) > 1:
+        raise in_whole_years(typed.written)
+
+
+def in_whole_years(written: Term) -> TheoryError:
+    hint = "count months, with months_between(a, b); or compare dates, as in b < a + 6 months"
+    return TheoryError(f"{Shown(written)} is in whole years, and cannot tell parts of one", hint=hint)
 
 
 def converted_twice(written: Term) -> TheoryError:
@@ -106,6 +120,7 @@ def alike(left: Typed, right: Typed) -> tuple[Term, Term, Typed]:
     is_converted = bool(left.kind.unit) and not (right.is_bare or left.kind.unit == right.kind.unit)
     if not right.is_bare and left.kind.unit != right.kind.unit:
         refuse_converted(left, factor(left.kind.unit, right.kind.unit))
+        refuse_whole_years(left, right.kind.unit)
         if left.is_span or right.is_span:
             raise TheoryError(f"{Shown(left.written)} may be a difference, so temperatures here must be in one unit")
     return left.term, second, joined(left, right, is_converted)._replace(kind=unlisted(left.kind))
@@ -115,7 +130,9 @@ def joined(left: Typed, right: Typed, is_converted: bool) -> Typed:
     """The left one, with what must be remembered of both."""
     return left._replace(
         is_bare=left.is_bare and right.is_bare,
+        is_counted=left.is_counted and not is_converted,
         is_mixed=left.is_mixed or right.is_mixed or is_converted,
+        is_rounded=left.is_rounded or right.is_rounded,
         scaled_by=tuple(dict.fromkeys((*left.scaled_by, *right.scaled_by))),
         is_span=left.is_span or right.is_span,
         names=(*left.names, *right.names),
