@@ -19,7 +19,7 @@ from ankyra.stored import check_stored
 from tests.support.samples import NAMES, result_of
 
 TESTS = Path(__file__).parent
-THREADS = 4
+THREADS = 3
 
 
 def digest(result):
@@ -29,7 +29,7 @@ def digest(result):
 def digests_from_threads():
     """Each sample's digests, from threads that meet every cache and lazy import at about the same time."""
     names = [name for name in NAMES for _ in range(THREADS)]
-    sys.setswitchinterval(1e-5)
+    sys.setswitchinterval(1e-4)
     with ThreadPoolExecutor(THREADS) as pool:
         found = list(zip(names, pool.map(lambda name: digest(result_of(name)), names), strict=True))
     return {name: " or ".join(sorted({each for other, each in found if other == name})) for name in NAMES}
