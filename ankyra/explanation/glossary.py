@@ -1,6 +1,7 @@
 """Words a policy's formulas by what its declarations say that their names mean."""
 
 import re
+from datetime import date
 from typing import Any
 
 from ankyra.explanation.wording import Wording
@@ -18,6 +19,17 @@ from ankyra.logic.wording import HAS_A_VALUE, Phrase, clause, in_english, listed
 
 ANYTHING = s.Variable("?")
 _PLACEHOLDER = re.compile(r"\{(\w+)\}")
+_COMPARISONS = {
+    "name": {"=": "is", "!=": "is not"},
+    "date": {
+        "=": "is",
+        "!=": "is not",
+        "<": "is before",
+        "<=": "is on or before",
+        ">": "is after",
+        ">=": "is on or after",
+    },
+}
 
 
 class Glossary(Wording):
@@ -85,7 +97,29 @@ class Glossary(Wording):
         whole = {cause.subject for cause in causes if all(value is None for value in cause.pattern)}
         return tuple(dict.fromkeys(self.label(c.subject, () if c.subject in whole else c.pattern) for c in causes))
 
+    def _base(self, term: s.Term) -> str | None:
+        """Whether it is a name, a date or a number, where that shows without the rest of its rule."""
+        if type(term) is s.Arithmetic:
+            first, *others = map(self._base, term.operands)
+            is_moved = set(term.operators) <= {"+", "-"} and first == "date" and set(others) == {"number"}
+            return "date" if is_moved else None
+        name = term.name if type(term) is s.Function else term
+        if type(name) is str and (signature := self._program.signatures.get(name)) and signature.value:
+            return signature.value.base
+        if isinstance(term, str | date):
+            return "name" if isinstance(term, str) else "date"
+        return "number" if isinstance(term, s.Value | s.Quantity) else None
+
+    def _compared(self, comparison: s.Compare) -> s.Formula:
+        sides = comparison.left, comparison.right
+        bases = set(map(self._base, sides)) - {None}
+        if len(bases) != 1 or not (words := _COMPARISONS.get(str(*bases), {}).get(comparison.operator)):
+            return rebuild(comparison, self._phrased)
+        return s.Atom(Phrase(f" {words} ".join(map(self.term, sides))), sides)
+
     def _phrased(self, tree: Any) -> Any:
+        if type(tree) is s.Compare:
+            return self._compared(tree)
         name = tree.predicate if type(tree) is s.Atom else tree.name if type(tree) is s.Function else tree
         signature = self._program.signatures.get(name) if type(name) is str else None
         terms: tuple[s.Term, ...] = getattr(tree, "arguments", ())

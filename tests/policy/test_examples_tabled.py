@@ -106,7 +106,7 @@ def test_bands_that_overlap_give_no_dose(check):
 def test_a_reason_names_the_rule_that_decided_and_the_condition_that_failed():
     decisions = decide("refunds", "refunds.csv")
     assert decisions.of("R6", "returnable").because.startswith("rule food applies and overrides rule in_time, since")
-    assert "rule in_time needs that the day of the return is at most" in decisions.of("R2", "returnable").because
+    assert "rule in_time needs that the day of the return is on or before" in decisions.of("R2", "returnable").because
     assert decisions.of("R8", "refund").because == "the case does not give opened"
 
 

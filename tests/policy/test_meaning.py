@@ -467,3 +467,26 @@ def test_mutual_recursion_answers_only_what_every_completion_of_the_case_gives(s
         assert found == "incomplete" or {thing in each[name] for each in models} == {found == "yes"}
         closed = outcome_of(policy.solve(case + " complete e/2.", f"{name}({thing})"))
         assert closed == ("yes" if thing in least[name] else "no")
+
+
+def test_a_text_treats_names_as_the_notation_does():
+    inquiry = Policy(PLACES).inquire("Her home is New York. She visited New York. She has an allergy to Penicillin V.")
+    assert inquiry.propose('home = "New York"', "Her home is New York.").kind == "cited"
+    assert "differ only" in inquiry.propose("visited(new_york)", "She visited New York.").reason
+    inquiry.propose('visited("New York")', "She visited New York.")
+    inquiry.propose('allergy("Penicillin V")', "She has an allergy to Penicillin V.")
+    assert inquiry.solve().answer == "no"
+
+
+@pytest.mark.parametrize(
+    ("condition", "words"),
+    [
+        ("sent <= due + 30 days", "sent is on or before due plus 30 days"),
+        ("sent > 2024-01-01", "sent is after 2024-01-01"),
+        ("sent - due <= 30", "sent minus due is at most 30"),
+        ("kind != food", "kind is not food"),
+    ],
+)
+def test_dates_and_names_are_compared_in_their_own_words(condition, words):
+    policy = Policy(f"input sent, due in date. input kind in name. output ok. {condition} => ok.")
+    assert f"if {words}, then ok holds" in [step.wording for step in policy.solve("").steps]
