@@ -490,3 +490,14 @@ def test_a_text_treats_names_as_the_notation_does():
 def test_dates_and_names_are_compared_in_their_own_words(condition, words):
     policy = Policy(f"input sent, due in date. input kind in name. output ok. {condition} => ok.")
     assert f"if {words}, then ok holds" in [step.wording for step in policy.solve("").steps]
+
+
+def test_a_fraction_is_a_share_beside_a_percentage():
+    policy = "input share in percent. share > 1 / 2 => most. 2/3 <= share => two_thirds."
+    assert [outcome(policy, f"share = {n} percent", "most") for n in (1, 50, 51)] == ["no", "no", "yes"]
+    assert [outcome(policy, f"share = {n} percent", "two_thirds") for n in (66, 67)] == ["no", "yes"]
+
+
+def test_a_check_may_have_alternatives():
+    policy = "input n, d in int. rule sound: n < 3 | d < 2. n > 0 => p."
+    assert [outcome(policy, f"n = 5. d = {d}.", "p") for d in (1, 2)] == ["yes", "inconsistent"]

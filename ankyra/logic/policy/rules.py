@@ -8,7 +8,7 @@ from ankyra.logic import syntax as s
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.conditions import Condition, Conditions, Vocabulary, conjuncts
 from ankyra.logic.policy.kinds import Kind, Signature
-from ankyra.logic.walk import free_names, rename_apart
+from ankyra.logic.walk import children, free_names, rename_apart
 
 
 @dataclass(eq=False, slots=True)
@@ -90,12 +90,16 @@ def _draft(
             return Draft(index, conditions, conclusion, head, gives)
     if conclusion == s.FALSE:
         return Draft(index, conditions)
-    if isinstance(
-        conclusion.body if type(conclusion) is s.Not else conclusion, s.Compare | s.Within | s.Member | s.Distinct
-    ):
+    if _only_compares(conclusion):
         return Draft(index, (*conditions, s.negate(conclusion)))
     hint = "a rule concludes facts, denials or values; what no rule concludes is false, so `<=>` is not needed"
     raise TheoryError("a policy cannot conclude this", hint=hint)
+
+
+def _only_compares(formula: s.Formula) -> bool:
+    if isinstance(formula, s.Not | s.And | s.Or):
+        return all(map(_only_compares, children(formula)))
+    return isinstance(formula, s.Compare | s.Within | s.Member | s.Distinct)
 
 
 def resolve(draft: Draft, vocabulary: Vocabulary) -> Rule:

@@ -5,9 +5,21 @@ from typing import NamedTuple
 
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import NUMBER, Kind, suggestion
-from ankyra.logic.policy.units import DAYS, MONTHS, YEARS, Unit, convert, factor, is_temperature, show_unit, unit_advice
+from ankyra.logic.policy.units import (
+    DAYS,
+    MONTHS,
+    PERCENT,
+    YEARS,
+    Unit,
+    convert,
+    factor,
+    is_temperature,
+    show_unit,
+    unit_advice,
+)
 from ankyra.logic.printer import show
 from ankyra.logic.syntax import Arithmetic, Term, Value
+from ankyra.logic.values import decimal_places
 
 Factors = tuple[int | Fraction, ...]
 # People convert pounds by 2.2.
@@ -62,6 +74,8 @@ def as_kind(typed: Typed, kind: Kind, beside: str | Shown, takes_bare: bool = Fa
     if found.base != kind.base:
         raise clash()
     require_members(typed, kind, beside)
+    if kind.unit == PERCENT and _is_fraction(typed.written):
+        return Arithmetic(("*",), (term, 100))
     if typed.is_bare and kind.unit and not (takes_bare or (term == 0 and not is_temperature(kind.unit))):
         raise clash(f"give the number its unit, such as {kind.spelling}")
     is_plain = (typed.is_counted and not kind.unit) or (takes_bare and not found.unit)
@@ -78,6 +92,14 @@ def as_kind(typed: Typed, kind: Kind, beside: str | Shown, takes_bare: bool = Fa
         hint = f"say which unit, as in round(x / 1 {unit}) * 1 {unit}"
         raise TheoryError(f"{Shown(typed.written)} is rounded as {found}, and {beside!s:.100} is {kind}", hint=hint)
     return term if by == 1 else Arithmetic(("*",), (term, by))
+
+
+def _is_fraction(written: Term) -> bool:
+    """`1 / 2` is a half, where 0.5 could also be half of one percent."""
+    match written:
+        case Arithmetic(("/",), (int(above), int(below))):
+            return 0 < above < below
+    return type(written) is Fraction and 0 < written < 1 and decimal_places(written) is None
 
 
 def require_members(typed: Typed, kind: Kind, beside: str | Shown) -> None:
