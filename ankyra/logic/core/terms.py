@@ -256,7 +256,9 @@ class TermReader(ABC):
         """Gives each variable a name that captures nothing. The binders are final once the block ends."""
         scope, bound = dict(scope), []
         for binder in binders:
-            name = base = binder.variable.name.removeprefix("?")
+            name = binder.variable.name.removeprefix("?")
+            # No ending would make a name of `x'`.
+            name = base = name if is_name(f"{name}_0_") else "x"
             while name in self._bound or not is_name(name):
                 name = f"{base}_{len(self._bound)}" if name == base else f"{name}_"
             self._bound.append(name)
