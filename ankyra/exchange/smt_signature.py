@@ -48,6 +48,7 @@ class Signature:
         self._has_things = _speaks_of_things(core)
         self.is_plain = self._has_things and not core.usage.computes
         self._constants: dict[Value, str] = {}
+        self._sorts: dict[Domain | None, str] = {}
         self._declared: dict[str, _Symbol] = {}
         self._defined: dict[str, Expression] = {}
         self._wrappers = {"a-number", "unnamed"} if self._has_things and not self.is_plain else set()
@@ -75,7 +76,11 @@ class Signature:
         members = self._core.vocabulary.finite(domain)
         if members is None or self.is_plain:
             return {"int": INT, "real": REAL}.get(domain if isinstance(domain, str) else "", THING)
-        return INT if type(members) is range else common_sort({self.constant(member).sort for member in members})
+        if type(members) is range:
+            return INT
+        if domain not in self._sorts:
+            self._sorts[domain] = common_sort({self.constant(member).sort for member in members})
+        return self._sorts[domain]
 
     def convert(self, term: Typed, sort: str) -> Expression:
         """Towards a narrower sort, the result means something only where the term's value is of that sort."""
