@@ -1,7 +1,6 @@
 """Has the model translate one section, repair what is wrong, and take a second look at the rest."""
 
 from collections.abc import Callable, Mapping, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from ankyra.explanation.glossary import Glossary
@@ -9,9 +8,8 @@ from ankyra.llm.provider import Provider
 from ankyra.llm.reader import ModelReader, prompt
 from ankyra.llm.replies import ReplyError
 from ankyra.logic.errors import LimitError
-from ankyra.logic.policy.printer import show_statement
 from ankyra.logic.policy.program import PolicyProgram
-from ankyra.logic.policy.syntax import Declared, Provision, Skip, SourceFile
+from ankyra.logic.policy.syntax import Provision, Skip, SourceFile
 from ankyra.policy.compiling.draft import Draft, in_order
 from ankyra.policy.compiling.entries import Entry, concluded
 from ankyra.policy.compiling.outline import Sentence, place_of
@@ -42,6 +40,8 @@ class Conversation:
         self.has_replied = self.is_capped = False
         # By what the second look was shown: how it differs, or None if it was accepted.
         self._verdicts: dict[tuple[str, str], str | None] = {}
+        self._keys: dict[Entry, tuple[str, str]] = {}
+        self._worded_under: PolicyProgram | None = None
         self._disputes: dict[str, str] = {}
         self._overlooked: dict[Sentence, str] = {}
         self._section: Sequence[Sentence] = ()
@@ -103,13 +103,17 @@ class Conversation:
         return [each for each in claims if self._second_look and self._key(program, each) not in self._verdicts]
 
     def _key(self, program: PolicyProgram, entry: Entry) -> tuple[str, str]:
-        words = wording(program, entry.statement) if type(entry.statement) is Provision else ""
-        return f"{[each.number for each in entry.cited]} {entry.text}", words
+        if program is not self._worded_under:
+            self._worded_under, self._keys = program, {}
+        if entry not in self._keys:
+            words = wording(program, entry.statement) if type(entry.statement) is Provision else ""
+            self._keys[entry] = f"{[each.number for each in entry.cited]} {entry.text}", words
+        return self._keys[entry]
 
     def _translate(self, activity: str, complaints: Mapping[str, object]) -> None:
         draft = self._draft
         state = self._setting(draft.live)
-        if stale := [_bare(each) for each in draft.entries if each.dropped and each.names and not each.is_new]:
+        if stale := [each.bare for each in draft.entries if each.dropped and each.names and not each.is_new]:
             state["stale"] = stale
         reply = self._reader.request("compile", {**state, **complaints}, Translation, self._label + activity)
         self.has_replied = True
@@ -134,11 +138,12 @@ class Conversation:
     def _look(self, program: PolicyProgram, faults: Mapping[Entry, str]) -> None:
         unseen, draft = self._unseen(program, faults), self._draft
         cited = [each for entry in unseen for each in entry.cited]
-        state = self._setting([each for each in draft.live if each not in faults and each not in unseen], cited)
+        left_out = {*faults, *unseen}
+        state = self._setting([each for each in draft.live if each not in left_out], cited)
         state["statements"] = shown = [_shown(entry) for entry in unseen]
         for entry, item in zip(unseen, shown, strict=True):
             optional = {"wording": self._key(program, entry)[1], "dispute": self._disputes.get(entry.id)}
-            optional["was"] = entry.replaces and _bare(entry.replaces)
+            optional["was"] = entry.replaces and entry.replaces.bare
             item.update({name: value for name, value in optional.items() if value})
         if self._overlooked:
             state["overlooked_before"] = self._listed_overlooked()
@@ -175,7 +180,7 @@ class Conversation:
             is_near = not entry.cited or not here.isdisjoint(entry.cited)
             if type(entry.statement) is Provision and not is_near:
                 heads = ", ".join(dict.fromkeys(concluded(entry.statement)))
-                head = _bare(entry).partition(": ")[0]
+                head = entry.bare.partition(": ")[0]
                 policy.append({"id": entry.id, "statement": f"{head}: ...", "concludes": heads})
             elif not isinstance(entry.statement, SourceFile | Skip) or (entry.is_new and is_near):
                 policy.append(_shown(entry))
@@ -190,12 +195,4 @@ def _shown(entry: Entry) -> dict[str, object]:
     numbers = [each.number for each in entry.cited]
     if type(entry.statement) is Skip:
         return {"id": entry.id, "skips": numbers[0], "reason": entry.statement.reason}
-    return {"id": entry.id, "statement": _bare(entry), **({"cites": numbers} if numbers else {})}
-
-
-def _bare(entry: Entry) -> str:
-    """Without its citation."""
-    statements = (
-        replace(each, citation=None) if isinstance(each, Provision | Declared) else each for each in entry.statements
-    )
-    return " ".join(f"{show_statement(each)}." for each in statements) or entry.text
+    return {"id": entry.id, "statement": entry.bare, **({"cites": numbers} if numbers else {})}

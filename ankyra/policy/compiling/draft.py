@@ -33,6 +33,7 @@ class Draft:
         # Sentences that stay unread whatever cites them, and why.
         self.held: dict[Sentence, str] = {}
         self._ids = (f"s{number}" for number in count(1))
+        self._typed: tuple[object, PolicyProgram, dict[Entry, str]] | None = None
 
     @cached_property
     def support(self) -> Support:
@@ -56,11 +57,15 @@ class Draft:
 
     def take(self, reply: Translation) -> None:
         self.entries = [entry for entry in self.entries if not (entry.is_new and entry.id in reply.withdrawn)]
-        earlier = set(self.entries)
+        replaceable = {entry.id: entry for entry in self.entries if entry.is_new}
+        named: dict[tuple[type, str], list[Entry]] = {}
+        for entry in self.entries:
+            for name in _names(entry):
+                named.setdefault(name, []).append(entry)
         for proposed in reply.statements:
-            self._remove(entry for entry in earlier if entry.is_new and entry.id == proposed.replaces)
+            self._remove([replaceable[proposed.replaces]] if proposed.replaces in replaceable else [])
             for entry in self._parsed(proposed):
-                self._add(entry, earlier)
+                self._add(entry, [other for name in _names(entry) for other in named.get(name, ())])
         for ranked in reply.rankings:
             self._rank(ranked)
         for skipped in reply.skips:
@@ -75,8 +80,7 @@ class Draft:
     def check(self, *, is_last: bool) -> tuple[PolicyProgram, dict[Entry, str]]:
         """The program of what is well typed, and every fault that needs no model."""
         live = self.live
-        # What was there before comes first, so that a clash is blamed on the newcomer.
-        program, faults = check_types(sorted(live, key=lambda entry: entry.is_new), is_whole=False)
+        program, faults = self._checked_types(live)
         rules = {name for entry in live for kind, name in _names(entry) if kind is Provision}
         heads = {name for entry in live for each in entry.statements for name in concluded(each)}
         is_all_parsed = all(entry.statements or entry.questions for entry in live)
@@ -90,6 +94,15 @@ class Draft:
                 faults[entry] = entry.fault
         return program, faults
 
+    def _checked_types(self, live: list[Entry]) -> tuple[PolicyProgram, dict[Entry, str]]:
+        """It takes the whole policy, and is asked for several times between two changes."""
+        # What was there before comes first, so that a clash is blamed on the newcomer.
+        ordered = sorted(live, key=lambda entry: entry.is_new)
+        state = [(entry, entry.statements) for entry in ordered]
+        if self._typed is None or self._typed[0] != state:
+            self._typed = state, *check_types(ordered, is_whole=False)
+        return self._typed[1], dict(self._typed[2])
+
     def reject(self, faults: dict[Entry, str]) -> None:
         """What a rejected statement would have replaced is live again. Its words stay unread."""
         for entry, fault in faults.items():
@@ -102,8 +115,8 @@ class Draft:
         return [entry for entry in self.entries if entry.is_new and type(entry.statement) is Skip and not entry.dropped]
 
     def _remove(self, entries: Iterable[Entry]) -> None:
-        gone = set(entries)
-        self.entries = [entry for entry in self.entries if entry not in gone]
+        if gone := set(entries):
+            self.entries = [entry for entry in self.entries if entry not in gone]
 
     def _sentences(self, numbers: Iterable[int]) -> list[Sentence]:
         every = self.outline.sentences
@@ -140,10 +153,8 @@ class Draft:
             fault = explained(error)
         return Entry(next(self._ids), (statement,), show_statement(statement), cited, fault=fault)
 
-    def _add(self, entry: Entry, earlier: set[Entry]) -> None:
+    def _add(self, entry: Entry, namesakes: Sequence[Entry]) -> None:
         """It takes the place of a statement with its name from an earlier reply, or from the existing file."""
-        names = _names(entry)
-        namesakes = [other for other in self.entries if other in earlier and _names(other) & names]
         self._remove(other for other in namesakes if other.is_new and other.dropped is None)
         kept = next((other for other in namesakes if not other.is_new and other.dropped is None), None)
         if kept and entry.statement and not self._amend(kept, entry):

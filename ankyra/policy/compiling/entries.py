@@ -1,9 +1,11 @@
 """One statement of the policy being compiled, with what is known of it."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
+from functools import cached_property
 
 from ankyra.logic import syntax as s
+from ankyra.logic.policy.printer import show_statement
 from ankyra.logic.policy.rules import subject_of
 from ankyra.logic.policy.syntax import Declared, PolicyStatement, Provision, Skip
 from ankyra.policy.compiling.outline import Sentence
@@ -50,6 +52,12 @@ class Entry:
             case Skip(quotes):
                 return f"the skip of “{quotes[0]:.60}”"
         return f"`{' '.join(self.text.split()):.60}`"
+
+    @cached_property
+    def bare(self) -> str:
+        """Without its citation. The model is shown it again with each later section."""
+        statements = (replace(e, citation=None) if isinstance(e, Provision | Declared) else e for e in self.statements)
+        return " ".join(f"{show_statement(each)}." for each in statements) or self.text
 
     @property
     def names(self) -> set[tuple[type, str]]:
