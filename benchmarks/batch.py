@@ -19,19 +19,19 @@ import click
 TARGET_SPEEDUP = 1.7
 # Of the peak memory, when the batch is ten times as long.
 ALLOWED_GROWTH = 1.1
-_TRAITS = ["big", "blue", "cold", "green", "kind", "nice", "quiet", "red", "rough", "round", "smart", "young"]
+TRAITS = ["big", "blue", "cold", "green", "kind", "nice", "quiet", "red", "rough", "round", "smart", "young"]
 
 
-def _names(random: Random, count: int) -> list[str]:
+def names(random: Random, count: int) -> list[str]:
     """Hardly any comes twice, so a cache gains nothing, and one that grows shows."""
-    names: dict[str, None] = {}
-    while len(names) < count:
-        names["".join(random.choice("bdfgklmnprtvz") + random.choice("aio") for _ in range(4))] = None
-    return list(names)
+    found: dict[str, None] = {}
+    while len(found) < count:
+        found["".join(random.choice("bdfgklmnprtvz") + random.choice("aio") for _ in range(4))] = None
+    return list(found)
 
 
 def _rules(random: Random) -> dict[str, Any]:
-    thing, *kinds = _names(random, random.randint(4, 9))
+    thing, *kinds = names(random, random.randint(4, 9))
     rules = [f"{each}(?x) => {following}(?x)." for each, following in pairwise(kinds)]
     random.shuffle(rules)
     theory = f"{kinds[0]}({thing}). {' '.join(rules)} {kinds[-1]}(?x) => not rare(?x)."
@@ -40,7 +40,7 @@ def _rules(random: Random) -> dict[str, Any]:
 
 
 def _paths(random: Random) -> dict[str, Any]:
-    places = _names(random, random.randint(3, 8))
+    places = names(random, random.randint(3, 8))
     edges = " ".join(f"edge({start}, {end})." for start, end in pairwise(places))
     start, end = random.sample(range(len(places)), 2)
     theory = f"{edges} path(X, Y) :- edge(X, Y). path(X, Z) :- path(X, Y), edge(Y, Z)."
@@ -49,7 +49,7 @@ def _paths(random: Random) -> dict[str, Any]:
 
 
 def _cases(random: Random) -> dict[str, Any]:
-    kind, goal, *cases = _names(random, random.randint(4, 6))
+    kind, goal, *cases = names(random, random.randint(4, 6))
     either = " | ".join(f"{case}(x)" for case in cases)
     rules = " ".join(f"forall x ({case}(x) => {goal}(x))." for case in cases)
     theory = f"exists x {kind}(x). forall x ({kind}(x) => {either}). {rules}"
@@ -57,7 +57,7 @@ def _cases(random: Random) -> dict[str, Any]:
 
 
 def _order(random: Random) -> dict[str, Any]:
-    runners = _names(random, random.randint(3, 5))
+    runners = names(random, random.randint(3, 5))
     clues = " ".join(f"{ahead} < {behind}." for ahead, behind in pairwise(runners))
     place = random.randrange(len(runners))
     theory = f"sort place = 1..{len(runners)}. var {', '.join(sorted(runners))} in place. {clues}"
@@ -65,20 +65,20 @@ def _order(random: Random) -> dict[str, Any]:
 
 
 def _equations(random: Random) -> dict[str, Any]:
-    (x, y), (many, more), price = _names(random, 2), random.sample(range(1, 500), 2), random.randint(3, 40)
+    (x, y), (many, more), price = names(random, 2), random.sample(range(1, 500), 2), random.randint(3, 40)
     theory = f"var {x}, {y} in real. {x} + {y} = {many + more}. {price} * {x} + 2 * {y} = {price * many + 2 * more}."
     return {"theory": theory, "query": x, "answer": many}
 
 
 def _english(random: Random) -> dict[str, Any]:
-    name, traits = _names(random, 1)[0].title(), random.sample(_TRAITS, random.randint(2, 5))
+    name, traits = names(random, 1)[0].title(), random.sample(TRAITS, random.randint(2, 5))
     rules = " ".join(f"All {each} people are {following}." for each, following in pairwise(traits))
     return {"text": f"{name} is {traits[0]}. {rules}", "question": f"Is {name} {traits[-1]}?", "answer": "yes"}
 
 
-def problems(count: int) -> Iterator[dict[str, Any]]:
+def problems(count: int, seed: float = 0) -> Iterator[dict[str, Any]]:
     """Six kinds, each with its right answer."""
-    random = Random(0)
+    random = Random(seed)
     for number in range(count):
         yield {"id": number, **random.choice([_rules, _paths, _cases, _order, _equations, _english])(random)}
 

@@ -93,8 +93,8 @@ def refunds(size: int) -> Data:
     return Data({"refunds": [header, *rows]}, [*facts, *_calendar((row[3] for row in rows), (2, 12))])
 
 
-def dosing(size: int) -> Data:
-    random, facts = Random(0), []
+def dosing(size: int, seed: float = 0) -> Data:
+    random, facts = Random(seed), []
     rows: list[list[Any]] = []
     chart: list[list[Any]] = [["case", "entry", "amount (mg)"]]
     for case in range(size):
