@@ -302,3 +302,13 @@ def test_a_sentence_that_is_set_aside_in_part_is_shown():
     assert inquiry.propose("weight = 22 lb", "Mia weighs 22 lb").kind == "cited"
     inquiry.set_aside("had some syrup", "it gives no amount for `chart`")
     assert "`chart`" in inquiry.solve("dose").proof.problem.source.set_aside[0].reason
+
+
+def test_a_name_is_held_to_its_first_spelling_whatever_comes_between():
+    policy = ankyra.Policy('input visited(place) means "{place} was visited". output far. rule r: visited(?p) => far.')
+    inquiry = policy.inquire("We visited New York. We visited Rome.")
+    assert inquiry.propose('visited("New York")', "We visited New York").kind == "cited"
+    assert inquiry.propose("visited(rome)", "We visited Rome").kind == "cited"
+    assert "New York" in inquiry.propose("visited(new_york)", "We visited New York").reason
+    assert inquiry.propose('visited("New York")', "We visited New York").kind == "cited"
+    assert len(inquiry.premises) == 2

@@ -17,6 +17,7 @@ from ankyra.kernel.policy.case import Case
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import InputError, TheoryError, require_string
 from ankyra.logic.policy.facts import Fact, read_fact
+from ankyra.logic.policy.names import likeness
 from ankyra.logic.policy.parser import parse_policy_statement
 from ankyra.logic.policy.program import Asked, PolicyProgram
 from ankyra.logic.policy.rules import subject_of
@@ -63,12 +64,15 @@ class CaseInquiry(Inquiry):
         self.text, self.question = text, question
         super().__init__(text, question, hypotheses=hypotheses, timeout=timeout)
         # The case's word for what rules should conclude is among them, as a hypothesis with a quote.
-        self._facts: list[Premise] = []
+        self._facts: dict[tuple[Statement, Quote], Premise] = {}
+        # By likeness, the first fact with each name in free text.
+        self._first_with: dict[str, Premise] = {}
 
     @property
     def premises(self) -> tuple[Premise, ...]:
         """In the order proposed."""
-        return tuple(replace(p, check="second_look") if p.quote in self._confirmed else p for p in self._facts)
+        facts = self._facts.values()
+        return tuple(replace(p, check="second_look") if p.quote in self._confirmed else p for p in facts)
 
     def propose(self, formula: str, quote: str | None = None) -> Proposal:
         """Sorts one fact. It is "cited" if it is an input, and a "hypothesis" if the policy's rules conclude it."""
@@ -99,15 +103,19 @@ class CaseInquiry(Inquiry):
 
     def cite(self, statement: Statement, quote: str, *, overrule: bool = False) -> Quote:
         try:
-            is_input = self._fact(statement).signature.role == "input"
-            premise = Premise(statement, "cited" if is_input else "hypothesis")
+            signature, row, value = self._fact(statement)
+            premise = Premise(statement, "cited" if signature.role == "input" else "hypothesis")
+            texts = () if row is None else ((*row, value)[at] for at in signature.free_text)
+            names = [likeness(each) for each in texts if type(each) is str]
             # The policy may itself give all of this input, and the case may spell a name in another way.
-            Case(self.program, (*self._facts, premise), Deadline(self._timeout))
+            namesakes = [self._first_with[name] for name in names if name in self._first_with]
+            Case(self.program, (*namesakes, premise), Deadline(self._timeout))
         except TheoryError as error:
             raise Refusal(f"it is no fact in the policy's vocabulary: {error}") from None
         support = self.gate.examine(statement, quote, overrule=overrule)
-        if not any((each.statement, each.quote) == (statement, support.quote) for each in self._facts):
-            self._facts.append(replace(premise, quote=support.quote, check=support.check))
+        self._facts.setdefault((statement, support.quote), replace(premise, quote=support.quote, check=support.check))
+        for name in names:
+            self._first_with.setdefault(name, premise)
         self.gate.record(statement, support)
         return support.quote
 
@@ -124,7 +132,7 @@ class CaseInquiry(Inquiry):
 
     def begged(self, asked: Asked) -> Iterator[tuple[Premise, str]]:
         """The facts that are quoted from the very claim that the query tests, each with the reason."""
-        for premise in self._facts:
+        for premise in self._facts.values():
             statement, quote = premise.statement, premise.quote
             is_tested = is_asked_for(self._fact(statement), asked) or is_value_claimed(statement, asked)
             if is_tested and quote and self.gate.is_asked(quote.start, quote.end):
