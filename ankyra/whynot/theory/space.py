@@ -12,7 +12,7 @@ from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.errors import LimitError, TheoryError
 from ankyra.logic.problem import Premise, Problem
-from ankyra.logic.proof import Argument
+from ankyra.logic.proof import Argument, Model
 from ankyra.logic.rules import closed_over, is_about_solutions
 from ankyra.logic.strata import reachable
 from ankyra.logic.walk import atoms, constants, free_variables, rename_apart, subtrees
@@ -191,8 +191,15 @@ class TheorySpace(Space[Result]):
             # That nothing denies the goal is plain enough.
             yield from (each for each in found if aim == "yes" or each.rule)
 
+    @cached_property
+    def _has_least_model(self) -> bool:
+        """Whether every premise holds when nothing is true but what is derived. No other fact can then follow."""
+        result = self.decide(())
+        argument = result.proof.argument if result.proof else None
+        return result.logic == "L0" or bool(argument and argument.method == "rules" and Model() in argument.models)
+
     def _may_follow(self, condition: s.Formula) -> bool:
-        if not self._is_classical or (self.decide(()).logic == "L0" and type(condition) is s.Atom):
+        if not self._is_classical or (type(condition) is s.Atom and self._has_least_model):
             return False
         result = self._decide(replace(self._problem, question=condition))
         return standing_of(result) in ("yes", "broken")
