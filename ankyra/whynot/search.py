@@ -80,6 +80,8 @@ class Space(ABC, Generic[Trial]):
     """One problem, and the edits that may be made to it."""
 
     aims: Sequence[Aim]
+    # Where listing the edits could take all the steps, the share in which each is tried as soon as it is named.
+    hasty_share = 0.0
 
     def __init__(self, meter: Meter) -> None:
         self.meter = meter
@@ -162,6 +164,10 @@ class Search:
         start = meter.spent
         passes = ((0.3, True, False, 1), (0.6, False, False, MAX_EDITS), (0.8, False, True, MAX_EDITS))
         try:
+            meter.limit = start + self._space.hasty_share * steps
+            with suppress(OutOfSteps):
+                if self._space.hasty_share and self._single_edits_suffice():
+                    return
             for share, widely, deeply, largest in (*passes, (1, True, False, MAX_EDITS)):
                 meter.limit, is_whole = start + share * steps, False
                 with suppress(OutOfSteps):
@@ -169,6 +175,15 @@ class Search:
         finally:
             meter.limit = inf
             self._space.cut_short |= not is_whole
+
+    def _single_edits_suffice(self) -> bool:
+        """Whether there are more ways of one edit than would be listed."""
+        for move in self._space.moves((), self._aim, True):
+            if self._reaches((move,)):
+                self._keep((move,))
+                if len(self._sizes) > self._enough:
+                    return True
+        return False
 
     def _explore(self, widely: bool, deeply: bool, largest: int) -> bool:
         """Whether it left nothing out."""

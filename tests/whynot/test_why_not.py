@@ -255,3 +255,12 @@ def test_tabled_cases(tmp_path):
 def test_bad_options(options):
     with pytest.raises(ankyra.InputError):
         ankyra.why_not(ankyra.solve("p => q. ?- q."), **options)
+
+
+def test_a_policy_with_many_numbers_gets_its_ways_of_one_change():
+    scores = [f"score_{n}" for n in range(150)]
+    rules = " ".join(f"input {each} in int. rule by_{each}: {each} > 3 => passes." for each in scores)
+    result = ankyra.Policy(f"output passes. {rules}").solve(" ".join(f"{each} = 1." for each in scores))
+    found = ankyra.why_not(result, most=2)
+    assert [[fact.formula for fact in way.facts] for way in found.ways] == [["score_0 = 4"], ["score_1 = 4"]]
+    assert found.cut_short

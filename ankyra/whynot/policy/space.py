@@ -42,6 +42,7 @@ class CaseSpace(Space[Ruling | None]):
         super().__init__(meter)
         self._program, self._premises = _apart(problem)
         self._question, self._only_adds = problem.question, only_adds
+        self.hasty_share = 0.0 if only_adds else 0.6
         self._asked, self._words = self._program.asked(problem.question), Glossary(self._program)
         aims: tuple[Aim, ...] = ("yes" if self._asked.term is None else "value", "no")
         self.aims = [aim for aim in aims if aim != was]
