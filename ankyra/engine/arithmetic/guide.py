@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any, NamedTuple
 
 import numpy as np
-from scipy.optimize import linprog
 from scipy.sparse import csr_array, hstack
 
 from ankyra.engine.arithmetic.constraints import Constraints, Level
@@ -94,6 +93,8 @@ class Guide:
 
     def _solve(self, costs: Any, elastic: Any) -> Advice | None:
         """The last column is how far the elastic bounds give way. If it is negative, they have room to spare."""
+        from scipy.optimize import linprog  # Slow to load, and equations alone never need it.
+
         matrix = hstack([self._matrix, csr_array(-elastic[:, None].astype(float))], "csr")
         equal, unequal = self._fixed & ~elastic & self._upper, ~self._fixed | elastic
         limits = [(None, None)] * len(self._column) + [(-1, None)]
