@@ -18,21 +18,22 @@ Arities = dict[str, tuple[int, ...]]
 def admit(program: Program, earlier: Arities) -> Arities:
     """Raises UnsupportedError unless a Reasoner can run the program. Returns the arities, with the program's own."""
     program.require_support(TRUE)
-    mentioned = [*program.facts, *program.dependencies]
+    mentioned: dict[Relation, object] = {**program.facts, **program.dependencies}
     for needed in program.dependencies.values():
-        mentioned += needed
-    for rule in program.rules:
-        if program.has_loose_variables or not rule.head:
-            conditions = [lookup.relation for lookup, _ in lookups(rule.body)]
-            mentioned += conditions
-            if THING in conditions:
-                where = describe(program.premises[rule.premise])
-                raise UnsupportedError(f"in a Reasoner, a condition must bind each variable of {where}")
-    mentioned += program.declared
+        mentioned |= needed
+    # The dependencies speak for all rules but those that forbid.
+    for rule in program.rules if program.has_loose_variables else program.strata[-1]:
+        mentioned |= (conditions := {lookup.relation: None for lookup, _ in lookups(rule.body)})
+        if THING in conditions:
+            where = describe(program.premises[rule.premise])
+            raise UnsupportedError(f"in a Reasoner, a condition must bind each variable of {where}")
+    mentioned |= dict.fromkeys(program.declared)
     arities = dict(earlier)
-    for predicate, arity, _ in dict.fromkeys(mentioned):
-        if arity not in (known := arities.get(predicate, ())):
-            arities[predicate] = (*known, arity)
+    for relation in mentioned:
+        if relation.predicate not in arities:
+            arities[relation.predicate] = (relation.arity,)
+        elif relation.arity not in arities[relation.predicate]:
+            arities[relation.predicate] += (relation.arity,)
     return arities
 
 

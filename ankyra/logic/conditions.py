@@ -103,15 +103,13 @@ def absence_of(lookup: Lookup) -> Absent:
 
 
 def mentioned(condition: Condition) -> set[str]:
-    match condition:
-        case Lookup(_, terms):
-            return names(terms)
-        case Test(_, left_needs, right_needs):
-            return set(left_needs | right_needs)
-        case Absent(_, needs) | Fold(_, _, _, needs):
-            return set(needs)
-        case Either(branches, _):
-            return {name for branch in branches for part in branch for name in mentioned(part)}
+    if isinstance(condition, Lookup):
+        return names(condition.terms)
+    if isinstance(condition, Test):
+        return {*condition.left_needs, *condition.right_needs}
+    if isinstance(condition, Either):
+        return {name for branch in condition.branches for part in branch for name in mentioned(part)}
+    return set(condition.needs)
 
 
 def assignment(test: Test, bound: Set[str]) -> Variable | None:

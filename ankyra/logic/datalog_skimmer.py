@@ -5,16 +5,15 @@ another is read, is left to the parser whole.
 """
 
 import re
-from itertools import chain
 from typing import Any
 
-from ankyra.logic.conditions import Condition, Fold, Lookup, Test, absence_of, mentioned, names, relation_of
+from ankyra.logic.conditions import Condition, Fold, Lookup, Relation, Test, absence_of, mentioned, names, relation_of
 from ankyra.logic.datalog_parser import parse_statements
 from ankyra.logic.datalog_terms import Names, blank, simple_term
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.program import Reading
 from ankyra.logic.rules import TEMPORARY, Rule
-from ankyra.logic.syntax import Arithmetic, Compare, Term, Variable
+from ankyra.logic.syntax import Arithmetic, Compare, Term, Value, Variable
 
 # A plain string has no comma, so that a list of terms can be split at its commas.
 _STRING = r'"[^"\\,\r\n]*+"'
@@ -58,29 +57,38 @@ def skim(text: str) -> list[Reading] | None:
     return None if has_strong_negation or used.strings & used.symbols else readings
 
 
+class _Relations(dict[tuple[str, int], Relation]):
+    """One object for each relation of a text, since a dictionary finds that faster than an equal one."""
+
+    def __missing__(self, signature: tuple[str, int]) -> Relation:
+        self[signature] = relation = relation_of(signature[0], signature[1], True)
+        return relation
+
+
 class _Skimmer(dict[str, tuple[Any, ...]]):
     """Maps each list of terms that its text has, as written, to those terms."""
 
     def __init__(self) -> None:
         self[""] = ()
         self.used = Names()
+        self._terms: dict[str, Value | Variable] = {}
+        self._relations = _Relations()
         # Of the rule that is being read.
         self._blanks, self._one_way, self._fold_at = 0, False, -1
 
     def __missing__(self, written: str) -> tuple[Any, ...]:
-        terms: tuple[Any, ...]
+        terms: list[Any] = []
         if _SYMBOLS.fullmatch(written):
-            self.used.symbols.update(terms := tuple(written.split(", ")))
-        elif "," in written:
-            terms = tuple(chain.from_iterable(map(self.__getitem__, parts := written.split(","))))
-            if len(terms) < len(parts):
-                raise _NotPlain
-        elif (term := simple_term(written.strip(), self.used)) is None:
-            raise _NotPlain
+            self.used.symbols.update(terms := written.split(", "))
         else:
-            terms = (term,)
-        self[written] = terms
-        return terms
+            for token in written.split(","):
+                if (term := self._terms.get(token)) is None:
+                    if (term := simple_term(token.strip(), self.used)) is None:
+                        raise _NotPlain
+                    self._terms[token] = term
+                terms.append(term)
+        self[written] = found = tuple(terms)
+        return found
 
     def read(self, text: str) -> list[Reading]:
         readings: list[Reading] = []
@@ -88,10 +96,16 @@ class _Skimmer(dict[str, tuple[Any, ...]]):
         for statement, predicate, arguments, body, unread in _STATEMENT.findall(text):
             if unread:
                 raise _NotPlain
+            reading: Reading | None = None
             try:
-                reading = self._statement(predicate, self[arguments], body) if predicate else None
+                if predicate:
+                    relation = self._relations[predicate, len(terms := self[arguments])]
+                    if body:
+                        reading = self._rule(Lookup(relation, terms), body)
+                    elif Variable not in map(type, terms):
+                        reading = relation, terms
             except _NotPlain:
-                reading = None
+                pass
             if reading:
                 if others:
                     readings += parse_statements(" ".join(others), self.used)
@@ -101,15 +115,12 @@ class _Skimmer(dict[str, tuple[Any, ...]]):
                 others.append(statement)
         return [*readings, *parse_statements(" ".join(others), self.used)] if others else readings
 
-    def _statement(self, predicate: str, terms: tuple[Any, ...], text: str) -> Reading | None:
-        relation = relation_of(predicate, len(terms), True)
-        if not text:
-            return None if Variable in map(type, terms) else (relation, terms)
+    def _rule(self, head: Lookup, text: str) -> Rule:
         self._blanks, self._one_way, self._fold_at = 0, False, -1
         body = self._conditions(text)
         if self._fold_at >= 0:
-            body[self._fold_at] = _with_needs(body[self._fold_at], names(terms).union(*map(mentioned, body)))
-        return Rule(tuple(body), Lookup(relation, terms), self._one_way)
+            body[self._fold_at] = _with_needs(body[self._fold_at], names(head.terms).union(*map(mentioned, body)))
+        return Rule(tuple(body), head, self._one_way)
 
     def _conditions(self, text: str) -> list[Condition]:
         body: list[Condition] = []
@@ -117,7 +128,7 @@ class _Skimmer(dict[str, tuple[Any, ...]]):
             if predicate:
                 has_blank = "_" in arguments and not denial and _BLANK.search(arguments)
                 terms = self._with_blanks(arguments) if has_blank else self[arguments]
-                lookup = Lookup(relation_of(predicate, len(terms), True), terms)
+                lookup = Lookup(self._relations[predicate, len(terms)], terms)
                 if denial:
                     self._one_way = True
                 body.append(absence_of(lookup) if denial else lookup)
@@ -141,9 +152,11 @@ class _Skimmer(dict[str, tuple[Any, ...]]):
 
     def _side(self, written: str) -> tuple[Term, frozenset[str]]:
         """A term, or two with an operator between them; and its variables."""
-        found = _OPERATION.fullmatch(written)
-        operands = self[found[1]] + self[found[3]] if found else self[written]
-        return Arithmetic((found[2],), operands) if found else operands[0], frozenset(names(operands))
+        if found := not written.isidentifier() and _OPERATION.fullmatch(written):
+            operands = self[found[1]] + self[found[3]]
+            return Arithmetic((found[2],), operands), frozenset(names(operands))
+        (term,) = self[written]
+        return term, frozenset((written,) if type(term) is Variable else ())
 
     def _fold(self, written: str) -> Fold:
         function, _, inside = written[1:-1].partition("{")

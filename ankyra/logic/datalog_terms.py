@@ -28,10 +28,8 @@ _TOKEN = re.compile(
     rf"(?=\S)([(),]|[A-Za-z]{NAME_CHARACTER}*'*|\.(?!\.)|:-|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]"
     rf"|#?{NAME_CHARACTER}+'*|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
-_SIMPLE = re.compile(
-    r'(?P<symbol>(?!not$)[a-z]\w*)|(?P<variable>[A-Z]\w*)|(?P<number>0|-?[1-9]\d{0,17})|(?P<string>"[^\\\ud800-\udfff]*")',
-    re.ASCII,
-)
+_SIMPLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
+_SIMPLE_STRING = re.compile(r'"[^\\\ud800-\udfff]*"')
 _SPELLINGS = {"==": "=", "<>": "!=", "\\+": "not"}
 _AFTER_TERM = frozenset([",", ")", ".", ":", *OPPOSITE])
 _OPERATOR_LEVELS = (("+", "-"), ("*", "/", "\\"))
@@ -83,14 +81,16 @@ class Names:
 
 def simple_term(token: str, names: Names) -> Value | Variable | None:
     """The variable, name, string or whole number that the token is, if it is spelled plainly and is no `#const`."""
-    if (kind := _SIMPLE.fullmatch(token)) is None:
-        return None
-    if kind.lastgroup == "symbol":
+    if token.isidentifier() and token.isascii():
+        if token < "_":  # Of an identifier's first characters, just the capitals sort before it.
+            return Variable(token)
+        if token < "a" or token == "not":
+            return None
         names.symbols.add(token)
         return token
-    if kind.lastgroup == "variable":
-        return Variable(token)
-    return int(token) if kind.lastgroup == "number" else names.text(token[1:-1])
+    if _SIMPLE_NUMBER.fullmatch(token):
+        return int(token)
+    return names.text(token[1:-1]) if _SIMPLE_STRING.fullmatch(token) else None
 
 
 def blank(number: int) -> Variable:

@@ -79,10 +79,11 @@ class Program:
             if rule.head is None:
                 concluding[None].append(rule)
                 continue
-            if (head := rule.head.relation) not in concluding:
-                concluding[head], self.dependencies[head] = [], {}
-            concluding[head].append(rule)
-            needed = self.dependencies[head]
+            if (needed := self.dependencies.get(head := rule.head.relation)) is None:
+                concluding[head] = [rule]
+                self.dependencies[head] = needed = {}
+            else:
+                concluding[head].append(rule)
             for lookup, sealed in lookups(rule.body):
                 needed[lookup.relation] = None
                 if sealed:
@@ -91,9 +92,15 @@ class Program:
         if absences:
             self._require_stratified(groups, absences)
         # The rules in groups to be run in turn. Those that forbid something come last.
-        self.strata = [
-            [rule for r in group for rule in concluding[r]] if group[1:] else concluding[group[0]] for group in groups
-        ]
+        self.strata: list[list[Rule]] = []
+        # The numbers of the groups whose rules use what they conclude.
+        self.recursive: set[int] = set()
+        for group in groups:
+            if len(group) > 1 or group[0] in self.dependencies[group[0]]:
+                self.recursive.add(len(self.strata))
+                self.strata.append([rule for relation in group for rule in concluding[relation]])
+            else:
+                self.strata.append(concluding[group[0]])
         self.strata.append(concluding[None])
 
     def is_closed(self, atom: Atom) -> bool:

@@ -1,5 +1,7 @@
 """Checks that each variable of a rule gets a value, and words the error if one does not."""
 
+from typing import Any
+
 from ankyra.logic.conditions import (
     THING,
     Absent,
@@ -9,6 +11,7 @@ from ankyra.logic.conditions import (
     Fold,
     Lookup,
     Test,
+    binds,
     lookups,
     mentioned,
     names,
@@ -17,14 +20,16 @@ from ankyra.logic.conditions import (
 )
 from ankyra.logic.errors import TheoryError, UnsupportedError
 from ankyra.logic.rules import TEMPORARY, Rule
-from ankyra.logic.syntax import Syntax, Variable
+from ankyra.logic.syntax import Syntax, Term, Variable
+
+_LOOKUPS = frozenset([Lookup])
 
 
 def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     """Lets each variable that no condition binds range over the named things. Returns whether there was one."""
     if syntax == "ank" and rule.one_way and any(sealed and "_" in each.terms for each, sealed in lookups(rule.body)):
         raise TheoryError("`_` is a name here, and no wildcard", hint="for any value, write `exists y p(?x, y)`")
-    if _is_plainly_safe(rule):
+    if _is_plainly_safe(rule.body, rule.head.terms if rule.head else (), set()):
         return False
     loose, bound = loose_variables(rule)
     for name in loose:
@@ -34,22 +39,31 @@ def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     return bool(loose)
 
 
-def _is_plainly_safe(rule: Rule) -> bool:
-    """Whether the lookups alone bind every variable, and no absence holds more than a lookup."""
-    bound: set[str] = set()
-    wanted = names(rule.head.terms) if rule.head else set()
-    for condition in rule.body:
+def _is_plainly_safe(body: Body, wanted: tuple[Term, ...], bound: set[str]) -> bool:
+    """Whether every variable is bound by the lookups, and then by the other conditions as they are written."""
+    others: list[Any] = []
+    for condition in body:
         if type(condition) is Lookup:
             for term in condition.terms:
                 if type(term) is Variable:
                     bound.add(term.name)
-        elif type(condition) is Test:
-            wanted.update(condition.left_needs, condition.right_needs)
-        elif type(condition) is Absent and all(type(part) is Lookup for part in condition.body):
-            wanted |= condition.needs
         else:
+            others.append(condition)
+    for condition in others:
+        if type(condition) is Absent:
+            if not (condition.needs <= bound and _LOOKUPS.issuperset(map(type, condition.body))):
+                return False
+            continue
+        if type(condition) is Either or (found := binds(condition, bound)) is None:
             return False
-    return wanted <= bound
+        for terms, inside in condition.parts if type(condition) is Fold else ():
+            if not _is_plainly_safe(inside, terms, set(condition.needs)):
+                return False
+        bound |= found
+    for each in wanted:  # noqa: SIM110
+        if type(each) is Variable and each.name not in bound:
+            return False
+    return True
 
 
 def loose_variables(rule: Rule) -> tuple[list[str], set[str]]:

@@ -19,9 +19,12 @@ def components(dependencies: Mapping[_Node, Mapping[_Node, object]]) -> list[lis
     for root in dependencies:
         if root in lowest:
             continue
-        if dependencies[root].keys() & dependencies.keys() <= lowest.keys():
+        lowest[root] = finished
+        for successor in dependencies[root]:
+            if successor not in lowest and successor in dependencies:
+                break
+        else:
             # Most rules are written after those that they need.
-            lowest[root] = finished
             groups.append([root])
             continue
         path = [(root, 0, iter(dependencies[root]))]

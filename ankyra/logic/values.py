@@ -148,6 +148,8 @@ def _power(base: int | Fraction, exponent: int | Fraction) -> int:
 def compare(symbol: str, left: Value, right: Value, syntax: Syntax) -> bool:
     if symbol in ("=", "!="):
         return (left == right) == (symbol == "=")
+    if type(left) is int and type(right) is int:
+        return _ORDERS[symbol](left, right)
     if syntax == "datalog":
         return _ORDERS[symbol](order_key(left), order_key(right))
     if isinstance(left, str) or isinstance(right, str) or isinstance(left, date) != isinstance(right, date):

@@ -111,3 +111,24 @@ def test_a_skimmed_text_bears_on_how_later_ones_are_read(ask_first):
     assert db.count("p") == 2
     db.add_rules("-q(1).")
     assert outcome(db.solve("q(1)")) == "inconsistent"
+
+
+@pytest.mark.parametrize(
+    ("body", "expected"),
+    [
+        ("p(X), Y = X + 1, N = Y * 2", [(4,), (6,)]),
+        ("N = Y * 2, Y = X + 1, p(X)", [(4,), (6,)]),
+        ("p(X), N = Y + X, Y = N - X", "nothing gives [NY] a value"),
+        ("N = #sum{ Y : p(X), Y = X * X }", [(5,)]),
+        ("N = #sum{ Y : p(X), Y > X }", "nothing in the aggregate gives Y a value"),
+        ("N = #count{ X : p(X), not p(Y) }", "nothing in the aggregate gives Y a value"),
+        ("N = #count{ X : p(X), X < N }", "nothing gives N a value"),
+    ],
+)
+def test_computed_variables_are_bound_in_any_order_but_never_in_a_circle(body, expected):
+    text = f"p(1). p(2). h(N) :- {body}."
+    if isinstance(expected, str):
+        with pytest.raises(ankyra.TheoryError, match=expected):
+            ankyra.Reasoner(text)
+    else:
+        assert ankyra.Reasoner(text).rows("h") == expected

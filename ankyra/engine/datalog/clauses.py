@@ -35,37 +35,40 @@ class Kind(Enum):
     DEFAULT = auto()
 
 
-FORWARDS = (Kind.PLAIN, Kind.ONE_WAY)
+# Reading a member from its enum is slow, and would be done for each rule.
+PLAIN, ONE_WAY, DEFAULT = Kind
+FORWARDS = (PLAIN, ONE_WAY)
 
 
 class Clause:
-    """`inputs` are the lookups whose rows it joins; `sealed` are those under an absence or an aggregate."""
+    """Its lookups are listed when first wanted: to run a clause just once, nothing needs them."""
 
-    __slots__ = ("body", "head", "inputs", "kind", "sealed")
-
-    def __init__(self, body: Body, head: Lookup, kind: Kind = Kind.PLAIN) -> None:
+    def __init__(self, body: Body, head: Lookup, kind: Kind = PLAIN) -> None:
         self.body, self.head, self.kind = body, head, kind
-        self.inputs: list[Lookup] = []
-        self.sealed: list[Lookup] = []
-        for lookup, is_sealed in lookups(body):
-            (self.sealed if is_sealed else self.inputs).append(lookup)
+
+    @cached_property
+    def inputs(self) -> list[Lookup]:
+        """The lookups whose rows it joins."""
+        return [lookup for lookup, is_sealed in lookups(self.body) if not is_sealed]
+
+    @cached_property
+    def sealed(self) -> list[Lookup]:
+        """The lookups under an absence or an aggregate."""
+        return [lookup for lookup, is_sealed in lookups(self.body) if is_sealed]
 
 
 class Stratum:
     """Clauses that reach their fixpoint together. `loops` are the inputs that they conclude themselves."""
 
-    __slots__ = ("clauses", "heads", "loops")
-
-    def __init__(self, clauses: list[Clause]) -> None:
+    def __init__(self, clauses: list[Clause], may_loop: bool = True) -> None:
         self.clauses = clauses
-        self.heads: dict[Relation, None] = {}
         self.loops: list[tuple[Clause, Lookup]] = []
-        for clause in clauses:
-            self.heads[clause.head.relation] = None
-        for clause in clauses:
-            for lookup in clause.inputs:
-                if lookup.relation in self.heads:
-                    self.loops.append((clause, lookup))
+        if may_loop:
+            self.loops = [(each, lookup) for each in clauses for lookup in each.inputs if lookup.relation in self.heads]
+
+    @cached_property
+    def heads(self) -> dict[Relation, None]:
+        return {clause.head.relation: None for clause in self.clauses}
 
 
 Strata = list[Stratum]
@@ -75,7 +78,7 @@ def by_head(clauses: Iterable[Clause]) -> dict[Relation, list[Clause]]:
     """Defaults are left out."""
     concluding: dict[Relation, list[Clause]] = {}
     for clause in clauses:
-        if clause.kind is not Kind.DEFAULT:
+        if clause.kind is not DEFAULT:
             concluding.setdefault(clause.head.relation, []).append(clause)
     return concluding
 
@@ -99,21 +102,25 @@ class Rulebook:
         self._may_default = program.meaning == "classical" and program.syntax == "ank"
         *concluding, forbidding = program.strata
         forbidding = forbidding + _clashes([*program.facts, *program.dependencies])
-        self.strata = [self._stratum(rules) for rules in (*concluding, forbidding) if rules]
+        self.strata = [
+            self._stratum(rules, number in program.recursive)
+            for number, rules in enumerate((*concluding, forbidding))
+            if rules
+        ]
 
     @cached_property
     def concluding(self) -> dict[Relation, list[Clause]]:
         return by_head(self.rules)
 
-    def _stratum(self, rules: list[Rule]) -> Stratum:
+    def _stratum(self, rules: list[Rule], may_loop: bool) -> Stratum:
         clauses = []
         for rule in rules:
-            clauses.append(self._clause(rule, Kind.ONE_WAY if rule.one_way else Kind.PLAIN))
+            clauses.append(self._clause(rule, ONE_WAY if rule.one_way else PLAIN))
             if self._may_default and (default := _defaulting(rule)):
-                clauses.append(self._clause(default, Kind.DEFAULT))
+                clauses.append(self._clause(default, DEFAULT))
                 self.has_defaults = True
                 self.defaults_need_things |= any(lookup.relation == THING for lookup in clauses[-1].inputs)
-        return Stratum(clauses)
+        return Stratum(clauses, may_loop)
 
     def _clause(self, rule: Rule, kind: Kind) -> Clause:
         head = rule.head or _FORBIDDEN

@@ -13,8 +13,8 @@ def evaluate(term: Term, values: Sequence[Value], places: Mapping[str, int], syn
         return values[places[term.name]]
     if type(term) is Arithmetic:
         total = evaluate(term.operands[0], values, places, syntax)
-        for symbol, operand in zip(term.operators, term.operands[1:], strict=True):
-            total = calculate(symbol, total, evaluate(operand, values, places, syntax), syntax)
+        for at, symbol in enumerate(term.operators, 1):
+            total = calculate(symbol, total, evaluate(term.operands[at], values, places, syntax), syntax)
         return total
     if type(term) is Unary:
         return calculate_unary(term.operator, evaluate(term.operand, values, places, syntax))

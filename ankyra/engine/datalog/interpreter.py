@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from ankyra.engine.data.batch import Batch
-from ankyra.engine.datalog.clauses import FORWARDS, Clause, Kind, Strata, beside
+from ankyra.engine.datalog.clauses import DEFAULT, FORWARDS, Clause, Kind, Strata, beside
 from ankyra.engine.datalog.evaluator import Fact, Outgrown, Rows, StartAfresh, Support, as_values, size_of
 from ankyra.engine.datalog.joins import Join, Table, facts_on
 from ankyra.logic.conditions import Lookup, Relation, Row
@@ -35,6 +35,7 @@ class Interpreter:
         # The work so far, the part of it that went on rows in bulk, and the figure at which it gives up.
         self.steps = self.steps_loading = self.step_limit = 0
         self._tables: defaultdict[Relation, Table] = defaultdict(Table)
+        self._table = self._tables.__getitem__
         self._strata: Strata = []
         self._known: Set[Clause] = frozenset()
         self._sealed: dict[Relation, int] | None = None
@@ -42,10 +43,8 @@ class Interpreter:
         self._is_marked = False
         self._running: Clause
 
-    def table(self, relation: Relation, sealed: bool) -> Table:
-        return (
-            self._unsupposed(relation) if sealed and self._running.kind is not Kind.DEFAULT else self._tables[relation]
-        )
+    def sealed_table(self, relation: Relation) -> Table:
+        return self._tables[relation] if self._running.kind is DEFAULT else self._unsupposed(relation)
 
     def _unsupposed(self, relation: Relation) -> Table:
         table = self._tables[relation]
@@ -91,7 +90,7 @@ class Interpreter:
                 raise StartAfresh
 
     def close(self, strata: Strata) -> None:
-        known = {clause for stratum in strata for clause in stratum.clauses if clause.kind is not Kind.DEFAULT}
+        known = {clause for stratum in strata for clause in stratum.clauses if clause.kind is not DEFAULT}
         if not self._known <= known:
             raise StartAfresh
         self._strata = strata
@@ -135,7 +134,7 @@ class Interpreter:
         """Runs the clause on new rows of one input, or else on everything."""
         self.deadline.check()
         self.spend(_STEPS_PER_FIRING)
-        self._running, join = clause, Join(self)
+        self._running, join = clause, Join(self, self._table)
         if first is None:
             join.run(clause.body)
         else:
@@ -143,11 +142,11 @@ class Interpreter:
             join.run(beside(clause.body, first))
         if join.solutions:
             table, pick = self._tables[clause.head.relation], join.picker(clause.head.terms)
-            origins, trail = table.origins, join.trail
+            origins, rows, trail = table.origins, table.rows, join.trail
             for solution in join.solutions:
                 if (row := pick(solution)) not in origins:
                     origins[row] = clause, trail, solution
-                    table.rows.append(row)
+                    rows.append(row)
 
     def seal(self) -> None:
         if self._sealed is None:

@@ -24,7 +24,7 @@ from ankyra.logic.conditions import (
     binds,
     names,
 )
-from ankyra.logic.syntax import Arithmetic, Between, Compare, Syntax, Term, Unary, Value, Variable
+from ankyra.logic.syntax import Arithmetic, Between, Compare, Syntax, Unary, Value, Variable
 from ankyra.logic.values import UndefinedError, compare, empty_aggregate
 
 Solution: TypeAlias = tuple[Any, ...]
@@ -80,7 +80,7 @@ class Scene(Protocol):
 
     syntax: Syntax
 
-    def table(self, relation: Relation, sealed: bool) -> Table: ...
+    def sealed_table(self, relation: Relation) -> Table: ...
 
     def spend(self, steps: int) -> None: ...
 
@@ -126,14 +126,14 @@ def _agreeing(solutions: list[Solution], one: int, other: int) -> list[Solution]
 class Join:
     """The solutions so far. `places` says where each variable's value stands in them."""
 
-    __slots__ = ("_scene", "_sealed", "_width", "places", "solutions", "trail")
+    __slots__ = ("_scene", "_table", "_width", "places", "solutions", "trail")
 
-    def __init__(self, scene: Scene) -> None:
+    def __init__(self, scene: Scene, table: Callable[[Relation], Table]) -> None:
         self.solutions: list[Solution] = [()]
         self.places: dict[str, int] = {}
         self.trail: Trail = []
         self._scene = scene
-        self._sealed = False
+        self._table = table
         self._width = 0
 
     def run(self, body: Sequence[Condition]) -> None:
@@ -201,7 +201,7 @@ class Join:
             elif place != end:
                 repeats.append((place, end))
             end += 1
-        table = scene.table(lookup.relation, self._sealed)
+        table = self._table(lookup.relation)
         rows = table.rows if among is None else among
         if not columns:
             scene.spend(_STEPS_PER_JOIN + _STEPS_PER_SOLUTION * len(solutions) * len(rows))
@@ -225,7 +225,7 @@ class Join:
             self._width += 1
 
     def _test(self, test: Test) -> None:
-        scene, places, kept = self._scene, self.places, []
+        scene, places, syntax, kept = self._scene, self.places, self._scene.syntax, []
         formula, target = test.formula, assignment(test, places.keys())
         if not target and type(formula) is Compare and formula.operator in ("=", "!="):
             sides: Any = formula.left, formula.right
@@ -234,34 +234,41 @@ class Join:
                 holds = eq if formula.operator == "=" else ne
                 self.solutions = list(compress(self.solutions, starmap(holds, map(self.picker(sides), self.solutions))))
                 return
-
-        def value(term: Term) -> Any:
-            return evaluate(term, solution, places, scene.syntax)
-
         for solution in self.solutions:
             scene.spend(_STEPS_PER_TEST)
             try:
                 if isinstance(formula, Between):
-                    low, high = value(formula.low), value(formula.high)
-                    if not target:
-                        kept += [solution] * (min(span(low, number := value(formula.term)), span(number, high)) >= 0)
-                    elif span(low, high) >= 0:
-                        scene.spend(high - low)
-                        kept += [(*solution, number) for number in range(low, high + 1)]
+                    kept += self._within(formula, solution, target is not None)
                 elif target:
-                    kept.append((*solution, value(formula.right if formula.left is target else formula.left)))
-                elif compare(formula.operator, value(formula.left), value(formula.right), scene.syntax):
-                    kept.append(solution)
+                    term = formula.right if formula.left is target else formula.left
+                    kept.append((*solution, evaluate(term, solution, places, syntax)))
+                else:
+                    left = evaluate(formula.left, solution, places, syntax)
+                    if compare(formula.operator, left, evaluate(formula.right, solution, places, syntax), syntax):
+                        kept.append(solution)
             except UndefinedError as error:
                 scene.fault(error)
         self.solutions = kept
         if target:
             self._name(target.name)
 
+    def _within(self, interval: Between, solution: Solution, assigns: bool) -> list[Solution]:
+        """The solution with each number of the interval; or else as it is, if its own number lies there."""
+        places, syntax = self.places, self._scene.syntax
+        low: Any = evaluate(interval.low, solution, places, syntax)
+        high: Any = evaluate(interval.high, solution, places, syntax)
+        if not assigns:
+            number = evaluate(interval.term, solution, places, syntax)
+            return [solution] if min(span(low, number), span(number, high)) >= 0 else []
+        if span(low, high) < 0:
+            return []
+        self._scene.spend(high - low)
+        return [(*solution, number) for number in range(low, high + 1)]
+
     def _inner(self, body: Sequence[Condition], solutions: list[Solution], names: Sequence[str]) -> "Join":
         """Runs a sealed body from solutions that hold just these variables."""
-        inner = Join(self._scene)
-        inner.solutions, inner._sealed = solutions, True
+        inner = Join(self._scene, self._scene.sealed_table)
+        inner.solutions = solutions
         inner._name(*names)
         inner.run(body)
         return inner
@@ -275,8 +282,9 @@ class Join:
     def _absent(self, absent: Absent) -> None:
         if len(absent.body) == 1 and type(only := absent.body[0]) is Lookup and names(only.terms) <= absent.needs:
             self._scene.spend(_STEPS_PER_JOIN + len(self.solutions))
-            rows = self._scene.table(only.relation, True).origins
-            self.solutions = list(compress(self.solutions, [row not in rows for row in self.picked(only.terms)]))
+            rows = self._scene.sealed_table(only.relation).origins
+            pick = self.picker(only.terms)
+            self.solutions = [solution for solution in self.solutions if pick(solution) not in rows]
             return
         needs, inputs, groups = self._groups(absent.needs)
         present = {solution[: len(needs)] for solution in self._inner(absent.body, groups, needs).solutions}
@@ -286,9 +294,8 @@ class Join:
         outputs = [Variable(name) for name in sorted(either.shared) if name not in self.places]
         found: dict[Solution, tuple[Trail, Solution]] = {}
         for body in either.branches:
-            branch = Join(self._scene)
-            branch.solutions, branch.places = self.solutions, dict(self.places)
-            branch._sealed, branch._width = self._sealed, self._width
+            branch = Join(self._scene, self._table)
+            branch.solutions, branch.places, branch._width = self.solutions, dict(self.places), self._width
             branch.run(body)
             for solution, values in zip(branch.solutions, branch.solutions and branch.picked(outputs), strict=True):
                 found.setdefault(solution[: self._width] + values, (branch.trail, solution))
