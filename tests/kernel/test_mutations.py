@@ -136,7 +136,7 @@ def set_argument(**fields):
         ("p.", "p", lambda proof: proof["premises"][0].update(origin="hypothesis"), "label"),
         ("closed p/1.", "p(?x)", set_argument(outcome="independent"), "nothing fits"),
         ("p.", "p", lambda proof: proof.update(format=2), "not a proof"),
-        ("p.", "p", lambda proof: proof.update(question="p("), "does not parse"),
+        ("p.", "p", lambda proof: proof.update(question="p("), "cannot be read"),
     ],
 )
 def test_each_kind_of_forgery_is_named(theory, query, alter, complaint):

@@ -312,3 +312,11 @@ def test_a_name_is_held_to_its_first_spelling_whatever_comes_between():
     assert "New York" in inquiry.propose("visited(new_york)", "We visited New York").reason
     assert inquiry.propose('visited("New York")', "We visited New York").kind == "cited"
     assert len(inquiry.premises) == 2
+
+
+def test_a_facts_own_listed_value_is_not_its_opposite():
+    policy = ankyra.Policy(
+        "input decree(person, spouse, kind in {divorce, annulment}). decree(?a, ?b, ?k) => free(?a)."
+    )
+    text = "Ann and Bob got a decree of divorce."
+    assert policy.inquire(text, "Is Ann free?").propose("decree(ann, bob, divorce)", text).kind == "cited"

@@ -201,12 +201,13 @@ def _unsaid_completeness(fact: _Written, citation: Citation) -> Iterator[str]:
 def _says_the_opposite(fact: _Written, citation: Citation) -> bool:
     """As "separately" denies what is `joint`."""
     quoted = citation.document.wording(citation.span)
+    own = [*fact.words, *(word for kind, name in fact.names if kind.members for word in read_name(name).words)]
 
     def has(words: Iterable[str], pattern: str) -> bool:
         return any(re.fullmatch(pattern, word) for word in words)
 
     return not citation.find(DENIALS, citation.span) and any(
-        has(fact.words, one) and has(quoted, other) and not (has(fact.words, other) or has(quoted, one))
+        has(fact.words, one) and has(quoted, other) and not (has(own, other) or has(quoted, one))
         for pair in TABLES["cases"]["opposites"]
         for one, other in (pair, reversed(pair))
     )
