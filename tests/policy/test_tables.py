@@ -129,7 +129,8 @@ def test_what_is_empty_is_missing(kind):
 
 def test_a_column_settles_its_doubtful_cells():
     assert read("number", "1,234", "2.5") == [1234, Fraction(5, 2)]
-    assert read("number", "1,234", "2,5", "1.234") == [Fraction("1.234"), Fraction(5, 2), 1234]
+    assert read("number", "1,234", "1.234", "2,5", "3,5")[:2] == [Fraction("1.234"), 1234]
+    assert read("number", "1,234", "2,5", delimiter=";")[0] == Fraction("1.234")
     assert "could be" in read("number", "1.234", "7", delimiter=";")[0]
     assert "could be" in read("number", "1,234", "2,5", "2.5")[0]
     assert read("date", "01/02/2024", "13/02/2024")[0] == date(2024, 2, 1)

@@ -1,12 +1,12 @@
 """Dates as people write them."""
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from datetime import date, timedelta
 from functools import cached_property
 
-from ankyra.policy.tables.sheets import Bad, Cell, Number, texts_among
+from ankyra.policy.tables.sheets import Bad, Number
 
 _MONTHS = "january february march april may june july august september october november december"
 _MONTH = {name[:length]: at for at, name in enumerate(_MONTHS.split(), 1) for length in (3, 4, 9)}
@@ -22,8 +22,8 @@ _LONGEST = 60
 class Dates:
     """Reads one column. Its heading, as in `born (dd/mm/yyyy)`, or else its cells say whether the day comes first."""
 
-    def __init__(self, column: Sequence[Cell], note: str | None, epoch: date | None) -> None:
-        self._column, self._note, self._epoch = column, (note or "").lower(), epoch
+    def __init__(self, texts: Callable[[], Iterable[str]], note: str | None, epoch: date | None) -> None:
+        self._texts, self._note, self._epoch = texts, (note or "").lower(), epoch
 
     def read(self, cell: str | Number) -> date | Bad:
         written = cell if isinstance(cell, str) else f"{int(cell.amount)}{cell.unit or ''}"
@@ -46,12 +46,15 @@ class Dates:
             days = [days[0 if self._stated else 1]]
         if not (found := list(dict.fromkeys(filter(None, days)))):
             return Bad(f"{written!r} is no day of the calendar")
-        if found[1:] and len(self._shown) != 1:
+        if not found[1:]:
+            return found[0]
+        shown = self._shown.get(_separator(written), set())
+        if not shown or len(set().union(*self._shown.values())) > 1:
             return Bad(
                 f"{written!r} could be {found[0]} or {found[1]}; write one of those, "
                 "or end the heading with (dd/mm/yyyy) or (mm/dd/yyyy)"
             )
-        return found[0 if not found[1:] or True in self._shown else 1]
+        return found[0 if True in shown else 1]
 
     @cached_property
     def _stated(self) -> bool | None:
@@ -59,11 +62,20 @@ class Dates:
         return order and bool(order[1])
 
     @cached_property
-    def _shown(self) -> set[bool]:
-        """Whether the day comes first, by each cell that can be read in just one way."""
-        found = (parts for parts in map(_parts, texts_among(self._column)) if not isinstance(parts, Bad))
-        both = [(_day(y, b, a), _day(y, a, b)) for a, b, y in found if len(y) == 4 and (a + b).isdigit()]
-        return {bool(one) for one, other in both if bool(one) != bool(other)}
+    def _shown(self) -> dict[str, set[bool]]:
+        """Whether the day comes first, by each cell that has just one reading. 31.01.2024 says nothing of 1/2/2024."""
+        shown: dict[str, set[bool]] = {}
+        for text in self._texts():
+            if not isinstance(parts := _parts(text), Bad):
+                a, b, year = parts
+                if len(year) == 4 and (a + b).isdigit() and bool(_day(year, b, a)) != bool(_day(year, a, b)):
+                    shown.setdefault(_separator(text), set()).add(bool(_day(year, b, a)))
+        return shown
+
+
+def _separator(written: str) -> str:
+    found = re.search(r"\d(\D)", written)
+    return found[1] if found else ""
 
 
 def _parts(written: str) -> tuple[str, ...] | Bad:

@@ -34,13 +34,15 @@ def of_rows(
     full = len(header)
     # Some programs end each row with a delimiter, but not the header.
     usual = max((length for length in lengths if length >= width), key=lambda n: (lengths[n], n == full), default=full)
+    if usual > full and any(len(row) == full and not _is_blank(row) and as_texts(row) != header for row in rows):
+        usual = full
     for at, row in enumerate(rows):
         if len(row) != full:
             if not is_ragged and not (len(row) in (usual, width) and _is_blank(row[full:])):
                 faults[lines[at]] = f"it has {len(row)} cell{'s' * (len(row) > 1)}, and the header has {width}"
             rows[at] = [*row, *[""] * full][:full]
     cells = list(chain.from_iterable(rows))
-    sheet = _of_columns(name, source, header, [cells[at::full] for at in range(full)], lines)
+    sheet = _of_columns(name, source, header, [cells[at::full] for at in range(full)], lines, inputs)
     sheet.faults = {at: faults[line] for at, line in enumerate(sheet.lines) if line in faults}
     return sheet
 
@@ -64,7 +66,7 @@ def of_plain_text(name: str, source: str, text: str, mark: str, inputs: Inputs) 
         return None
     arrays = [column.combine_chunks() for column in table.columns]
     columns: list[Sequence[Cell]] = [Coded(each.dictionary.to_pylist(), each.indices.to_numpy()) for each in arrays]
-    return _of_columns(name, source, header, columns, range(start + 2, start + 2 + table.num_rows))
+    return _of_columns(name, source, header, columns, range(start + 2, start + 2 + table.num_rows), inputs)
 
 
 def _header(source: str, rows: Sequence[Sequence[Cell]], lines: Sequence[int], inputs: Inputs) -> tuple[int, list[str]]:
@@ -78,7 +80,7 @@ def _header(source: str, rows: Sequence[Sequence[Cell]], lines: Sequence[int], i
 
 
 def _of_columns(
-    name: str, source: str, header: list[str], columns: list[Sequence[Cell]], lines: Sequence[int]
+    name: str, source: str, header: list[str], columns: list[Sequence[Cell]], lines: Sequence[int], inputs: Inputs
 ) -> Sheet:
     if not header:
         return Sheet(name, source, [], [], [])
@@ -86,7 +88,22 @@ def _of_columns(
         pairs = zip(as_texts(list(columns[0])), zip(*columns, strict=True), strict=True)
         kept = [first not in ("", header[0]) or not (_is_blank(row) or as_texts(row) == header) for first, row in pairs]
         columns, lines = [list(compress(column, kept)) for column in columns], list(compress(lines, kept))
-    return Sheet(name, source, header, columns, lines)
+    sheet = Sheet(name, source, header, columns, lines)
+    _require_one_header(sheet, inputs)
+    return sheet
+
+
+def _require_one_header(sheet: Sheet, inputs: Inputs) -> None:
+    """Where one export is pasted under another, its columns may have another order, or other units."""
+    titles = [text.casefold() for text in sheet.header]
+    first = sheet.columns[next((at for at, title in enumerate(titles) if title), 0)]
+    openings = {*filter(None, titles), "case", "id"}
+    if openings.isdisjoint(map(str.casefold, as_texts(different(first)))):
+        return
+    for row, text in enumerate(as_texts(list(first))):
+        cells = [as_text(column[row]) for column in sheet.columns] if text.casefold() in openings else []
+        if inputs.known(cells) > 1 and list(map(str.casefold, cells)) != titles:
+            raise InputError(f"{sheet.place(row)}: this is a second header, unlike the first; give it its own file")
 
 
 def _is_blank(row: Iterable[Cell]) -> bool:

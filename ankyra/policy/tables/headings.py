@@ -47,7 +47,7 @@ class Names:
         if len(text := text.replace("（", "(").replace("）", ")").strip()) > _LONGEST:
             return None
         if name := self.named(text):
-            sign = re.search("[%$€£]", text)
+            sign = re.search("[%‰$€£¥₹₽]", text)
             return Heading(name, sign and sign[0])
         if (parts := _BRACKETS.fullmatch(text)) and (name := self.named(parts[1])):
             return Heading(name, parts[2].strip() or None)

@@ -2,17 +2,18 @@
 
 import re
 import unicodedata
-from collections.abc import Sequence
+from collections import Counter
+from collections.abc import Callable, Iterable
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from functools import lru_cache
+from functools import cached_property, lru_cache
 
 from ankyra.engine.data.values import NoValueError, to_value
 from ankyra.logic.errors import TheoryError
 from ankyra.logic.policy.kinds import Kind
 from ankyra.logic.policy.units import convert, parse_unit
-from ankyra.policy.tables.sheets import Bad, Cell, Number, texts_among
+from ankyra.policy.tables.sheets import Bad, Number
 
 # A sign stands for the declared currency if that is one of its own, and otherwise for the first.
 CURRENCIES = {
@@ -59,6 +60,14 @@ def unit_for(text: str, kind: Kind) -> str:
     return _spelled(text, kind.spelling)
 
 
+def unit_under(text: str, heading: str | None, kind: Kind) -> str | None:
+    """A cell's own unit. Under `price (CAD)`, $ is that dollar, and another currency gives None."""
+    if heading not in _CODES:
+        return unit_for(text, kind)
+    unit = _spelled(text, heading)
+    return None if unit in _CODES and unit != heading else unit
+
+
 def fits(unit: str, kind: Kind) -> bool:
     """Whether it converts to the kind's unit, or is a currency, and so is surely meant as a unit."""
     with suppress(TheoryError):
@@ -80,9 +89,10 @@ def unit_in_name(name: str, kind: Kind) -> str | None:
 class Numbers:
     """Reads one column. Where a cell such as 1,234 has two meanings, the other cells may settle which."""
 
-    def __init__(self, column: Sequence[Cell], kind: Kind | None, has_points: bool) -> None:
-        self._column, self._has_points = column, has_points
-        self._shown: set[str] | None = None
+    def __init__(
+        self, texts: Callable[[], Iterable[str]], is_fit: Callable[[Number], bool], kind: Kind | None, has_points: bool
+    ) -> None:
+        self._texts, self._is_fit, self._has_points = texts, is_fit, has_points
         self._is_money = bool(kind and re.fullmatch("[A-Z]{3}|dollars?", kind.spelling or ""))
 
     def read(self, text: str) -> Number | Bad | None:
@@ -96,11 +106,9 @@ class Numbers:
         if is_loss and not self._is_money:
             return None
         if len(marks) > 1 and ("." in digits or "," in digits):
-            if self._shown is None:
-                readings = (_marks(found[1]) for found in map(_parts, texts_among(self._column)) if found)
-                self._shown = {each[0] for each in readings if len(each) == 1}
             marks = list(self._shown or ("." if self._has_points and "." in digits else ""))
-            if len(marks) != 1:
+            # Where points are the rule, one 12,50 may be a slip for 12,500.
+            if len(marks) != 1 or (self._has_points and self._shown[","] == 1):
                 whole, small = re.sub("[.,]", "", digits), digits + "0"
                 return Bad(f"{text!r} could be {whole} or {digits.replace(',', '.')}; write {whole} or {small}")
         try:
@@ -108,6 +116,16 @@ class Numbers:
         except NoValueError as error:
             return Bad(str(error))
         return Number(amount, unit)  # type: ignore[arg-type]
+
+    @cached_property
+    def _shown(self) -> Counter[str]:
+        """The decimal mark of each cell that can be read in just one way, and is not refused."""
+        shown = Counter[str]()
+        for text in self._texts():
+            if (parts := _parts(text)) and len(marks := _marks(parts[1])) == 1:
+                number = self.read(text)
+                shown.update(marks if isinstance(number, Number) and self._is_fit(number) else ())
+        return shown
 
 
 def _parts(text: str) -> tuple[str, str, str, str | None, bool] | None:

@@ -1,5 +1,7 @@
 """Gathers cases from tables. What is wrong with one case is its own fault; what could touch any stops them all."""
 
+import re
+from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain, compress
 from operator import not_
@@ -9,15 +11,16 @@ from ankyra.logic.collector import collector_paused
 from ankyra.logic.errors import InputError
 from ankyra.logic.policy.facts import read_fact
 from ankyra.logic.policy.kinds import Kind, Signature
+from ankyra.logic.policy.names import likeness
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.strata import reachable
 from ankyra.logic.walk import atoms, constants
 from ankyra.policy.tables.cases import Cases, Part
 from ankyra.policy.tables.cells import NOTHING, Datum, Entry, as_ids, loosely, read_column
-from ankyra.policy.tables.headings import Heading, Inputs, closest, folded, kinds_of, slots_of
+from ankyra.policy.tables.headings import Heading, Inputs, closest, kinds_of, slots_of
 from ankyra.policy.tables.nesting import spread
 from ankyra.policy.tables.repeats import find_repeats
-from ankyra.policy.tables.sheets import Bad, Cell, Sheet, by_row, different
+from ankyra.policy.tables.sheets import Bad, Cell, Sheet, as_text, by_row, different
 from ankyra.policy.tables.sources import sheets_of
 from ankyra.policy.tables.strays import Strays
 
@@ -91,10 +94,38 @@ class _Reader:
                 raise InputError(f"{sheet.source} needs a `case` column, to match its rows with the other tables'")
             column = list(map(str, range(1, len(sheet.lines) + 1)))
         ids, positions = by_row(column, as_ids(different(column))), self._positions
+        is_list = bool(self._inputs.listed(sheet.name))
+        self._require_one_spelling(sheet, ids, is_list)
         for row in [row for row, name in enumerate(ids) if not name] if "" in ids else ():
+            if is_list:
+                raise InputError(f"{sheet.place(row)}: {sheet.faults.get(row, 'the row has no case id')}")
             ids[row] = sheet.place(row)
             sheet.faults.setdefault(row, "it has no case id")
+            if row and self._is_sequel(sheet, row):
+                above = next((at for at in range(row - 1, 0, -1) if ids[at] != sheet.place(at)), 0)
+                sheet.faults.setdefault(above, "a row below it has no case id, and may be more of this case")
         return [positions.setdefault(name, len(positions)) for name in ids]
+
+    def _is_sequel(self, sheet: Sheet, row: int) -> bool:
+        """Whether it gives only what a case could seem whole without: items of a list, or optional inputs."""
+        cells = zip(map(self._inputs.heading, sheet.header), (column[row] for column in sheet.columns), strict=True)
+        given = [self._inputs.signatures[heading.name] for heading, cell in cells if heading and as_text(cell)]
+        return bool(given) and all(each.columns or each.optional for each in given)
+
+    def _require_one_spelling(self, sheet: Sheet, ids: list[str], is_list: bool) -> None:
+        """As 7 in one table and 007 in another, a case would be two, and each would lack the other's rows."""
+        if not (self._positions or is_list):
+            return
+        own = dict.fromkeys(ids)
+        others = {_bare_id(name): name for name in self._positions if name not in own}
+        for name in (name for name in own if name and name not in self._positions):
+            if (other := others.get(bare := _bare_id(name))) is not None:
+                raise InputError(
+                    f"{sheet.place(ids.index(name))}: the case {name:.60} could be {other:.60}; "
+                    "spell them alike if they are one, and more differently if they are two"
+                )
+            if is_list:
+                others[bare] = name
 
     def _refer(self, sheet: Sheet) -> list[int]:
         """A stray row may belong to any case, whose list would then pass for complete without it."""
@@ -108,7 +139,7 @@ class _Reader:
         except KeyError as error:
             (name,) = error.args
         row = by_row(column, ids).index(name)
-        like = [each for each in self._positions if folded(each).lstrip("0") == folded(name).lstrip("0")]
+        like = [each for each in self._positions if _bare_id(each) == _bare_id(name)]
         hint = f"did you mean {like[0]:.60}?" if like else "correct it, or add that case"
         cause = f"there is no case {name:.60}; {hint}" if name else "the row has no case id"
         raise InputError(f"{sheet.place(row)}: {sheet.faults.get(row, cause)}")
@@ -218,6 +249,11 @@ class _Reader:
                 raise InputError(f"{parts[0].sheet.source}: the policy itself gives all of {signature.name}")
 
 
+def _bare_id(name: str) -> str:
+    """Without what a spreadsheet or a typist adds and drops: capitals, spacing, leading zeros and `.0`."""
+    return re.sub(r"(?<![\d.])0+(?=\d)|(?<=\d)\.0+$", "", likeness(name))
+
+
 def _either(one: Entry, other: Entry) -> Entry:
     if isinstance(one, Datum) and isinstance(other, Datum) and one.value != other.value:
         return Bad("two columns give it, with different values")
@@ -229,7 +265,7 @@ def _totalled(program: PolicyProgram) -> list[str]:
 
 
 def _words_of(program: PolicyProgram) -> dict[str, str]:
-    """The names that the policy mentions, as they are and by their loose spelling."""
+    """The names that the policy mentions, as they are, and by their loose spelling where just one has it."""
     trees = [
         tree for rules in program.rules.values() for rule in rules for tree in (rule.body, rule.gives, *rule.arguments)
     ]
@@ -237,5 +273,6 @@ def _words_of(program: PolicyProgram) -> dict[str, str]:
     found = chain(
         *map(constants, [*trees, *(each.statement for each in program.facts)]), *(kind.members or () for kind in kinds)
     )
-    names = [each for each in found if isinstance(each, str)]
-    return {loosely(name): name for name in names} | {name: name for name in names}
+    names = dict.fromkeys(each for each in found if isinstance(each, str))
+    counts = Counter(map(loosely, names))
+    return {loosely(name): name for name in names if counts[loosely(name)] == 1} | {name: name for name in names}

@@ -10,6 +10,7 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 from ankyra.engine.data.values import MISSING, NoValueError, to_value
+from ankyra.logic.printer import show_value
 
 
 class Number(NamedTuple):
@@ -89,6 +90,13 @@ class Sheet:
     # Of records, each different set of keys that one has.
     key_sets: Collection[Collection[str]] = ()
 
+    def sound_texts(self, position: int) -> list[str]:
+        """A column's different texts, but for those that may have slipped into it from another."""
+        cells = self.columns[position]
+        if self.faults:
+            cells = [cell for row, cell in enumerate(cells) if row not in self.faults]
+        return [cell for cell in different(cells) if isinstance(cell, str)]
+
     def place(self, row: int, position: int | None = None) -> str:
         line = f"{self.source}, {self.counts} {self.lines[row]}"
         if position is None:
@@ -121,7 +129,7 @@ def as_cell(item: object) -> Cell:
 def as_text(cell: Cell) -> str:
     """A heading or an id."""
     if type(cell) is Number:
-        return str(cell.amount)
+        return show_value(cell.amount)
     return (
         unicodedata.normalize("NFC", cell).strip().strip("\ufeff\u200b").encode(errors="replace").decode()
         if isinstance(cell, str)
@@ -134,10 +142,6 @@ def as_texts(cells: Sequence[Any]) -> list[str]:
         if "".join(cells).isascii():
             return list(map(str.strip, cells))
     return list(map(as_text, cells))
-
-
-def texts_among(cells: Sequence[Cell]) -> list[str]:
-    return [cell for cell in different(cells) if isinstance(cell, str)]
 
 
 def of_records(name: str, source: str, records: Iterable[object], counts: str = "record") -> Sheet:

@@ -49,8 +49,11 @@ def _is_frame(source: object) -> bool:
 def _of_object(content: Mapping[Any, Any], inputs: Inputs, name: str, source: str, read: Any) -> Iterator[Sheet]:
     """It is one case, or cases by their ids, or tables by their names."""
     values, others = content.values(), [key for key in content if not inputs.heading(str(key))]
-    if len(others) == len(content) > 0 and all(isinstance(each, Mapping) for each in values):
-        yield of_records(name, source, [{"case": key, **record} for key, record in content.items()])
+    if len(others) == len(content) > 0 and all(isinstance(each, Mapping | Bad) for each in values):
+        records = [{"case": key, **(each if isinstance(each, Mapping) else {})} for key, each in content.items()]
+        sheet = of_records(name, source, records)
+        sheet.faults = {row: each.cause for row, each in enumerate(values) if isinstance(each, Bad)}
+        yield sheet
         return
     tables = {str(key): each for key, each in content.items() if _is_table(each)}
     is_case = any(key not in others and str(key) not in tables and not inputs.listed(str(key)) for key in content)
@@ -60,6 +63,8 @@ def _of_object(content: Mapping[Any, Any], inputs: Inputs, name: str, source: st
     for key in content:
         if str(key) in tables or (inputs.listed(str(key)) and content[key] == []):
             yield from read(str(key), content[key])
+        elif isinstance(content[key], Bad):
+            raise InputError(f"{source}, {key:.60}: {content[key].cause}")
         elif key not in others:
             raise InputError(f"{source}: {key} must be a table, with a `case` column")
 

@@ -1,5 +1,6 @@
 """Makes sure that no column which stands for nothing is an input under another name."""
 
+import re
 from collections.abc import Iterator
 
 from ankyra.logic.errors import InputError
@@ -7,7 +8,9 @@ from ankyra.logic.policy.facts import read_fact
 from ankyra.logic.policy.program import PolicyProgram
 from ankyra.logic.wording import listed
 from ankyra.policy.tables.headings import Inputs, closest, folded
-from ankyra.policy.tables.sheets import Sheet, as_text
+from ankyra.policy.tables.sheets import Cell, Sheet, as_text
+
+_NUMBERED = re.compile(r"(.{1,200}?)[\s._#-]{0,3}\d")
 
 
 class Strays:
@@ -43,10 +46,23 @@ class Strays:
         if strays:
             self._found.append((sheet.source, cases, [sheet.header[at] or f"column {at + 1}" for at in strays]))
         for at in strays:
+            if name := self._continued(sheet, at):
+                for row, cell in enumerate(sheet.columns[at]):
+                    if _says_something(cell) and all(sheet.columns[each][row] != cell for each in own[name]):
+                        yield row, at, f"this may be more of {name}; put all of that in one column, or rename this"
             for name in self._rivals(sheet, at, own):
                 for row, cell in enumerate(sheet.columns[at]):
                     if cell != "" and all(sheet.columns[each][row] == "" for each in own[name]):
                         yield row, at, f"there is no such input, and the case gives no {name}; did you mean that?"
+
+    def _continued(self, sheet: Sheet, at: int) -> str | None:
+        """The input that a column may go on with: as `allergy 2` does, or one with no heading after a list."""
+        if numbered := _NUMBERED.fullmatch(sheet.header[at]):
+            found = self._inputs.heading(numbered[1])
+            headings = filter(None, map(self._inputs.heading, sheet.header))
+            return found.name if found and any(each.name == found.name for each in headings) else None
+        found = self._inputs.heading(next(filter(None, sheet.header[at::-1]), ""))
+        return found.name if found and self._inputs.signatures[found.name].columns else None
 
     def _rivals(self, sheet: Sheet, at: int, own: dict[str, list[int]]) -> Iterator[str]:
         """The input with nearly its name, and each optional one that no record has beside it."""
@@ -78,3 +94,7 @@ class Strays:
         if any(each is None or each is cases for each in given):
             return False
         return not given or bool(set(cases).difference(*filter(None, given)))
+
+
+def _says_something(cell: Cell) -> bool:
+    return not isinstance(cell, str) or cell.strip().casefold() not in ("", "-", "none", "n/a", "na", "null")

@@ -16,11 +16,14 @@ from ankyra.logic.errors import InputError
 from ankyra.logic.values import exact
 from ankyra.policy.tables.grids import of_rows
 from ankyra.policy.tables.headings import Inputs
+from ankyra.policy.tables.numbers import CURRENCIES
 from ankyra.policy.tables.sheets import Bad, Cell, Number, Sheet, as_cell
 
 MAX_UNPACKED = 1 << 30
 _UNCALCULATED = Bad("it is a formula with no value; open the workbook in a spreadsheet, and save it again")
 _MERGED = re.compile(rb'mergeCell ref="([A-Z]+\d+:[A-Z]+\d+)"')
+# As in `0.0,"kg"`, which shows a thousandth, and `[>999]0,"kg";0"g"`.
+_RESCALED = re.compile(r"[0#],+(?![0#?,])|\[[<>]")
 _SHOWN = re.compile(r'\[\$([^-\]]*)[^\]]*\]|"([^"]*)"|\[[^\]]*\]|[_*].|\\(.)|([%$€£¥₹₽])')
 
 
@@ -58,6 +61,8 @@ def _sheets(path: Path, inputs: Inputs, is_stale: bool) -> Iterator[Sheet]:
             name = page.title if is_spare or not inputs.listed(path.stem) else path.stem
             sheet = of_rows(name, f"{path}, sheet {page.title}", rows, range(1, len(rows) + 1), inputs, is_ragged=True)
             sheet.counts, sheet.epoch, sheet.is_spare = "row", book.epoch.date(), is_spare
+            if page.sheet_state != "visible" and (inputs.listed(name) or any(map(inputs.heading, sheet.header))):
+                raise InputError(f"{sheet.source} is hidden, and gives inputs; unhide it if it counts, or delete it")
             yield sheet
 
 
@@ -87,6 +92,8 @@ def _cell(cell: Any) -> Cell:
     if re.fullmatch("00+", form := cell.number_format or "") and type(found.amount) is int:
         return f"{found.amount:0{len(form)}}"
     unit, is_scaled = _unit_shown(form)
+    if unit and _RESCALED.search(form) and not unit.startswith(tuple(CURRENCIES)):
+        return Bad("its format shows another number or unit than it holds; give it a plain format")
     return Number(exact(found.amount * 100) if is_scaled else found.amount, unit)
 
 
