@@ -143,7 +143,7 @@ class Conversation:
         state["statements"] = shown = [_shown(entry) for entry in unseen]
         for entry, item in zip(unseen, shown, strict=True):
             optional = {"wording": self._key(program, entry)[1], "dispute": self._disputes.get(entry.id)}
-            optional["was"] = entry.replaces and entry.replaces.bare
+            optional["was"] = entry.replaces.bare if entry.replaces else None
             item.update({name: value for name, value in optional.items() if value})
         if self._overlooked:
             state["overlooked_before"] = self._listed_overlooked()

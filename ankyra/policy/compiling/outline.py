@@ -117,7 +117,7 @@ class Outline:
     def _read(self, start: int, end: int, indent: int, rank: int | None) -> None:
         text = self._text
         first = start = heading.end() if (heading := _HEADING.match(text, start, end)) else start
-        marks = []
+        marks: list[re.Match[str]] = []
         while (mark := _MARK.match(text, start, end)) and (not marks or (mark["label"] or "").startswith("(")):
             marks.append(mark)
             start = mark.end()

@@ -63,8 +63,7 @@ def policy_text(entries: Sequence[Entry], wording: Callable[[Provision], str], n
             continue
         else:
             written.add(piece)
-            is_run = previous and _rank(previous)[0] == _rank(entry)[0] and _is_brief(previous) and _is_brief(entry)
-            gap = "" if previous is None or is_run else "\n"
+            gap = "" if previous is None or _is_run(previous, entry) else "\n"
             piece = ("\n" * (pieces[-1][-1:] not in ("", "\n")) + gap + piece).replace("\n", newline)
         pieces += filter(None, [piece])
         previous = entry
@@ -104,6 +103,10 @@ def _kept(entry: Entry, newline: str, is_at_line_start: bool) -> str:
 def _commented(text: str) -> str:
     lines = ("".join(each if each.isprintable() else " " for each in line) for line in text.splitlines())
     return "".join(f"#     {line}\n" for line in lines)
+
+
+def _is_run(previous: Entry, entry: Entry) -> bool:
+    return _rank(previous)[0] == _rank(entry)[0] and _is_brief(previous) and _is_brief(entry)
 
 
 def _is_brief(entry: Entry) -> bool:
