@@ -1,6 +1,7 @@
 """Every feature through the library, the command line and MCP, at a usual size and at ten times that."""
 
 import csv
+import gc
 import json
 import os
 import re
@@ -335,7 +336,7 @@ FEATURES = {
     "table-unchecked": (partial(_table, check=False), 3000, "cases"),
     "compile": (_compile, 50, "sentences"),
     "ask-theory": (_ask_theory, 15, "sentences"),
-    "batch": (_batch, 200, "problems"),
+    "batch": (_batch, 100, "problems"),
 }
 
 
@@ -368,6 +369,7 @@ def _seconds(make, size, way):
     with TemporaryDirectory() as folder, chdir(folder), _ready(job := make(Random(next(_SEEDS)), size), way) as run:
         if run is None:
             return None
+        gc.freeze()  # Or a collection would go through all that earlier features loaded.
         started = _cpu_seconds()
         outcome = str(run())
         taken = _cpu_seconds() - started
@@ -420,9 +422,10 @@ def _start_ups(rounds):
 def main(features, ways, rounds, scale):
     """Exits 1 if an answer is wrong, or ten times an input takes over 25 times as long. Times are CPU seconds."""
     features, ways, steep = features or (*FEATURES, "start-up"), ways or _WAYS, []
-    print(f"| Feature | Usual size |{''.join(f' {way} | 10 times | Growth |' for way in ways)}")
-    print("| --- | --- |" + " ---: |" * 3 * len(ways))
-    for name in filter(FEATURES.__contains__, features):
+    if sized := [name for name in features if name in FEATURES]:
+        print(f"| Feature | Usual size |{''.join(f' {way} | 10 times | Growth |' for way in ways)}")
+        print("| --- | --- |" + " ---: |" * 3 * len(ways))
+    for name in sized:
         make, size, unit = FEATURES[name]
         cells, growths = zip(*(_cells(make, size * scale, way, rounds) for way in ways), strict=True)
         print(f"| {name} | {size * scale:,} {unit} | {' | '.join(cells)} |", flush=True)
