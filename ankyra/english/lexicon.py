@@ -6,7 +6,6 @@ from functools import lru_cache
 
 from ankyra.english.errors import Refusal
 from ankyra.english.words import IRREGULAR_PLURALS, PERSON_NOUNS
-from ankyra.inquiry.dictionary import inflections_of, lemmas_of
 
 _ENDINGS = (("s", ""), ("es", ""), ("ies", "y"), ("ves", "f"), ("ves", "fe"), ("zzes", "z"), ("men", "man"))
 _LATIN_ENDINGS = (("i", "us"), ("ae", "a"), ("a", "um"), ("a", "on"), ("es", "is"))
@@ -36,14 +35,16 @@ NO_FORMS = Forms()
 @lru_cache(maxsize=50_000)
 def forms_of(word: str) -> Forms:
     """The word is in lower case."""
+    import lemminflect
+
     if word in IRREGULAR_PLURALS:
         return Forms(plural_of=(IRREGULAR_PLURALS[word],))
-    lemmas = lemmas_of(word)
+    lemmas: dict[str, tuple[str, ...]] = lemminflect.getAllLemmas(word)
     if not lemmas:
         return _invented(word)
 
     def inflecting(part: str, *tags: str) -> tuple[str, ...]:
-        tables = ((lemma, inflections_of(lemma)) for lemma in lemmas.get(part, ()))
+        tables = ((lemma, lemminflect.getAllInflections(lemma)) for lemma in lemmas.get(part, ()))
         # The tables leave out a participle that equals the past tense, hence several tags.
         return tuple(lemma for lemma, table in tables if word in next((table[t] for t in tags if t in table), ()))
 
@@ -109,7 +110,9 @@ def base_form(word: str, candidates: tuple[str, ...], written: Container[str]) -
 
 @lru_cache(maxsize=50_000)
 def third_person(verb: str) -> str:
-    listed = inflections_of(verb).get("VBZ", ())
+    import lemminflect
+
+    listed: tuple[str, ...] = lemminflect.getAllInflections(verb).get("VBZ", ())
     if listed:
         return listed[0]
     if verb.endswith("y") and verb[-2:-1] not in "aeiou":

@@ -6,9 +6,8 @@ from dataclasses import dataclass
 from functools import lru_cache
 
 from anyascii import anyascii
+from lemminflect import getAllLemmas
 from snowballstemmer import stemmer
-
-from ankyra.inquiry.dictionary import lemmas_of
 
 # Thai, Lao, Myanmar, Khmer, kana and Han are written without spaces, so each character counts as a word.
 _UNSPACED = "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uf900-\ufaff\U00020000-\U0003ffff"
@@ -68,7 +67,7 @@ def forms(word: str) -> frozenset[str]:
     if is_cyrillic(word):
         return frozenset({word, stemmer("russian").stemWord(word)})
     plain = anyascii(word).lower() if word < "\u0250" else word
-    lemmas = [lemma for group in lemmas_of(plain).values() for lemma in group]
+    lemmas = [lemma for group in getAllLemmas(plain).values() for lemma in group]
     return frozenset({plain, *stemmer("english").stemWords([plain, *lemmas])})
 
 
@@ -77,8 +76,8 @@ def base_form(word: str) -> str:
     """One spelling for "team" and "teams". Unlike a stem, it keeps "employer" and "employee" apart."""
     if is_cyrillic(word):
         return str(stemmer("russian").stemWord(word))
-    lemmas = lemmas_of(word)
-    return min([*lemmas.get("NOUN", ()), *lemmas.get("VERB", ())], key=len, default=word)
+    lemmas = getAllLemmas(word)
+    return str(min([*lemmas.get("NOUN", ()), *lemmas.get("VERB", ())], key=len, default=word))
 
 
 @lru_cache(maxsize=65536)
@@ -90,7 +89,7 @@ def opposite(word: str) -> str | None:
     prefix, rest = match.groups()
     if is_cyrillic(word):
         return rest if len(rest) > 4 else None
-    parts_of_speech = lemmas_of(rest)
+    parts_of_speech = getAllLemmas(rest)
     return rest if "ADJ" in parts_of_speech or (parts_of_speech and prefix in ("un", "non")) else None
 
 
@@ -111,7 +110,7 @@ def name_keys(word: str, in_text: bool) -> set[str]:
 
 @lru_cache(maxsize=65536)
 def is_english(word: str) -> bool:
-    return bool(lemmas_of(word))
+    return bool(getAllLemmas(word))
 
 
 def is_cyrillic(word: str) -> bool:

@@ -255,7 +255,7 @@ def test_bad_input_is_one_clear_error():
 
 
 def test_splitting_sentences_loads_no_dictionary():
-    script = "import sys, ankyra.inquiry.source; sys.exit('snowballstemmer' in sys.modules)"
+    script = "import sys, ankyra.inquiry.source; sys.exit('lemminflect' in sys.modules)"
     assert subprocess.run([sys.executable, "-c", script], check=False).returncode == 0
 
 

@@ -39,35 +39,6 @@ _KNOWN = {
     **{f"m{name}": _Named(f"m{name}", ((name, 1),), Fraction(1, 1000)) for name in ("U", "IU", "Eq")},
     **dict.fromkeys(("percent", "%"), _Named("percent", (), Fraction(1, 100))),
 }
-# The library's answers for the commonest words, since it takes longer to load than a case takes to decide. A test
-# holds the two together. Sizes are in grams, metres and seconds, and the first spelling is the name.
-_COMMON = {
-    word: _Named(spellings.split()[0], (base,), Fraction(size))
-    for base, sizes in {
-        ("[mass]", 1): {
-            "µg mcg ug microgram": "1e-6",
-            "mg milligram": "1e-3",
-            "g gram": "1",
-            "kg kilogram": "1000",
-            "oz ounce": "28.349523125",
-            "lb pound": "453.59237",
-        },
-        ("[length]", 1): {
-            "mm": "1e-3",
-            "cm": "1e-2",
-            "m meter metre": "1",
-            "km kilometer kilometre": "1000",
-            "in inch": "0.0254",
-            "ft foot feet": "0.3048",
-            "mi mile": "1609.344",
-        },
-        ("[length]", 3): {"ml mL": "1e-6", "l L liter litre": "1e-3"},
-        ("[time]", 1): {"s second": "1", "min minute": "60", "h hr hour": "3600"},
-        ("USD", 1): {"cent": "1e-2"},
-    }.items()
-    for spellings, size in sizes.items()
-    for word in spellings.split()
-}
 
 
 @lru_cache(maxsize=4096)
@@ -86,10 +57,6 @@ def _named(word: str) -> _Named:
     word = plain_form(word)
     if word in _KNOWN or not is_sure(word):
         return _KNOWN.get(word) or _own(word)
-    return _COMMON.get(word) or _looked_up(word)
-
-
-def _looked_up(word: str) -> _Named:
     import pint
 
     with unit_library() as library:
