@@ -6,8 +6,8 @@ from ankyra.explanation.cases import CasesExplainer
 from ankyra.explanation.lines import Step
 from ankyra.explanation.rules import RulesExplainer
 from ankyra.explanation.substitution import explain_substitution
-from ankyra.kernel.argument import Findings
 from ankyra.kernel.cases import Cases
+from ankyra.kernel.rules.argument import Findings
 from ankyra.kernel.substitution import Substitutions
 from ankyra.kernel.verdict import Verdict
 from ankyra.logic.collector import collector_paused

@@ -8,10 +8,10 @@ from ankyra.explanation.failures import compared, filled, stumbling_block
 from ankyra.explanation.glossary import Glossary
 from ankyra.explanation.lines import Lines, Part, Step, numbered, origin_of
 from ankyra.explanation.readings import Before, Reading, Recorder, Total
-from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.policy.case import Claim, standing
 from ankyra.kernel.policy.judging import Judge, State, fits
+from ankyra.kernel.rules.evaluation import match
 from ankyra.logic import syntax as s
 from ankyra.logic.policy.printer import show_rule
 from ankyra.logic.policy.rules import Rule

@@ -5,9 +5,9 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from ankyra.explanation.lines import Lines, Step, numbered
-from ankyra.kernel.argument import Findings, derived_steps
-from ankyra.kernel.evaluation import Bindings, Total, facts_used, side_conditions
-from ankyra.kernel.goals import Goal
+from ankyra.kernel.rules.argument import Findings, derived_steps
+from ankyra.kernel.rules.evaluation import Bindings, Total, facts_used, side_conditions
+from ankyra.kernel.rules.goals import Goal
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.printer import show
 from ankyra.logic.problem import Premise, Problem

@@ -8,7 +8,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
-from ankyra.kernel.argument import require
+from ankyra.kernel.require import require
 from ankyra.logic.operators import EXTREMES, OPERATIONS
 from ankyra.logic.problem import Problem
 from ankyra.logic.proof import Argument

@@ -1,17 +1,19 @@
 """Checks a whole proof, and works out from it everything that a Result may claim."""
 
-from collections.abc import Set
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Literal, TypeAlias
 
-from ankyra.kernel.argument import Findings, check_argument, require
 from ankyra.kernel.cases import Cases, check_cases, logic_of
 from ankyra.kernel.cases.ground import Grounder
-from ankyra.kernel.evaluation import View, side_conditions
+from ankyra.kernel.cases.reliance import shaping_hypotheses
+from ankyra.kernel.require import require
+from ankyra.kernel.rules.argument import Findings, check_argument
+from ankyra.kernel.rules.evaluation import View
+from ankyra.kernel.rules.reliance import logic_of_rules, used_hypotheses
+from ankyra.kernel.rules.tables import Tables
+from ankyra.kernel.rules.theory import Theory
 from ankyra.kernel.substitution import Substitutions, check_substitution
-from ankyra.kernel.tables import Tables
-from ankyra.kernel.theory import Theory
-from ankyra.logic.conditions import Relation, ground_literal
+from ankyra.logic.conditions import ground_literal
 from ankyra.logic.core import Core, read_core
 from ankyra.logic.core.closed import split_closed
 from ankyra.logic.deadline import Deadline
@@ -20,11 +22,9 @@ from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Logic, Proof
 from ankyra.logic.rules import closed_over
-from ankyra.logic.strata import reachable
-from ankyra.logic.syntax import Closed, Complete, Formula, Function, Value, Variable
-from ankyra.logic.universals import named_things
+from ankyra.logic.syntax import Closed, Complete, Formula, Value
 from ankyra.logic.values import UndefinedError
-from ankyra.logic.walk import atoms, constants, free_variables
+from ankyra.logic.walk import free_variables
 
 if TYPE_CHECKING:
     from ankyra.kernel.policy import Ruling
@@ -129,7 +129,7 @@ def check_rules(problem: Problem, argument: Argument, deadline: Deadline) -> Ver
     program.require_support(problem.question)
     theory = Theory(problem, program, Tables(), deadline)
     findings = check_argument(theory, argument)
-    return Verdict(None, None, _logic(program), _used_hypotheses(theory, program, argument, findings), findings)
+    return Verdict(None, None, logic_of_rules(program), used_hypotheses(theory, program, argument, findings), findings)
 
 
 def _check_substitution(problem: Problem, argument: Argument) -> Verdict:
@@ -154,7 +154,7 @@ def _check_cases(problem: Problem, argument: Argument, deadline: Deadline, groun
             return Verdict(None, None, logic_of(core), hypotheses, closed.findings)
         derived = derived_for(core, closed)
     cases = check_cases(ground or Grounder(core, derived, deadline), argument)
-    return Verdict(None, None, logic_of(core), _shaping(core, cases, labels), cases, None, strata)
+    return Verdict(None, None, logic_of(core), shaping_hypotheses(core, cases, labels), cases, None, strata)
 
 
 def derived_for(core: Core, closed: Verdict) -> View:
@@ -162,68 +162,3 @@ def derived_for(core: Core, closed: Verdict) -> View:
     assert isinstance(closed.findings, Findings)
     core.usage.constants.update((value, None) for row in closed.findings.rows for value in row)
     return closed.findings.derived.only_derived()
-
-
-def _shaping(core: Core, cases: Cases, labels: Set[str | None]) -> tuple[Premise, ...]:
-    """The hypotheses that a refutation rests on, that give a name its meaning, or that say which things there are."""
-    hypotheses = {index: p for index, p in enumerate(core.problem.premises) if p.origin == "hypothesis"}
-    if not hypotheses:
-        return ()
-    try:
-        alone = read_core(core.problem.without_hypotheses()).usage
-    except (TheoryError, UnsupportedError):
-        return tuple(hypotheses.values())
-    new_things = cases.named - alone.constants.keys()
-    has_new_numbers = not alone.computes and any(
-        not isinstance(thing, str | Variable | Function) for thing in new_things
-    )
-    if alone.numeric_functions != core.usage.numeric_functions or (has_new_numbers and core.usage.computes):
-        return tuple(hypotheses.values())
-    return tuple(
-        p
-        for index, p in hypotheses.items()
-        if cases.premises >> index & 1
-        or p.label in labels
-        or not isinstance(p.statement, Formula)
-        or not new_things.isdisjoint(constants(p.statement))
-    )
-
-
-def _used_hypotheses(theory: Theory, program: Program, argument: Argument, findings: Findings) -> tuple[Premise, ...]:
-    """Those that a used step applies, and those that an absence or aggregate in such a step depends on."""
-    hypotheses = {index: p for index, p in enumerate(theory.problem.premises) if p.origin == "hypothesis"}
-    if not hypotheses:
-        return ()
-    used_steps = set(argument.grounds)
-    for index in reversed(range(len(argument.steps))):
-        if index in used_steps:
-            used_steps.update(argument.steps[index].uses)
-    consulted: set[Relation] = set()
-    for bindings in (*findings.question, *(findings.steps[index] for index in used_steps)):
-        for atom in (atom for goal in side_conditions(bindings) for atom in atoms(goal.formula)):
-            consulted.update(Relation(atom.predicate, len(atom.arguments), sign) for sign in (True, False))
-    relied_on = {relation[:2] for relation in reachable(program.dependencies, consulted)}
-    applied = {argument.steps[index].premise for index in used_steps}
-
-    def concerns(index: int, premise: Premise) -> set[tuple[str, int]]:
-        if isinstance(premise.statement, Closed | Complete):
-            return {(premise.statement.predicate, premise.statement.arity)}
-        fact = ground_literal(premise.statement)
-        concluded = [fact[0]] if fact else [clause.relation for clause in theory.clauses[index]]
-        return {relation[:2] for relation in concluded if relation}
-
-    if theory.ranges_over_things:
-        # Merely naming a thing says that it exists.
-        named = set(named_things(theory.problem.without_hypotheses().trees()))
-        applied |= {
-            index for index, premise in hypotheses.items() if not named.issuperset(constants(premise.statement))
-        }
-    return tuple(p for index, p in hypotheses.items() if index in applied or concerns(index, p) & relied_on)
-
-
-def _logic(program: Program) -> Logic:
-    plain = program.meaning == "classical" and not program.closed and all(r.positive for r in program.facts)
-    for rule in program.rules:
-        plain = plain and not rule.one_way and rule.head is not None and rule.head.relation.positive
-    plain = plain and all(r.positive for needed in program.dependencies.values() for r in needed)
-    return "L0" if plain else "L1"

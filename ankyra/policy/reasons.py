@@ -8,10 +8,10 @@ from functools import cache
 
 from ankyra.explanation.failures import stumbling_block
 from ankyra.explanation.glossary import Glossary
-from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.policy.case import Case, standing
 from ankyra.kernel.policy.judging import fits
+from ankyra.kernel.rules.evaluation import match
 from ankyra.logic import syntax as s
 from ankyra.logic.policy.program import Asked, PolicyProgram
 from ankyra.logic.policy.rules import Rule

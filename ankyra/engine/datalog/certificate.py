@@ -7,9 +7,9 @@ from dataclasses import replace
 from ankyra.engine.datalog.clauses import CONTRADICTION
 from ankyra.engine.datalog.database import Database, Origin
 from ankyra.engine.datalog.evaluator import Fact
-from ankyra.kernel.argument import check_outcome, check_step
-from ankyra.kernel.tables import Tables
-from ankyra.kernel.theory import Theory
+from ankyra.kernel.rules.argument import check_outcome, check_step
+from ankyra.kernel.rules.tables import Tables
+from ankyra.kernel.rules.theory import Theory
 from ankyra.logic.conditions import Relation, Row, lookups
 from ankyra.logic.problem import Premise, Problem
 from ankyra.logic.proof import Argument, Pattern, Proof, Step

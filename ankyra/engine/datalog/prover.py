@@ -10,10 +10,10 @@ from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.evaluator import Outgrown
 from ankyra.engine.datalog.slips import report_slips, reporting_slips
 from ankyra.engine.datalog.suppositions import Finding, Suppositions
-from ankyra.kernel.argument import bindings_of, no_binding
-from ankyra.kernel.evaluation import Bindings, facts_used
-from ankyra.kernel.goals import goals_of
-from ankyra.kernel.theory import Theory
+from ankyra.kernel.rules.argument import bindings_of, no_binding
+from ankyra.kernel.rules.evaluation import Bindings, facts_used
+from ankyra.kernel.rules.goals import goals_of
+from ankyra.kernel.rules.theory import Theory
 from ankyra.logic.conditions import THING, Relation, Row, lookups
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import TheoryError, UnsupportedError

@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from ankyra.engine.datalog.certificate import FetchingTables
 from ankyra.engine.datalog.database import Database
-from ankyra.kernel.theory import Theory
+from ankyra.kernel.rules.theory import Theory
 from ankyra.logic.collector import collector_paused
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import TheoryWarning

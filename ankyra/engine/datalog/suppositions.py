@@ -13,9 +13,9 @@ from typing import cast
 
 from ankyra.engine.datalog.certificate import Certificate, StoredRows
 from ankyra.engine.datalog.database import Database
-from ankyra.kernel.evaluation import facts_used, side_conditions
-from ankyra.kernel.goals import goals_of
-from ankyra.kernel.theory import Theory
+from ankyra.kernel.rules.evaluation import facts_used, side_conditions
+from ankyra.kernel.rules.goals import goals_of
+from ankyra.kernel.rules.theory import Theory
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal
 from ankyra.logic.proof import Model, Step
 from ankyra.logic.syntax import FALSE, TRUE, And, Atom, Formula, Not, Value, negate

@@ -8,7 +8,7 @@ from typing import Any
 from ankyra.kernel.cases.ground import Bindings
 from ankyra.kernel.cases.joins import goals
 from ankyra.kernel.cases.nodes import Node
-from ankyra.kernel.tables import Facts
+from ankyra.kernel.rules.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation
 from ankyra.logic.walk import free_names, subtrees

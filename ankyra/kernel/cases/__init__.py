@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
-from ankyra.kernel.argument import require
 from ankyra.kernel.cases.evidence import Evidence, Refutation
 from ankyra.kernel.cases.ground import Grounder
 from ankyra.kernel.cases.steps import Line, Steps
+from ankyra.kernel.require import require
 from ankyra.logic.core import Core
 from ankyra.logic.proof import Argument, Logic
 

@@ -28,8 +28,8 @@ from ankyra.kernel.cases.nodes import (
     kind_of,
 )
 from ankyra.kernel.cases.trees import substituted, tree_of
-from ankyra.kernel.evaluation import View
-from ankyra.kernel.goals import Goals, goals_of, needing
+from ankyra.kernel.rules.evaluation import View
+from ankyra.kernel.rules.goals import Goals, goals_of, needing
 from ankyra.logic import syntax as s
 from ankyra.logic.core import Core
 from ankyra.logic.core.terms import WITNESS

@@ -8,10 +8,10 @@ from datetime import date
 from fractions import Fraction
 from typing import Any
 
-from ankyra.kernel.argument import require
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.knowledge import Contradiction, Form, Knowledge, Values
 from ankyra.kernel.cases.nodes import DATE, NAME, REAL, THING, WHOLE, Ground, Node, Truth, is_numeric, kind_of
+from ankyra.kernel.require import require
 from ankyra.logic import syntax as s
 from ankyra.logic.errors import ProofError
 from ankyra.logic.proof import Step

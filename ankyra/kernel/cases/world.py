@@ -13,7 +13,7 @@ from typing import Any
 from ankyra.kernel.cases.ground import Bindings, Grounder, kind_in
 from ankyra.kernel.cases.joins import Join, plan
 from ankyra.kernel.cases.nodes import DATE, THING, WHOLE, Ground, Node, Truth, compute, is_numeric, kind_of
-from ankyra.kernel.tables import Facts
+from ankyra.kernel.rules.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import ProofError, UnsupportedError

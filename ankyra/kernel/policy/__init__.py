@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
-from ankyra.kernel.argument import require
 from ankyra.kernel.policy.case import Case
 from ankyra.kernel.policy.judging import SURE, Bindings, Cause, Doubt, as_pattern
+from ankyra.kernel.require import require
 from ankyra.logic.conditions import Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import UnsupportedError

@@ -4,9 +4,9 @@ from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple
 
-from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy.judging import SURE, Bindings, Cause, Doubt, Judge, State, Table, as_pattern, fits
-from ankyra.kernel.tables import Facts
+from ankyra.kernel.rules.evaluation import match
+from ankyra.kernel.rules.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
 from ankyra.logic.deadline import Deadline

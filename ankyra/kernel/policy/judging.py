@@ -6,7 +6,7 @@ A doubt names its causes. It spreads to whatever could turn on it, and no furthe
 from collections.abc import Iterator, Mapping
 from typing import Any, Literal, NamedTuple, TypeAlias, cast
 
-from ankyra.kernel.tables import Facts
+from ankyra.kernel.rules.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
 from ankyra.logic.deadline import Deadline

@@ -11,7 +11,7 @@ from collections.abc import Sequence
 from itertools import combinations
 from typing import Any
 
-from ankyra.kernel.evaluation import match
+from ankyra.kernel.rules.evaluation import match
 from ankyra.logic import syntax as s
 from ankyra.logic.policy.program import Asked, PolicyProgram
 from ankyra.logic.proof import Pattern

@@ -6,10 +6,10 @@ from itertools import islice
 from ankyra.explanation.failures import compared, filled, stumbling_block
 from ankyra.explanation.glossary import Glossary
 from ankyra.explanation.readings import Before, Reading, Recorder, Total
-from ankyra.kernel.evaluation import match
 from ankyra.kernel.policy import Ruling
 from ankyra.kernel.policy.case import Case, standing
 from ankyra.kernel.policy.judging import Bindings, Judge, State
+from ankyra.kernel.rules.evaluation import match
 from ankyra.logic.policy.printer import show_rule
 from ankyra.logic.policy.rules import Rule
 from ankyra.logic.printer import show

@@ -13,9 +13,9 @@ from itertools import count
 from typing import Any
 
 from ankyra.engine.datalog.prover import open_database
-from ankyra.kernel.evaluation import Bindings, View, World, facts_used, match, side_conditions
-from ankyra.kernel.goals import Goal, Goals, goals_of
-from ankyra.kernel.tables import Facts
+from ankyra.kernel.rules.evaluation import Bindings, View, World, facts_used, match, side_conditions
+from ankyra.kernel.rules.goals import Goal, Goals, goals_of
+from ankyra.kernel.rules.tables import Facts
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.errors import TheoryError, UnsupportedError

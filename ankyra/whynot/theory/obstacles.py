@@ -5,8 +5,8 @@ from dataclasses import replace
 from itertools import count, islice
 from typing import Any
 
-from ankyra.kernel.evaluation import Bindings
-from ankyra.kernel.goals import Goal, Goals
+from ankyra.kernel.rules.evaluation import Bindings
+from ankyra.kernel.rules.goals import Goal, Goals
 from ankyra.logic import syntax as s
 from ankyra.logic.proof_writer import show_in
 from ankyra.logic.walk import BINDING, free_variables, rebuild, substitute, subtrees

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from functools import cached_property
 from typing import NamedTuple, TypeAlias
 
-from ankyra.kernel.goals import Goal, Goals, goals_of, name_arguments
+from ankyra.kernel.rules.goals import Goal, Goals, goals_of, name_arguments
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.plain import as_plain

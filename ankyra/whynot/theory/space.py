@@ -6,8 +6,8 @@ from functools import cached_property
 from itertools import combinations
 
 from ankyra.engine import decide
-from ankyra.kernel.evaluation import match
-from ankyra.kernel.goals import goals_of
+from ankyra.kernel.rules.evaluation import match
+from ankyra.kernel.rules.goals import goals_of
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.errors import LimitError, TheoryError

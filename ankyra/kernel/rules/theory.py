@@ -7,9 +7,9 @@ theory is stratified and that its absences have one meaning.
 from collections.abc import Iterable, Iterator, Sequence
 from functools import cached_property
 
-from ankyra.kernel.evaluation import Bindings, View, World, match
-from ankyra.kernel.goals import Goal, Goals, goals_of, name_arguments, needing
-from ankyra.kernel.tables import Facts, Rows, Tables, Union
+from ankyra.kernel.rules.evaluation import Bindings, View, World, match
+from ankyra.kernel.rules.goals import Goal, Goals, goals_of, name_arguments, needing
+from ankyra.kernel.rules.tables import Facts, Rows, Tables, Union
 from ankyra.logic.conditions import Relation, ground_literal
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import ProofError, UnsupportedError

@@ -3,20 +3,16 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 
-from ankyra.kernel.evaluation import Bindings, View
-from ankyra.kernel.goals import Goals, goals_of, needing
-from ankyra.kernel.tables import Facts
-from ankyra.kernel.theory import Theory
+from ankyra.kernel.require import require
+from ankyra.kernel.rules.evaluation import Bindings, View
+from ankyra.kernel.rules.goals import Goals, goals_of, needing
+from ankyra.kernel.rules.tables import Facts
+from ankyra.kernel.rules.theory import Theory
 from ankyra.logic.conditions import Row, ground_literal
 from ankyra.logic.errors import ProofError
 from ankyra.logic.proof import Argument, Step
 from ankyra.logic.syntax import FALSE, Binder, Choose, Compare, Forall, Formula, Not, ValueOf, negate
 from ankyra.logic.walk import free_variables, rename_apart, substitute, subtrees
-
-
-def require(condition: object, complaint: str) -> None:
-    if not condition:
-        raise ProofError(complaint)
 
 
 def literals(steps: Sequence[Step], chosen: Iterable[int]) -> Facts:

@@ -10,8 +10,8 @@ from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass, field
 from typing import Any, TypeAlias
 
-from ankyra.kernel.goals import Choice, Goal, Goals, goals_of, name_arguments
-from ankyra.kernel.tables import Rows
+from ankyra.kernel.rules.goals import Choice, Goal, Goals, goals_of, name_arguments
+from ankyra.kernel.rules.tables import Rows
 from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.errors import UnsupportedError

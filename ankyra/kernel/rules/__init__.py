@@ -1,0 +1,1 @@
+"""Checks an argument by rules."""
