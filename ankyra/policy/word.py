@@ -11,13 +11,15 @@ from docx.oxml import parse_xml
 from docx.oxml.ns import qn
 
 from ankyra.logic.errors import InputError
+from ankyra.policy.pages import NOTES_HEADING, RAISED
 
 MAX_UNPACKED_BYTES = 200_000_000
 _TRACKED = tuple(map(qn, ("w:ins", "w:del", "w:moveFrom", "w:moveTo", "w:cellIns", "w:cellDel")))
+_RUN = qn("w:r")
 _SPACES = {"tab": " ", "ptab": " ", "br": " ", "cr": " ", "noBreakHyphen": "-"}
 # `Fallback` repeats a text box for older programs, and the others hold only formatting.
 _WORDLESS = frozenset(("Fallback", "pPr", "rPr", "tblPr", "tcPr", "trPr", "sectPr", "sdtPr"))
-_RAISED = str.maketrans("0123456789-", "⁰¹²³⁴⁵⁶⁷⁸⁹⁻")
+_PAGE_FIELD = re.compile(r"\s*(?:PAGE|NUMPAGES|SECTIONPAGES)\b")
 # The Symbol font keeps its signs in Unicode's private area.
 _SYMBOL_FONT = str.maketrans("\uf0a3\uf0b3\uf03c\uf03e\uf06d\uf0b4\uf0b1\uf0b0\uf0b9\uf0b7", "≤≥<>µ×±°≠•")
 _ROMAN = ((100, "c"), (90, "xc"), (50, "l"), (40, "xl"), (10, "x"), (9, "ix"), (5, "v"), (4, "iv"), (1, "i"))
@@ -61,10 +63,14 @@ class _Layout:
                 raise InputError("it has tracked changes, so it says two things; accept or reject them, and save it")
             if next(root.iter(qn("w:altChunk"), qn("w:subDoc")), None) is not None:
                 raise InputError("it takes in another file, whose words cannot be read; paste them in, and save it")
+            if any(_is_on(run, "w:rPr/w:vanish") and (words := self._words(run).strip()) for run in root.iter(_RUN)):
+                raise InputError(f"it has hidden text, so it says two things: “{words:.60}”; show it or delete it")
+        for root in margins:
+            _clear_page_numbers(root)
         blocks = list(self._blocks(body))
         after = [f"{mark} {words}" for mark, note in notes.items() if (words := self._flat(note))]
         after += sorted({words for root in margins if (words := self._flat(root))})
-        return "\n\n".join([*blocks, *(["# Notes and margins", *after] if after else [])]) + "\n"
+        return "\n\n".join([*blocks, *([NOTES_HEADING, *after] if after else [])]) + "\n"
 
     def _flat(self, element: Any) -> str:
         return " ".join(" ".join(self._blocks(element)).split())
@@ -113,7 +119,7 @@ class _Layout:
             return ("/" if tag == "f" else "^").join(f"({piece})" for piece in pieces if piece)
         words = "".join(pieces)
         if _value(element, "w:rPr/w:vertAlign") == "superscript" and "note " not in words:
-            return words.translate(_RAISED)
+            return words.translate(RAISED)
         is_struck = any(_is_on(element, f"w:rPr/w:{name}") for name in ("strike", "dstrike"))
         return f"~~{words}~~" if is_struck and words.strip() else words
 
@@ -162,6 +168,19 @@ class _Layout:
         if setting(level, "numFmt") == "bullet":
             return level, "- "
         return level, f"{re.sub(r'%([1-9])', spelled, setting(level, 'lvlText') or '')} ".lstrip()
+
+
+def _clear_page_numbers(margin: Any) -> None:
+    """A field keeps the number of whichever page was last drawn, and that changes with each save."""
+    is_number = False
+    for element in margin.iter(*map(qn, ("w:fldSimple", "w:instrText", "w:fldChar", "w:t"))):
+        if _tag(element) == "instrText":
+            is_number = is_number or bool(_PAGE_FIELD.match(element.text or ""))
+        elif _tag(element) == "fldChar":
+            is_number = is_number and element.get(qn("w:fldCharType")) != "end"
+        elif is_number or _PAGE_FIELD.match(element.get(qn("w:instr"), "")):
+            for words in element.iter(qn("w:t")):
+                words.text = ""
 
 
 def _spelled(number: int, style: str) -> str:

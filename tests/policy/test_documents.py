@@ -1,6 +1,7 @@
 import os
 import zlib
 from io import BytesIO
+from itertools import pairwise
 
 import docx
 import pypdf
@@ -224,3 +225,76 @@ def test_the_sentences_hold_every_word(text):
     outline = Outline(text)
     assert all(outline.document.find(each.text) for each in outline.sentences)
     assert not outline.document.uncovered(each.text for each in outline.sentences)
+
+
+def printed(*pages):
+    """Each page is a list of pieces: the height, the size and the words."""
+    shown = (
+        "".join(
+            f"BT /F {size} Tf 50 {y} Td <{words.encode('cp1252').hex()}> Tj ET " for y, size, words in page
+        ).encode()
+        for page in pages
+    )
+    return pdf(*[[]] * len(pages), spoil=lambda _: zlib.compress(next(shown)))
+
+
+BODY = ["An item may be returned", "within 30 days of the day", "on which it came, unless", "it is food."]
+
+
+@pytest.mark.parametrize("foot", ["{}", "- {} -", "Page {} of 9", "Version 4 | Page {}", "{}/9"])
+@pytest.mark.parametrize("is_foot_first", [False, True])
+def test_running_heads_and_page_numbers_stay_out_of_sentences(read, foot, is_foot_first):
+    def document(*cuts):
+        pages = []
+        for number, (start, end) in enumerate(pairwise([0, *cuts, 4]), 1):
+            body = [(720 - 14 * at, 11, words) for at, words in enumerate(BODY[start:end])]
+            head, last = (760, 9, "Shop rules"), (40, 9, foot.format(number))
+            pages.append([head, last, *body] if is_foot_first else [head, *body, last])
+        return Outline(read("rules.pdf", printed(*pages)))
+
+    one, other = document(2), document(1, 3)
+    assert " ".join(BODY) in [each.text for each in one.sentences]
+    assert one.document.digest == other.document.digest
+    assert one.document.text.count("Shop rules") == 1
+    assert one.document.text.count("Version 4") == ("Version" in foot)
+
+
+def test_the_body_is_not_taken_for_a_margin(read):
+    pages = [[(750, 11, f"Section {n}"), (736, 11, "No refund."), (400, 11, "See above.")] for n in (1, 2, 3)]
+    assert read("a.pdf", printed(*pages)) == "".join(f"Section {n}\nNo refund.\nSee above.\n\f" for n in (1, 2, 3))
+
+
+def test_raised_digits_labels_and_footnotes_are_not_glued_on(read):
+    first = [(600, 12, "(a)"), (600, 12, "The fee is $50"), (604, 7, "1"), (600, 12, " for each 10"), (604, 7, "3")]
+    first += [(600, 12, " items that are"), (100, 10, "1 Except on Sundays.")]
+    assert list(places(read("a.pdf", printed(first, [(600, 12, "sent back.")])))) == [
+        "The fee is $50 [footnote 1] for each 10³ items that are sent back.",
+        "Notes and margins",
+        "[footnote 1] Except on Sundays.",
+    ]
+
+
+def test_word_has_no_page_numbers_and_no_hidden_text(read):
+    def build(document):
+        mark = '<w:r><w:fldChar w:fldCharType="{}"/></w:r>'.format
+        field = f"{mark('begin')}<w:r><w:instrText> PAGE </w:instrText></w:r>{mark('separate')}{run('2')}{mark('end')}"
+        words = f'{run("Page ")}{field}{run(" of ")}<w:fldSimple w:instr="NUMPAGES">{run("3")}</w:fldSimple>'
+        document.sections[0].footer._element.append(parse_xml(f"<w:p {W}>{words}{run(', version 4')}</w:p>"))
+
+    assert read("a.docx", word(run("One."), build=build)).endswith("\n\nPage of , version 4\n")
+    with pytest.raises(ankyra.InputError, match=r"hidden text.*“not”"):
+        read("a.docx", word(run("It is ") + run("not", "<w:vanish/>")))
+
+
+def test_two_pages_that_open_alike_by_chance_lose_nothing(read):
+    pages = [[(750, 11, "is not refunded."), (736, 11, f"{item} that is opened")] for item in ("Food", "Software")]
+    assert read("a.pdf", printed(*pages)).count("is not refunded.") == 2
+
+
+def test_a_running_head_may_name_its_chapter_and_a_heading_keeps_its_number(read):
+    def text(size, *heads):
+        pages = [[(750, size, head), (600, 11, words)] for head, words in zip(heads, BODY, strict=True)]
+        return " ".join(read("a.pdf", printed(*pages)).split())
+
+    assert " ".join(BODY) in text(9, "1", "Chapter 1: Returns 2", "3", "Chapter 2: Fees 4")
+    assert "Rules for zone 3 on which" in text(16, *(f"Rules for zone {n}" for n in (1, 2, 3, 4)))
