@@ -72,10 +72,17 @@ def test_a_list_that_goes_on_in_a_row_with_no_id():
 def test_one_id_in_two_spellings(one, other):
     cases = write("a.csv", f"case,price,member,extra\n{one},$5,no,none\n")
     with pytest.raises(InputError, match=f"the case {other} could be {one}"):
-        ORDERS.decide(cases, write("b.csv", f"case,coupon\n{other},$1\n"))
+        ORDERS.decide(cases, write("b.csv", f"case,member,coupon\n{other},no,$1\n"))
     with pytest.raises(InputError, match=f"line 3: the case {other} could be {one}"):
         TAGS.decide(write("tag.csv", f"case,word\n{one},x\n{other},y\n"))
     assert outcomes(TAGS, [{"case": one, "tag": "x"}, {"case": other, "tag": []}]) == {one: 1, other: 0}
+
+
+def test_an_optional_input_under_a_mistyped_id_is_not_lost():
+    cases = write("a.csv", "case,price,member,extra\nR17,$5,no,none\n")
+    assert outcomes(ORDERS, write("b.csv", "case,coupon\nR17,$1\n"), cases) == {"R17": 4}
+    with pytest.raises(InputError, match="line 2: there is no case R71"):
+        ORDERS.decide(write("b.csv", "case,coupon\nR71,$1\n"), cases)
 
 
 def test_an_id_with_a_point_keeps_it():

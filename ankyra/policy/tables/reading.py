@@ -45,8 +45,11 @@ class _Reader:
         tables = [sheet for sheet in sheets if not self._inputs.listed(sheet.name) and self._has_cases(sheet)]
         if not tables and not lists:
             raise InputError(f"no table has a column for any of the policy's inputs: {self._wanted()}")
-        for sheet in tables:
+        main = [sheet for sheet in tables if not self._is_all_optional(sheet)] or tables
+        for sheet in main:
             self._read_table(sheet, self._identify(sheet, is_alone=len(tables) + len(lists) == 1))
+        for sheet in (sheet for sheet in tables if sheet not in main):
+            self._read_table(sheet, self._refer(sheet))
         for sheet, signature in lists:
             if not any(sheet.header) and sheet.counts != "record":
                 raise InputError(f"{sheet.source} is empty; a table with no rows still has its header")
@@ -82,6 +85,12 @@ class _Reader:
             f"{sheet.source} has no column for any input{hint}: {found}, and the inputs are {self._wanted()}"
         )
 
+    def _is_all_optional(self, sheet: Sheet) -> bool:
+        """Then a case would not miss a row that has the wrong id."""
+        return all(
+            self._inputs.signatures[each.name].optional for each in map(self._inputs.heading, sheet.header) if each
+        )
+
     def _id_column(self, sheet: Sheet) -> Sequence[Cell] | None:
         signature = self._inputs.listed(sheet.name)
         position = (slots_of(signature) if signature else self._inputs).id_position(sheet.header)
@@ -96,13 +105,16 @@ class _Reader:
         ids, positions = by_row(column, as_ids(different(column))), self._positions
         is_list = bool(self._inputs.listed(sheet.name))
         self._require_one_spelling(sheet, ids, is_list)
-        for row in [row for row, name in enumerate(ids) if not name] if "" in ids else ():
+        above = None
+        for row, name in enumerate(ids) if "" in ids else ():
+            if name:
+                above = row
+                continue
             if is_list:
                 raise InputError(f"{sheet.place(row)}: {sheet.faults.get(row, 'the row has no case id')}")
             ids[row] = sheet.place(row)
             sheet.faults.setdefault(row, "it has no case id")
-            if row and self._is_sequel(sheet, row):
-                above = next((at for at in range(row - 1, 0, -1) if ids[at] != sheet.place(at)), 0)
+            if above is not None and above not in sheet.faults and self._is_sequel(sheet, row):
                 sheet.faults.setdefault(above, "a row below it has no case id, and may be more of this case")
         return [positions.setdefault(name, len(positions)) for name in ids]
 

@@ -46,10 +46,10 @@ class Strays:
         if strays:
             self._found.append((sheet.source, cases, [sheet.header[at] or f"column {at + 1}" for at in strays]))
         for at in strays:
-            if name := self._continued(sheet, at):
+            if begun := self._continued(sheet, at):
                 for row, cell in enumerate(sheet.columns[at]):
-                    if _says_something(cell) and all(sheet.columns[each][row] != cell for each in own[name]):
-                        yield row, at, f"this may be more of {name}; put all of that in one column, or rename this"
+                    if _says_something(cell) and all(sheet.columns[each][row] != cell for each in own[begun]):
+                        yield row, at, f"this may be more of {begun}; put all of that in one column, or rename this"
             for name in self._rivals(sheet, at, own):
                 for row, cell in enumerate(sheet.columns[at]):
                     if cell != "" and all(sheet.columns[each][row] == "" for each in own[name]):
