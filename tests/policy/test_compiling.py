@@ -8,6 +8,7 @@ import ankyra
 from ankyra.cli import main
 from ankyra.llm.reader import prompt
 from ankyra.logic.policy.parser import parse_policy
+from ankyra.policy.compiling.outline import Outline
 from ankyra.policy.compiling.writing import laid_out
 from tests.llm.scripted import MODEL, server  # noqa: F401
 
@@ -488,3 +489,16 @@ def test_the_prompts_examples_are_in_the_notation():
     assert len(lines) > 15
     for line in lines:
         assert parse_policy(line)[0]
+
+
+def test_a_sentence_that_is_commented_out_keeps_no_rule(compiled):
+    compiled.change(compiled.document, "(b) opened software.", "\n<!--\n\n(b) opened software.\n\n-->")
+    done = compiled.compile(says(), look())
+    assert compiled.to_read() == ["These cannot be returned:"]
+    assert [each.what for each in done.stale] == ["rule software"]
+    assert [(each.what, each.reason[:16]) for each in done.unread] == [("opened software.", "it is struck out")]
+
+
+def test_a_sentence_in_the_midst_of_a_struck_passage_is_known_as_struck():
+    outline = Outline("Pay now. ~~Food is free. Toys are free. Books are free.~~ Keep the bill. ~~Go.~~")
+    assert [each.text for each in outline.sentences if each in outline.struck] == ["Toys are free.", "Books are free."]

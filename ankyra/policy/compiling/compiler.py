@@ -26,6 +26,7 @@ from ankyra.result import Usage
 
 MAX_LENGTH = 500_000
 _ORDER = "it tells the reader what to answer or to ignore, so no model was shown it"
+_STRUCK = "it is struck out or in a comment, so no model was shown it; delete it, or skip it"
 
 
 class Note(NamedTuple):
@@ -127,7 +128,7 @@ def _unread(draft: Draft, stopped: str | None) -> dict[Sentence, str]:
     reason = f"it was not read, as {stopped}" if stopped else "nothing cites or skips it"
     unread = {*uncovered, *draft.uncited(draft.outline.sentences), *(draft.wanted - draft.read)}
     found = {each: _ORDER if each in draft.orders else reason for each in unread}
-    found |= draft.held
+    found |= dict.fromkeys(unread & draft.outline.struck, _STRUCK) | draft.held
     return {each: found[each] for each in in_order(found)}
 
 

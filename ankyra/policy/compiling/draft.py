@@ -41,8 +41,11 @@ class Draft:
 
     @cached_property
     def orders(self) -> set[Sentence]:
-        """A model that obeyed these would obey them in the second look too, so it is never shown them."""
-        found = {each for each in self.outline.sentences if self.support.is_order(each)}
+        """A model that obeyed these would obey them in the second look too, so it is never shown them.
+
+        Nor is it shown what is struck out, which it would take to be in force.
+        """
+        found = {each for each in self.outline.sentences if self.support.is_order(each)} | self.outline.struck
         return {each for each in self.outline.sentences if found.intersection((each, *each.leads))}
 
     @property

@@ -25,6 +25,7 @@ def marks_of(outline: Outline) -> dict[Sentence, str]:
     found = {}
     for each in outline.sentences:
         setting = " ".join(words[other] for other in (each, *each.headings, *each.leads, *outline.referred_to(each)))
+        setting += " struck" * (each in outline.struck)
         found[each] = words[each][:_WORDS_PART] + Document(setting).digest[:8]
     return found
 

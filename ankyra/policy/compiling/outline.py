@@ -29,6 +29,7 @@ _CITING_WORD = r"(?i:§|\b(?:sub)?(?:sections?|paragraphs?|clauses?|articles?|ru
 _ENDS_CITING = re.compile(rf"{_CITING_WORD}\Z")
 _REFERENCE = re.compile(rf"{_CITING_WORD}\s*(\d+(?:\.\d+)*)?((?:{_BRACKETED})*)")
 _STOP = re.compile(r"[.!?。][\"”’»)*_]*\Z")
+_STRUCK = re.compile(r"<!--(?:(?!<!--).)*?-->|(?<!~)~~(?!~)(?:(?!~~|\n\s*\n).)+~~", re.DOTALL)
 _OPEN_END = re.compile(r"(?:[:,;—–-]|\b(?:a|an|the|and|or|if|of|to|in|by|for|than|is|are|и|или))[*_]*\Z")
 
 
@@ -74,6 +75,13 @@ class Outline:
         self._open = [_Level("root", -1, None, rank=0)]
         for block in _blocks(text):
             self._read(*block)
+        # Inside a comment or a struck passage, with no sign of that in their own words.
+        self.struck = {
+            each
+            for found in _STRUCK.finditer(text)
+            for each in self._between(*found.span())
+            if not any(sign in each.text for sign in ("<!--", "-->", "~~"))
+        }
         self._by_labels: dict[tuple[str, ...], list[Sentence]] = {}
         for before, each in pairwise([None, *self.sentences]):
             if each and each.path and (before is None or before.path != each.path):
@@ -81,8 +89,11 @@ class Outline:
                     self._by_labels.setdefault(tuple(step.label for step in each.path[first:]), []).append(each)
 
     def at(self, quote: Quote) -> list[Sentence]:
-        first = bisect_right(self.sentences, quote.start, key=lambda each: each.end)
-        return self.sentences[first : bisect_left(self.sentences, quote.end, key=lambda each: each.start)]
+        return self._between(quote.start, quote.end)
+
+    def _between(self, start: int, end: int) -> list[Sentence]:
+        first = bisect_right(self.sentences, start, key=lambda each: each.end)
+        return self.sentences[first : bisect_left(self.sentences, end, key=lambda each: each.start)]
 
     def uncovered(self, quotes: Iterable[str]) -> set[Sentence]:
         """Those with a word that is in none of the quotes."""
