@@ -1,5 +1,6 @@
 """z3 through its Python API, as the oracle of the tests and the peer of the benchmarks."""
 
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import chain
@@ -17,6 +18,14 @@ _THING = z3.DeclareSort("thing")
 
 def ask_z3(theory, query, encoding=None, seconds=30):
     return ask_peer(theory, query, partial(encoding or Integers, seconds=seconds))
+
+
+def ask_z3_with_luck(theory):
+    """z3 settles some first-order problems at once or not at all, by its seed."""
+    for seed in range(100):
+        with suppress(UndecidedError):
+            return ask_z3(theory, "true", partial(Integers, seed=seed), seconds=0.3)
+    return None
 
 
 class Integers:
