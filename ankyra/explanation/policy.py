@@ -77,10 +77,7 @@ class PolicyExplainer(Lines):
 
     def _conclude(self, recorder: Recorder) -> None:
         asked, argument = self._ruling.asked, self._ruling.argument
-        if asked.term is not None:
-            recorder.value(asked.term, {})
-        else:
-            (recorder.exhaust if asked.variables else recorder.account_for)(asked.body, {})
+        recorder.read_question(asked)
         for check in self._ruling.untested:
             recorder.exhaust(check.body, {})
         uses = (*self._lines(recorder.read), *map(self._rule, self._ruling.untested))
@@ -287,8 +284,7 @@ class PolicyExplainer(Lines):
         is_later = lambda *other: row.name in self._program.recursive and order.get(other, -1) >= order[row]  # noqa: E731
         recorder = Recorder(Before(self._case, is_later))
         recorder.account_for(rule.body, claim.bindings)
-        for term in (*rule.arguments, *([] if rule.gives in (None, True) else [rule.gives])):
-            recorder.value(term, claim.bindings)
+        recorder.read_conclusion(rule, claim.bindings)
         fact = self._words.fact(*row, True if type(claim.gives) is frozenset else claim.gives)
         wording, formula = self._words.clause(fact).join(around.rsplit("{}", 1)), show(fact) if around == "{}" else None
         part: Part | None = "applied" if kind == "inference" and formula is None else None
@@ -315,8 +311,7 @@ class PolicyExplainer(Lines):
         name = self._program.name_of(rule.index)
         if condition is None:
             for found, _ in self._judge.solutions(rule.body, given):
-                for term in (*rule.arguments, *([] if rule.gives in (None, True) else [rule.gives])):
-                    recorder.value(term, found)
+                recorder.read_conclusion(rule, found)
             label = self._words.label(str(rule.head), pattern)
             is_sure = not any(fits(claim.pattern, pattern) for claim in self._case.claims_of(rule, given))
             outcome = "does not apply: it gives nothing" if is_sure else "gives nothing certain"

@@ -9,6 +9,8 @@ from ankyra.kernel.policy.judging import Bindings, Doubt, Judge, State
 from ankyra.logic import syntax as s
 from ankyra.logic.conditions import Row
 from ankyra.logic.deadline import Deadline
+from ankyra.logic.policy.program import Asked
+from ankyra.logic.policy.rules import Rule
 from ankyra.logic.proof import Pattern
 from ankyra.logic.walk import free_names
 
@@ -68,6 +70,17 @@ class Recorder(Judge):
             return super().truth(formula, bindings)
         self.account_for(formula.body if type(formula) is s.Exists else formula, bindings)
         return self._judge.truth(formula, bindings)
+
+    def read_question(self, asked: Asked) -> None:
+        if asked.term is not None:
+            self.value(asked.term, {})
+        else:
+            (self.exhaust if asked.variables else self.account_for)(asked.body, {})
+
+    def read_conclusion(self, rule: Rule, *solutions: Bindings) -> None:
+        for term in rule.arguments if rule.gives is None else (*rule.arguments, rule.gives):
+            for bindings in solutions:
+                self.value(term, bindings)
 
     def exhaust(self, formula: s.Formula, bindings: Bindings) -> None:
         deque(self.solutions(formula, bindings), 0)

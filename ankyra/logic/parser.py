@@ -1,8 +1,10 @@
 """Parses the statements, declarations and questions of the notation."""
 
+from collections.abc import Callable
 from dataclasses import replace
 from typing import TypeVar, cast
 
+from ankyra.logic.errors import Place
 from ankyra.logic.expressions import ExpressionParser
 from ankyra.logic.operators import IFF, SCOPE, as_call, is_name
 from ankyra.logic.problem import Premise, Theory
@@ -28,19 +30,12 @@ from ankyra.logic.tokens import END, is_string, is_word
 
 _DECLARATIONS = ("sort", "var", "closed", "complete", "define", "rule")
 _Statement = TypeVar("_Statement")
+_Placed = TypeVar("_Placed")
 
 
 def parse_theory(text: str, file: str | None = None) -> Theory:
     parser = StatementParser(text, file)
-    premises: list[Premise] = []
-    questions: list[Question] = []
-    while parser.tokens[parser.at] != END:
-        if parser.take("?-"):
-            questions.append(parser.question())
-        else:
-            place = parser.place(parser.at)
-            premises += [Premise(statement, place=place) for statement in parser.statements()]
-        parser.end_statement()
+    premises, questions = parser.whole(parser.statements, lambda statement, place: Premise(statement, place=place))
     return Theory(tuple(premises), tuple(questions))
 
 
@@ -65,6 +60,24 @@ def parse_term(text: str) -> Term:
 
 
 class StatementParser(ExpressionParser):
+    def whole(
+        self,
+        read: Callable[[], list[_Statement]],
+        placed: Callable[[_Statement, Place], _Placed],
+        open_ended: bool = False,
+    ) -> tuple[list[_Placed], list[Question]]:
+        """All the statements and questions. If the text is `open_ended`, its last full stop may be left out."""
+        statements: list[_Placed] = []
+        questions: list[Question] = []
+        while self.tokens[self.at] != END:
+            if self.take("?-"):
+                questions.append(self.question())
+            else:
+                place = self.place(self.at)
+                statements += [placed(statement, place) for statement in read()]
+            self.end_statement(optional=open_ended)
+        return statements, questions
+
     def sole(self, statements: list[_Statement]) -> _Statement:
         self.end_statement(optional=True)
         if statements[1:] or self.tokens[self.at] != END:

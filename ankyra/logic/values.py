@@ -164,6 +164,10 @@ def order_key(value: Value) -> tuple[int, Any]:
     return (2 if isinstance(value, date) else 1), value
 
 
+def row_key(row: Iterable[Value]) -> list[tuple[int, Any]]:
+    return list(map(order_key, row))
+
+
 def empty_aggregate(function: str, syntax: Syntax) -> Value | None:
     if function in ("count", "sum"):
         return 0

@@ -9,7 +9,7 @@ from itertools import islice
 from click import style
 
 from ankyra.policy.decisions import Decisions, in_words, standing_of
-from ankyra.report.terminal import harmless, render
+from ankyra.report.terminal import on_one_line, render
 from ankyra.result import Result
 
 _MAX_ROWS = 400
@@ -17,12 +17,8 @@ _WIDEST = 30
 _DEVICES = re.compile(r"con|prn|aux|nul|com\d|lpt\d")
 
 
-def _line(text: str) -> str:
-    return harmless(" ".join(text.split()))
-
-
 def render_case(case: str, results: Sequence[Result]) -> str:
-    return "\n\n".join([style(f"Case {_line(case)}", bold=True), *dict.fromkeys(map(render, results))])
+    return "\n\n".join([style(f"Case {on_one_line(case)}", bold=True), *dict.fromkeys(map(render, results))])
 
 
 def render_table(decisions: Decisions) -> str:
@@ -30,7 +26,9 @@ def render_table(decisions: Decisions) -> str:
     rows = [("case", "output", "decision", "status", "reason")]
     for each in shown:
         answer = "-" if each.reason else in_words(each.answer, each.unit)
-        rows.append((_line(each.case), each.output, _line(answer), standing_of(each), _line(each.because)))
+        rows.append(
+            (on_one_line(each.case), each.output, on_one_line(answer), standing_of(each), on_one_line(each.because))
+        )
     widths = [min(_WIDEST, max(len(row[at]) for row in rows)) for at in range(4)]
     cells = [[cell.ljust(width) for cell, width in zip(row, [*widths, 0], strict=True)] for row in rows]
     for row, each in zip(cells[1:], shown, strict=True):

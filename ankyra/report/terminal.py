@@ -25,7 +25,7 @@ def harmless(text: str) -> str:
     return _UNSAFE.sub(lambda found: ascii(found[0])[1:-1], text)
 
 
-def _line(text: str) -> str:
+def on_one_line(text: str) -> str:
     return harmless(" ".join(text.split()))
 
 
@@ -44,21 +44,24 @@ def _outcome(result: Result) -> Iterator[str]:
     if result.proof:
         problem = result.proof.problem
         if problem.source:
-            yield f"Question: {_line(problem.source.question)}"
+            yield f"Question: {on_one_line(problem.source.question)}"
         label = "Read as: " if problem.source else "Question:"
-        yield f"{label} {_line(str(result.question))}"
-    first, *others = map(_line, phrases.answers(result))
+        yield f"{label} {on_one_line(str(result.question))}"
+    first, *others = map(on_one_line, phrases.answers(result))
     yield f"Answer:   {style(first, bold=True)}"
     yield from (f"          {style(other, bold=True)}" for other in others)
     status = style(result.status, fg=_COLOURS[result.status], bold=True)
     if result.reason:
         status += f" ({result.reason}: {REASONS[result.reason]})"
     elif result.hypotheses:
-        status += " " + ", ".join(_line(hypothesis.label) for hypothesis in result.hypotheses)
+        status += " " + ", ".join(on_one_line(hypothesis.label) for hypothesis in result.hypotheses)
     yield f"Status:   {status}"
-    yield from (f"          {_line(line)}" for line in phrases.details(result))
+    yield from (f"          {on_one_line(line)}" for line in phrases.details(result))
     for hypothesis in result.hypotheses:
-        yield style(f"          {_line(hypothesis.label)}, not in the text: {_line(hypothesis.wording)}", fg="yellow")
+        yield style(
+            f"          {on_one_line(hypothesis.label)}, not in the text: {on_one_line(hypothesis.wording)}",
+            fg="yellow",
+        )
     if result.status == "proven_under":
         yield style(f"          {phrases.without_hypotheses(result)}", fg="yellow")
     yield from _readings(result)
@@ -86,15 +89,15 @@ def _steps(steps: tuple[Step, ...]) -> Iterator[str]:
             yield style(f"{' ' * width}  ... {hidden:,} more steps; --json has them all", dim=True)
             continue
         colour = "yellow" if step.kind == "hypothesis" else None
-        yield f"{step.number:>{width}}. {style(_line(step.wording), fg=colour)}"
-        quote = f": {style(f'“{_line(step.quote)}”', fg='cyan')}" if step.quote else ""
-        yield f"{' ' * width}     {style(_line(step.because), fg=colour, dim=not colour)}{quote}"
+        yield f"{step.number:>{width}}. {style(on_one_line(step.wording), fg=colour)}"
+        quote = f": {style(f'“{on_one_line(step.quote)}”', fg='cyan')}" if step.quote else ""
+        yield f"{' ' * width}     {style(on_one_line(step.because), fg=colour, dim=not colour)}{quote}"
         yield from (f"{' ' * width}       {row}" for row in _aligned(step.table or ()))
 
 
 def _aligned(table: tuple[tuple[str, ...], ...]) -> Iterator[str]:
     """The last cell of a row sets no width, so that a long one does not push the others apart."""
-    rows = [list(map(_line, row)) for row in table]
+    rows = [list(map(on_one_line, row)) for row in table]
     widths = [max(len(row[at]) for row in rows if row[at + 1 :]) for at in range(max(map(len, rows), default=1) - 1)]
     for row in rows:
         yield "  ".join(cell.ljust(width) for cell, width in zip(row, [*widths, 0], strict=False)).rstrip()
@@ -103,16 +106,16 @@ def _aligned(table: tuple[tuple[str, ...], ...]) -> Iterator[str]:
 def _narration(narration: str | None) -> Iterator[str]:
     if narration:
         yield style(f"{phrases.NARRATION}:", fg="yellow")
-        yield from map(_line, narration.splitlines())
+        yield from map(on_one_line, narration.splitlines())
 
 
 def _caveats(result: Result) -> Iterator[str]:
     if result.proof:
         problem = result.proof.problem
         for aside in problem.source.set_aside if problem.source else ():
-            yield style(f"Set aside: “{_line(aside.quote.text)}” ({_line(aside.reason)})", fg="yellow")
+            yield style(f"Set aside: “{on_one_line(aside.quote.text)}” ({on_one_line(aside.reason)})", fg="yellow")
         for absence in result.absences[:_MAX_ABSENCES]:
-            yield style(f"Relies on an absence: {_line(absence)}", fg="yellow")
+            yield style(f"Relies on an absence: {on_one_line(absence)}", fg="yellow")
         if (hidden := len(result.absences) - _MAX_ABSENCES) > 0:
             yield style(f"... and on {hidden:,} more; --json has them all", fg="yellow")
         yield style(phrases.checked(result, problem), dim=True)
@@ -122,7 +125,7 @@ def _caveats(result: Result) -> Iterator[str]:
 
 def _why_not(result: Result) -> Iterator[str]:
     for role, indent, text in result.why_not.lines() if result.why_not else ():
-        yield "  " * indent + style(_line(text), bold=role == "heading", dim=role == "aside")
+        yield "  " * indent + style(on_one_line(text), bold=role == "heading", dim=role == "aside")
 
 
 def usage_line(usage: Usage) -> str:

@@ -22,7 +22,7 @@ from ankyra.logic.program import Program
 from ankyra.logic.proof import Argument, Model, Outcome, Proof
 from ankyra.logic.syntax import TRUE, Choose, Forall, Formula, Question, ValueOf, negate
 from ankyra.logic.universals import named_things
-from ankyra.logic.values import UndefinedError, order_key
+from ankyra.logic.values import UndefinedError, row_key
 from ankyra.logic.walk import constants, free_variables, rename_apart, substitute, subtrees
 
 _MAX_PREMISES_TO_MINIMISE = 200
@@ -190,6 +190,6 @@ class _Prover:
                 raise self._needs_cases()
         if proved and self._theory.ranges_over_things and not any(map(constants, self._problem.trees())):
             raise UnsupportedError("the question holds of everything, and nothing has a name")
-        rows = tuple(sorted(proved, key=lambda row: list(map(order_key, row))))
+        rows = tuple(sorted(proved, key=row_key))
         grounds = tuple(step for row in rows for step in proved[row]) if rows else self._shown(no_binding(question))
         return Argument("independent" if grounds is None else "bindings", (), grounds or (), rows, (), tuple(models))

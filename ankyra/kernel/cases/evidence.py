@@ -25,7 +25,7 @@ from ankyra.logic.errors import LimitError, ProofError, UnsupportedError
 from ankyra.logic.printer import show
 from ankyra.logic.proof import Model, Outcome
 from ankyra.logic.rules import is_about_solutions
-from ankyra.logic.values import UndefinedError, order_key
+from ankyra.logic.values import UndefinedError, order_key, row_key
 from ankyra.logic.vocabulary import includes, size
 from ankyra.logic.walk import subtrees
 
@@ -327,7 +327,7 @@ class Evidence:
                 if not is_modal:
                     raise
         is_settled = rows or is_modal or self.possible(self.ground.formula(some, {})) is None
-        return "bindings" if is_settled else "independent", tuple(sorted(rows, key=_in_order))
+        return "bindings" if is_settled else "independent", tuple(sorted(rows, key=row_key))
 
     def _named(self, question: s.Formula) -> list[s.Value]:
         """What the variables of a question about solutions range over: the constants and the members of sorts."""
@@ -350,7 +350,3 @@ class Evidence:
                 for side, other in ((part.left, part.right), (part.right, part.left)):
                     call = (other.name, len(other.arguments)) if type(other) is s.Function else (other, 0)
                     yield from [side] if self.ground.range_of(*call)[0] else []  # type: ignore[arg-type]
-
-
-def _in_order(row: Row) -> list[Any]:
-    return list(map(order_key, row))

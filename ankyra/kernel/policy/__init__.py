@@ -12,7 +12,7 @@ from ankyra.logic.policy.program import Asked
 from ankyra.logic.policy.rules import Rule
 from ankyra.logic.problem import Problem
 from ankyra.logic.proof import Argument, Outcome, Pattern
-from ankyra.logic.values import order_key
+from ankyra.logic.values import order_key, row_key
 
 _OUTCOMES: dict[str, Outcome] = {"missing": "incomplete", "tie": "ambiguous", "gap": "independent"}
 
@@ -83,7 +83,7 @@ def _answer(case: Case, asked: Asked) -> tuple[Outcome, tuple[Row, ...], Doubt]:
     for bindings, doubt in case.solutions(asked.body, {}):
         row = as_pattern([bindings[name] for name in asked.variables])[0]
         doubts.append((row, doubt)) if doubt else rows.add(row)  # type: ignore[arg-type]
-    listed = tuple(sorted(rows, key=lambda row: list(map(order_key, row))))
+    listed = tuple(sorted(rows, key=row_key))
     return "bindings", listed, SURE.union(*(doubt for row, doubt in doubts if row not in rows))
 
 

@@ -6,7 +6,7 @@ from typing import Protocol
 from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.errors import ProofError
 from ankyra.logic.proof import Pattern
-from ankyra.logic.values import order_key
+from ankyra.logic.values import row_key
 
 
 class Rows(Protocol):
@@ -70,7 +70,7 @@ class Tables:
                 self.unclaimed(relation, pattern)
             # Sorted, so that which patterns a check reaches does not depend on the order of the steps.
             rows = self.facts.matching(relation, pattern)
-            rows = sorted(rows, key=lambda row: list(map(order_key, row))) if len(rows) > 1 else rows
+            rows = sorted(rows, key=row_key) if len(rows) > 1 else rows
             self._answers[relation, pattern] = rows
         return rows
 

@@ -19,7 +19,7 @@ from ankyra.logic.policy.syntax import (
     Written,
 )
 from ankyra.logic.syntax import Closed, Define, Formula, Named, Quantity, Question, Term, Unary, Unknown
-from ankyra.logic.tokens import END, NUMBER, is_string
+from ankyra.logic.tokens import NUMBER, is_string
 
 _NOT_IN_A_POLICY = {
     Closed: "an input is closed by its case, with `complete`; all else is closed already",
@@ -30,16 +30,7 @@ _NOT_IN_A_POLICY = {
 
 def parse_policy(text: str, file: str | None = None) -> tuple[list[Written], list[Question]]:
     parser = _PolicyParser(text, file)
-    statements: list[Written] = []
-    questions: list[Question] = []
-    while parser.tokens[parser.at] != END:
-        if parser.take("?-"):
-            questions.append(parser.question())
-        else:
-            place = parser.place(parser.at)
-            statements += [Written(statement, place) for statement in parser.policy_statements()]
-        parser.end_statement(optional=file is None)
-    return statements, questions
+    return parser.whole(parser.policy_statements, Written, open_ended=file is None)
 
 
 def parse_policy_statement(text: str) -> PolicyStatement:

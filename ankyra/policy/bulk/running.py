@@ -22,7 +22,7 @@ from ankyra.logic.policy.program import Asked, PolicyProgram
 from ankyra.logic.problem import Premise
 from ankyra.logic.program import Program
 from ankyra.logic.syntax import Atom
-from ankyra.logic.values import order_key
+from ankyra.logic.values import row_key
 from ankyra.policy.bulk.lowering import EVERY_CASE, holds, unsure
 from ankyra.policy.bulk.ways import Ways
 from ankyra.policy.tables.cases import Cases, Part
@@ -149,7 +149,7 @@ class Run:
             lists[owner].append(dict(zip(names, row, strict=True)))
         for rows in lists:
             if rows[1:]:
-                rows.sort(key=lambda row: list(map(order_key, row.values())))
+                rows.sort(key=lambda row: row_key(row.values()))
         return list(lists)
 
     def _decoded(self, column: Any) -> Any:

@@ -30,10 +30,8 @@ def _read_by_question(ruling: Ruling) -> list[Reading | Total]:
     recorder, asked = _recorder(ruling.case), ruling.asked
     if ruling.violation:
         recorder.account_for(ruling.violation[0].body, ruling.violation[1])
-    elif asked.term is not None:
-        recorder.value(asked.term, {})
     else:
-        (recorder.exhaust if asked.variables else recorder.account_for)(asked.body, {})
+        recorder.read_question(asked)
     return list(recorder.read)
 
 
@@ -45,9 +43,7 @@ def _read_by_total(case: Case, total: Total) -> list[Reading | Total]:
 def _read_by_rule(case: Case, rule: Rule, given: Bindings, in_full: bool = False) -> list[Reading | Total]:
     recorder, solutions = _recorder(case), [bindings for bindings, _ in case.solutions(rule.body, given)]
     (recorder.exhaust if in_full or solutions[1:] else recorder.account_for)(rule.body, given)
-    for term in (*rule.arguments, *([] if rule.gives in (None, True) else [rule.gives])):
-        for bindings in solutions:
-            recorder.value(term, bindings)
+    recorder.read_conclusion(rule, *solutions)
     return list(recorder.read)
 
 
