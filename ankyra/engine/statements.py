@@ -4,7 +4,7 @@ from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from typing import Any
 
-from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
+from ankyra.logic.conditions import THING, Relation, Row, ground_literal
 from ankyra.logic.errors import InputError, TheoryError, UnsupportedError
 from ankyra.logic.problem import Premise, describe
 from ankyra.logic.program import Program
@@ -18,22 +18,16 @@ Arities = dict[str, tuple[int, ...]]
 def admit(program: Program, earlier: Arities) -> Arities:
     """Raises UnsupportedError unless a Reasoner can run the program. Returns the arities, with the program's own."""
     program.require_support(TRUE)
-    mentioned: dict[Relation, object] = {**program.facts, **program.dependencies}
-    for needed in program.dependencies.values():
-        mentioned |= needed
-    # The dependencies speak for all rules but those that forbid.
-    for rule in program.rules if program.has_loose_variables else program.strata[-1]:
-        mentioned |= (conditions := {lookup.relation: None for lookup, _ in lookups(rule.body)})
-        if THING in conditions:
-            where = describe(program.premises[rule.premise])
-            raise UnsupportedError(f"in a Reasoner, a condition must bind each variable of {where}")
-    mentioned |= dict.fromkeys(program.declared)
+    if program.has_loose_variables:
+        premise = next(rule.premise for rule in program.rules if THING in rule.links[1])
+        where = describe(program.premises[premise])
+        raise UnsupportedError(f"in a Reasoner, a condition must bind each variable of {where}")
     arities = dict(earlier)
-    for relation in mentioned:
-        if relation.predicate not in arities:
-            arities[relation.predicate] = (relation.arity,)
-        elif relation.arity not in arities[relation.predicate]:
-            arities[relation.predicate] += (relation.arity,)
+    for predicate, arity, _ in (*program.facts, *program.dependencies, *program.needed, *program.declared):
+        if predicate not in arities:
+            arities[predicate] = (arity,)
+        elif arity not in arities[predicate]:
+            arities[predicate] += (arity,)
     return arities
 
 

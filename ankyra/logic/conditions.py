@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator, Sequence, Set
+from collections.abc import Callable, Iterable, Iterator, Sequence, Set
+from functools import lru_cache
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeAlias
 
 from ankyra.logic.syntax import Atom, Between, Compare, Not, Statement, Term, Value, Variable, node
@@ -31,6 +33,14 @@ class Relation(NamedTuple):
 def relation_of(predicate: str, arity: int, positive: bool) -> Relation:
     """A named tuple's own constructor takes twice as long."""
     return tuple.__new__(Relation, (predicate, arity, positive))
+
+
+@lru_cache(maxsize=1024)
+def picker(*places: int) -> Callable[[tuple[Any, ...]], tuple[Any, ...]]:
+    """Gives a tuple of the values at these places, however few they are."""
+    if len(places) > 1:
+        return itemgetter(*places)
+    return itemgetter(slice(places[0], places[0] + 1) if places else slice(0))
 
 
 _VALUE_TYPES = frozenset(Value.__args__)

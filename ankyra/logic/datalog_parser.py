@@ -8,7 +8,6 @@ from dataclasses import replace
 from itertools import product
 from typing import Literal, cast
 
-from ankyra.logic.conditions import Relation, Row, ground_literal
 from ankyra.logic.datalog_terms import OUTSIDE_DATALOG, Names, TermParser, is_symbol, is_variable
 from ankyra.logic.errors import Place
 from ankyra.logic.problem import Premise, Theory
@@ -74,11 +73,6 @@ class DatalogReader:
     def question(self, text: str) -> Question:
         parser = _Parser(text, None, replace(self._names, symbols=set(), strings=set(), mentions={}))
         return parser.sole_question(parser.question)
-
-
-def parse_statements(text: str, names: Names) -> list[tuple[Relation, Row] | Statement]:
-    """Facts come as rows."""
-    return [ground_literal(each.statement) or each.statement for each in _Parser(text, None, names).premises()]
 
 
 def _every(predicate: str, arity: int) -> Atom:

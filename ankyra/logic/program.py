@@ -1,9 +1,9 @@
 """A whole theory as facts and stratified rules. Reading it finds every error that needs no solving."""
 
-from collections.abc import Iterable, Sequence, Set
+from collections.abc import Collection, Iterable, Sequence, Set
 from difflib import get_close_matches
 from functools import cached_property
-from typing import TypeAlias
+from typing import Any, TypeAlias
 
 from ankyra.logic.conditions import THING, Relation, Row, ground_literal, lookups
 from ankyra.logic.errors import TheoryError, UnsupportedError
@@ -36,58 +36,57 @@ from ankyra.logic.syntax import (
 from ankyra.logic.universals import is_order, require_no_new_values, tells_things_apart, universal_columns
 from ankyra.logic.walk import atoms, free_variables, subtrees
 
-# What a premise says: a fact, a rule that needs no rewriting, or else its statement.
-Reading: TypeAlias = tuple[Relation, Row] | Rule | Statement
+# For each relation, its stated rows, each with the first premise that states it; and the rules.
+Contents: TypeAlias = tuple[dict[Relation, dict[Row, int]], list[Rule]]
 
 
 class Program:
     """Raises TheoryError for a malformed theory. For one that is not rules, `unsupported` says why.
 
-    Given a Datalog theory's `readings`, it looks at the premises only to word an error.
+    Given a Datalog theory's `contents`, it looks at the premises only to word an error.
     """
 
     def __init__(
-        self, premises: Sequence[Premise], syntax: Syntax, meaning: Meaning, readings: Sequence[Reading] | None = None
+        self, premises: Sequence[Premise], syntax: Syntax, meaning: Meaning, contents: Contents | None = None
     ) -> None:
         self.premises = premises
         self.syntax = syntax
         self.meaning = meaning
-        # For each relation, its stated rows, each with the first premise that states it.
-        self.facts: dict[Relation, dict[Row, int]] = {}
-        self.rules: list[Rule] = []
+        self.facts, self.rules = contents or ({}, [])
         # What `closed` and `complete` name.
         self.declared: list[Relation] = []
         self.has_loose_variables = False
         self.unsupported: str | None = None
         self.closed: dict[tuple[str, int], None] = {}
-        if readings is None:
-            self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
-            readings = [ground_literal(premise.statement) or premise.statement for premise in premises]
         self._otherwise_defined: set[tuple[str, int]] = set()
-        facts = self.facts
-        for index, reading in enumerate(readings):
-            if type(reading) is not tuple:
-                self._read(index, reading)  # type: ignore[arg-type]
-            elif reading[0] in facts:
-                facts[reading[0]].setdefault(reading[1], index)
-            else:
-                facts[reading[0]] = {reading[1]: index}
-        self.dependencies: dict[Relation, dict[Relation, None]] = {}
+        if contents is None:
+            self.closed = {(s.predicate, s.arity): None for p in premises if type(s := p.statement) is Closed}
+            for index, premise in enumerate(premises):
+                if fact := ground_literal(premise.statement):
+                    self.facts.setdefault(fact[0], {}).setdefault(fact[1], index)
+                else:
+                    self._read(index, premise.statement)
+        # Under None, for now, are the rules that forbid something.
+        needs: dict[Any, dict[Relation, None]] = {None: {}}
         concluding: dict[Relation | None, list[Rule]] = {None: []}
         absences: list[tuple[Relation, Relation, int]] = []
         for rule in self.rules:
-            if rule.head is None:
-                concluding[None].append(rule)
-                continue
-            if (needed := self.dependencies.get(head := rule.head.relation)) is None:
+            head, relations, sealed = rule.links
+            if (needed := needs.get(head)) is None:
                 concluding[head] = [rule]
-                self.dependencies[head] = needed = {}
+                needs[head] = needed = {}
             else:
                 concluding[head].append(rule)
-            for lookup, sealed in lookups(rule.body):
-                needed[lookup.relation] = None
-                if sealed:
-                    absences.append((head, lookup.relation, rule.premise))
+            for relation in relations:
+                needed[relation] = None
+            if sealed and head:
+                for number in sealed:
+                    absences.append((head, relations[number], rule.premise))
+        # The relations that any rule's conditions mention.
+        self.needed = needs.pop(None)
+        for needed in needs.values():
+            self.needed |= needed
+        self.dependencies: dict[Relation, dict[Relation, None]] = needs
         groups = components(self.dependencies)
         if absences:
             self._require_stratified(groups, absences)
@@ -106,18 +105,14 @@ class Program:
     def is_closed(self, atom: Atom) -> bool:
         return self.syntax == "datalog" or (atom.predicate, len(atom.arguments)) in self.closed
 
-    def _read(self, index: int, statement: Rule | Statement) -> None:
+    def _read(self, index: int, statement: Statement) -> None:
+        if isinstance(statement, (Closed, Complete)):
+            self.declared.append(Relation(statement.predicate, statement.arity))
+            return
         try:
-            if isinstance(statement, Rule):
-                rules = [statement]
-            elif isinstance(statement, (Closed, Complete)):
-                self.declared.append(Relation(statement.predicate, statement.arity))
-                return
-            elif isinstance(statement, (Sort, Unknown, Define, Named)):
+            if isinstance(statement, (Sort, Unknown, Define, Named)):
                 raise UnsupportedError("sorts and unknowns need a constraint solver")
-            else:
-                rules = read_rules(statement, self.is_closed)
-            for rule in rules:
+            for rule in read_rules(statement, self.is_closed):
                 self.has_loose_variables |= bind_variables(rule, self.syntax)
                 rule.premise = index
                 self.rules.append(rule)
@@ -145,15 +140,13 @@ class Program:
                 hint = "each needs the next, and the first needs it to be complete; break the cycle"
                 raise self.error(premise, message, hint)
 
-    def check_definitions(self, supplied: Iterable[Relation] = ()) -> list[str]:
+    def check_definitions(self, supplied: Collection[Relation] = ()) -> list[str]:
         """Refuses an absence of what nothing defines. Datalog only warns, as clingo does: returns the warnings."""
-        needed = set().union(*self.dependencies.values()).difference(self.facts, self.dependencies)
-        if not (needed or self.strata[-1]):
+        if not (needed := set(self.needed).difference(self.facts, self.dependencies, supplied)):
             return []
         defined = self._defined | {relation[:2] for relation in (THING, *supplied)}
         warnings: dict[str, None] = {}
-        # The dependencies speak for all rules but those that forbid.
-        for rule in self.rules if any(relation[:2] not in defined for relation in needed) else self.strata[-1]:
+        for rule in self.rules if any(relation[:2] not in defined for relation in needed) else ():
             for lookup, sealed in lookups(rule.body) if rule.one_way or self.syntax == "datalog" else ():
                 if lookup.relation[:2] not in defined and (sealed or self.syntax == "datalog"):
                     error = self.error(rule.premise, *self._undefined(*lookup.relation[:2], defined))

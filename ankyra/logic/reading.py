@@ -46,9 +46,9 @@ class Reader:
 
     def program(self, text: str, logic: str) -> Program:
         """The first text, as facts and rules. Datalog gets its trees and places only when something asks for them."""
-        if self.syntax == "datalog" and (readings := skim(require_string("theory", text))) is not None:
+        if self.syntax == "datalog" and (contents := skim(require_string("theory", text))) is not None:
             self._skimmed = _Unparsed(text, self._datalog)
-            return Program(self._skimmed, "datalog", meaning_of(logic), readings)
+            return Program(self._skimmed, "datalog", meaning_of(logic), contents)
         return Program(self.theory([(text, None)]).premises, self.syntax, meaning_of(logic))
 
     def copy(self) -> "Reader":

@@ -16,6 +16,7 @@ from ankyra.logic.conditions import (
     Relation,
     Test,
     absence_of,
+    lookups,
     names,
     relation_of,
 )
@@ -67,6 +68,8 @@ from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import BINDING, atoms, children, free_names, rebuild, rename_apart, subtrees
 
 IsClosed = Callable[[Atom], bool]
+# The relation that a rule concludes, those of its lookups in the order written, and which of these must be complete.
+Links = tuple[Relation | None, list[Relation], list[int]]
 TEMPORARY = "#"
 _MAX_DISTINCT = 30
 _CONNECTIVES = frozenset((And, Or, Xor, Implies, Iff, Forall, Exists))
@@ -86,6 +89,15 @@ class Rule:
     head: Lookup | None
     one_way: bool = False
     premise: int = -1
+
+    @property
+    def links(self) -> Links:
+        relations, complete = [], []
+        for number, (lookup, sealed) in enumerate(lookups(self.body)):
+            relations.append(lookup.relation)
+            if sealed:
+                complete.append(number)
+        return self.head and self.head.relation, relations, complete
 
 
 def closed_over(tree: Statement | Question) -> list[tuple[str, int]]:

@@ -29,7 +29,7 @@ def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     """Lets each variable that no condition binds range over the named things. Returns whether there was one."""
     if syntax == "ank" and rule.one_way and any(sealed and "_" in each.terms for each, sealed in lookups(rule.body)):
         raise TheoryError("`_` is a name here, and no wildcard", hint="for any value, write `exists y p(?x, y)`")
-    if _is_plainly_safe(rule.body, rule.head.terms if rule.head else (), set()):
+    if is_plainly_safe(rule.body, rule.head.terms if rule.head else (), set()):
         return False
     loose, bound = loose_variables(rule)
     for name in loose:
@@ -39,7 +39,7 @@ def bind_variables(rule: Rule, syntax: Syntax) -> bool:
     return bool(loose)
 
 
-def _is_plainly_safe(body: Body, wanted: tuple[Term, ...], bound: set[str]) -> bool:
+def is_plainly_safe(body: Body, wanted: tuple[Term, ...], bound: set[str]) -> bool:
     """Whether every variable is bound by the lookups, and then by the other conditions as they are written."""
     others: list[Any] = []
     for condition in body:
@@ -57,7 +57,7 @@ def _is_plainly_safe(body: Body, wanted: tuple[Term, ...], bound: set[str]) -> b
         if type(condition) is Either or (found := binds(condition, bound)) is None:
             return False
         for terms, inside in condition.parts if type(condition) is Fold else ():
-            if not _is_plainly_safe(inside, terms, set(condition.needs)):
+            if not is_plainly_safe(inside, terms, set(condition.needs)):
                 return False
         bound |= found
     for each in wanted:  # noqa: SIM110

@@ -1,6 +1,6 @@
 """A program's rules as the evaluators run them: in strata, with the rules that the engine adds."""
 
-from collections.abc import Iterable
+from collections.abc import Hashable, Iterable
 from dataclasses import replace
 from enum import Enum, auto
 from functools import cached_property
@@ -19,6 +19,7 @@ from ankyra.logic.conditions import (
 from ankyra.logic.program import Program
 from ankyra.logic.rules import Rule
 from ankyra.logic.safety import loose_variables, ranging_over_things
+from ankyra.logic.shapes import take_apart
 from ankyra.logic.strata import Dependencies
 from ankyra.logic.syntax import Variable
 
@@ -41,10 +42,24 @@ FORWARDS = (PLAIN, ONE_WAY)
 
 
 class Clause:
-    """Its lookups are listed when first wanted: to run a clause just once, nothing needs them."""
+    """A rule with its shape, and the relations and constants that fill that. Plain Python runs it from those alone."""
 
-    def __init__(self, body: Body, head: Lookup, kind: Kind = PLAIN) -> None:
-        self.body, self.head, self.kind = body, head, kind
+    def __init__(self, rule: Rule, kind: Kind = PLAIN) -> None:
+        self._rule, self.kind = rule, kind
+        self.shape, (head, self.relations, _), self.constants = take_apart(rule)
+        self.concludes = head or CONTRADICTION
+
+    @property
+    def body(self) -> Body:
+        return self._rule.body
+
+    @property
+    def head(self) -> Lookup:
+        return self._rule.head or _FORBIDDEN
+
+    def key(self) -> Hashable:
+        """The same for clauses that differ only in their variables' names."""
+        return self.shape.head, self.shape.body, tuple(self.relations), self.constants, self.concludes, self.kind
 
     @cached_property
     def inputs(self) -> list[Lookup]:
@@ -58,17 +73,20 @@ class Clause:
 
 
 class Stratum:
-    """Clauses that reach their fixpoint together. `loops` are the inputs that they conclude themselves."""
+    """Clauses that reach their fixpoint together. `loops` numbers the inputs that they conclude themselves."""
+
+    __slots__ = ("clauses", "heads", "loops")
 
     def __init__(self, clauses: list[Clause], may_loop: bool = True) -> None:
         self.clauses = clauses
-        self.loops: list[tuple[Clause, Lookup]] = []
-        if may_loop:
-            self.loops = [(each, lookup) for each in clauses for lookup in each.inputs if lookup.relation in self.heads]
-
-    @cached_property
-    def heads(self) -> dict[Relation, None]:
-        return {clause.head.relation: None for clause in self.clauses}
+        self.heads: dict[Relation, None] = {}
+        self.loops: list[tuple[Clause, int]] = []
+        for clause in clauses:
+            self.heads[clause.concludes] = None
+        for clause in clauses if may_loop else ():
+            for number in clause.shape.inputs:
+                if clause.relations[number] in self.heads:
+                    self.loops.append((clause, number))
 
 
 Strata = list[Stratum]
@@ -79,15 +97,15 @@ def by_head(clauses: Iterable[Clause]) -> dict[Relation, list[Clause]]:
     concluding: dict[Relation, list[Clause]] = {}
     for clause in clauses:
         if clause.kind is not DEFAULT:
-            concluding.setdefault(clause.head.relation, []).append(clause)
+            concluding.setdefault(clause.concludes, []).append(clause)
     return concluding
 
 
 def dependencies_of(clauses: Iterable[Clause]) -> Dependencies:
     needed: dict[Relation, dict[Relation, None]] = {}
     for clause in clauses:
-        inputs = needed.setdefault(clause.head.relation, {})
-        inputs.update((lookup.relation, None) for lookup in (*clause.inputs, *clause.sealed))
+        inputs = needed.setdefault(clause.concludes, {})
+        inputs.update((clause.relations[number], None) for number in (*clause.shape.inputs, *clause.shape.sealed))
     return needed
 
 
@@ -98,34 +116,30 @@ class Rulebook:
         self.program = program
         self.rules: dict[Clause, Rule] = {}
         self.has_defaults = self.defaults_need_things = False
-        self._reusable = {(c.body, c.head, c.kind): c for c in earlier.rules} if earlier else {}
-        self._may_default = program.meaning == "classical" and program.syntax == "ank"
+        reusable = {clause.key(): clause for clause in earlier.rules} if earlier else None
+        may_deny = program.syntax == "ank"
         *concluding, forbidding = program.strata
-        forbidding = forbidding + _clashes([*program.facts, *program.dependencies])
-        self.strata = [
-            self._stratum(rules, number in program.recursive)
-            for number, rules in enumerate((*concluding, forbidding))
-            if rules
-        ]
+        concluding.append(forbidding + _clashes([*program.facts, *program.dependencies]) if may_deny else forbidding)
+        self.strata: Strata = []
+        for number, rules in enumerate(concluding):
+            clauses = []
+            for rule in rules:
+                clauses.append(self._clause(rule, ONE_WAY if rule.one_way else PLAIN, reusable))
+                if may_deny and program.meaning == "classical" and (default := _defaulting(rule)):
+                    clauses.append(self._clause(default, DEFAULT, reusable))
+                    self.has_defaults = True
+                    self.defaults_need_things |= THING in clauses[-1].relations
+            if clauses:
+                self.strata.append(Stratum(clauses, number in program.recursive))
 
     @cached_property
     def concluding(self) -> dict[Relation, list[Clause]]:
         return by_head(self.rules)
 
-    def _stratum(self, rules: list[Rule], may_loop: bool) -> Stratum:
-        clauses = []
-        for rule in rules:
-            clauses.append(self._clause(rule, ONE_WAY if rule.one_way else PLAIN))
-            if self._may_default and (default := _defaulting(rule)):
-                clauses.append(self._clause(default, DEFAULT))
-                self.has_defaults = True
-                self.defaults_need_things |= any(lookup.relation == THING for lookup in clauses[-1].inputs)
-        return Stratum(clauses, may_loop)
-
-    def _clause(self, rule: Rule, kind: Kind) -> Clause:
-        head = rule.head or _FORBIDDEN
-        clause = self._reusable.pop((rule.body, head, kind), None) if self._reusable else None
-        clause = clause or Clause(rule.body, head, kind)
+    def _clause(self, rule: Rule, kind: Kind, reusable: dict[Hashable, Clause] | None) -> Clause:
+        clause = Clause(rule, kind)
+        if reusable:
+            clause = reusable.pop(clause.key(), clause)
         self.rules[clause] = rule
         return clause
 

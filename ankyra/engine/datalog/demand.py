@@ -11,6 +11,7 @@ from dataclasses import replace
 from ankyra.engine.datalog.clauses import Clause, Rulebook, Stratum, by_head, dependencies_of
 from ankyra.logic.conditions import Absent, Body, Condition, Either, Fold, Lookup, Relation, inner_bodies, names
 from ankyra.logic.deadline import Deadline
+from ankyra.logic.rules import Rule
 from ankyra.logic.strata import components, reachable
 from ankyra.logic.syntax import Variable
 
@@ -61,12 +62,12 @@ class Demand:
         for relation, columns in self._waiting:
             terms = tuple(Variable(f"x{column}") for column in range(relation.arity))
             given = Lookup(relation, terms)
-            self.sources[Clause((*self._guard(given, columns), given), Lookup(copy_of(relation), terms))] = None
+            self.sources[Clause(Rule((*self._guard(given, columns), given), Lookup(copy_of(relation), terms)))] = None
             for clause in self._concluding[relation]:
                 guard = self._guard(clause.head, columns)
                 self._pass_on(clause.body, guard, {name for wish in guard for name in names(wish.terms)})
                 body = (*guard, *map(self._copied, clause.body))
-                self.sources[Clause(body, self._copied_lookup(clause.head), clause.kind)] = clause
+                self.sources[Clause(Rule(body, self._copied_lookup(clause.head)), clause.kind)] = clause
 
     def _need(self, relation: Relation, columns: Columns) -> Columns:
         if not columns or relation in self.whole:
@@ -95,7 +96,7 @@ class Demand:
             if lookup.relation in self._concluding:
                 for wish in self._guard(lookup, self._need(lookup.relation, columns)):
                     if before != (wish,):
-                        self.sources[Clause(tuple(replace(each) for each in before), wish)] = None
+                        self.sources[Clause(Rule(tuple(replace(each) for each in before), wish))] = None
             if columns:
                 before, bound = (*before, self._copied_lookup(lookup)), bound | names(lookup.terms)
         for condition in body:

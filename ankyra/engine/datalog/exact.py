@@ -1,25 +1,38 @@
 """Terms and comparisons on exact values, with whatever operators `logic.values` defines."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from fractions import Fraction
+from typing import TypeAlias
 
 from ankyra.logic.syntax import Arithmetic, Syntax, Term, Unary, Value, Variable
 from ankyra.logic.values import UndefinedError, calculate, calculate_unary
 
+Computation: TypeAlias = Callable[[Sequence[Value], Syntax], Value]
 
-def evaluate(term: Term, values: Sequence[Value], places: Mapping[str, int], syntax: Syntax) -> Value:
-    """`places` says where in `values` each variable's value stands."""
+
+def computation(term: Term, places: Mapping[str, int]) -> Computation:
+    """What works the term out from a sequence of values. `places` says where each variable's value stands in it."""
     if type(term) is Variable:
-        return values[places[term.name]]
-    if type(term) is Arithmetic:
-        total = evaluate(term.operands[0], values, places, syntax)
-        for at, symbol in enumerate(term.operators, 1):
-            total = calculate(symbol, total, evaluate(term.operands[at], values, places, syntax), syntax)
-        return total
+        place = places[term.name]
+        return lambda values, _: values[place]
     if type(term) is Unary:
-        return calculate_unary(term.operator, evaluate(term.operand, values, places, syntax))
+        symbol, operand = term.operator, computation(term.operand, places)
+        return lambda values, syntax: calculate_unary(symbol, operand(values, syntax))
+    if type(term) is Arithmetic:
+        first, *others = [computation(operand, places) for operand in term.operands]
+        return _in_turn(first, list(zip(term.operators, others, strict=True)))
     assert isinstance(term, Value)
-    return term
+    return lambda _, __: term
+
+
+def _in_turn(first: Computation, operations: list[tuple[str, Computation]]) -> Computation:
+    def compute(values: Sequence[Value], syntax: Syntax) -> Value:
+        total = first(values, syntax)
+        for symbol, operand in operations:
+            total = calculate(symbol, total, operand(values, syntax), syntax)
+        return total
+
+    return compute
 
 
 def span(low: Value, high: Value) -> int:

@@ -1,21 +1,23 @@
-"""The evaluator for small theories: plain Python, which needs no import, no encoding and no plan."""
+"""The evaluator for small theories: plain Python, which needs no import and no encoding."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
 from typing import NamedTuple
 
 from ankyra.engine.data.batch import Batch
-from ankyra.engine.datalog.clauses import DEFAULT, FORWARDS, Clause, Kind, Strata, beside
+from ankyra.engine.datalog.clauses import DEFAULT, FORWARDS, Clause, Kind, Strata, Stratum
 from ankyra.engine.datalog.evaluator import Fact, Outgrown, Rows, StartAfresh, Support, as_values, size_of
-from ankyra.engine.datalog.joins import Join, Table, facts_on
-from ankyra.logic.conditions import Lookup, Relation, Row
+from ankyra.engine.datalog.join_plans import plan
+from ankyra.engine.datalog.joins import STEPS_PER_SOLUTION, rows_on, run
+from ankyra.engine.datalog.table import Table
+from ankyra.logic.conditions import Relation, Row
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.proof import Pattern
 from ankyra.logic.syntax import Syntax
 from ankyra.logic.values import UndefinedError
 
 # A step is about a tenth of a microsecond. Rows in bulk are likely to bring work, and would have to be encoded again.
-_STEPS_PER_FACT, _STEPS_PER_LOADED_ROW, _STEPS_PER_FIRING = 3, 30, 40
+_STEPS_PER_FACT, _STEPS_PER_LOADED_ROW, _STEPS_PER_FIRING, _STEPS_PER_CONDITION = 3, 30, 40, 20
 
 
 class _Mark(NamedTuple):
@@ -35,16 +37,12 @@ class Interpreter:
         # The work so far, the part of it that went on rows in bulk, and the figure at which it gives up.
         self.steps = self.steps_loading = self.step_limit = 0
         self._tables: defaultdict[Relation, Table] = defaultdict(Table)
-        self._table = self._tables.__getitem__
         self._strata: Strata = []
         self._known: Set[Clause] = frozenset()
         self._sealed: dict[Relation, int] | None = None
         self._sealed_tables: dict[Relation, Table] = {}
         self._is_marked = False
         self._running: Clause
-
-    def sealed_table(self, relation: Relation) -> Table:
-        return self._tables[relation] if self._running.kind is DEFAULT else self._unsupposed(relation)
 
     def _unsupposed(self, relation: Relation) -> Table:
         table = self._tables[relation]
@@ -60,6 +58,10 @@ class Interpreter:
         self.steps += steps
         if self.steps > self.step_limit:
             self.steps -= steps
+            raise Outgrown
+
+    def afford(self, steps: int) -> None:
+        if self.steps + steps > self.step_limit:
             raise Outgrown
 
     def fault(self, error: UndefinedError) -> None:
@@ -104,46 +106,64 @@ class Interpreter:
         self._saturate(kinds, False)
 
     def _saturate(self, kinds: tuple[Kind, ...], watch_absences: bool) -> None:
-        tables = self._tables
+        tables, known = self._tables, self._known
         for stratum in self._strata:
-            seen = {head: len(tables[head].rows) for head in stratum.heads} if stratum.loops else {}
+            seen = stratum.loops and {head: len(tables[head].rows) for head in stratum.heads}
             for clause in stratum.clauses:
                 if clause.kind in kinds:
-                    if clause not in self._known:
+                    if clause in known:
+                        self._catch_up(clause, watch_absences)
+                    else:
                         self._fire(clause, None, None)
-                        continue
-                    if watch_absences and any(map(self._unsettled, clause.sealed)):
-                        raise StartAfresh
-                    for lookup in clause.inputs:
-                        if rows := self._unsettled(lookup):
-                            self._fire(clause, lookup, rows)
-            while seen and (news := {head: rows for head, size in seen.items() if (rows := tables[head].rows[size:])}):
-                for head, rows in news.items():
-                    seen[head] += len(rows)
-                for clause, lookup in stratum.loops:
-                    if lookup.relation in news and clause.kind in kinds:
-                        self._fire(clause, lookup, news[lookup.relation])
+            if seen:
+                self._loop(stratum, seen, kinds)
         for table in tables.values():
             table.settled = len(table.rows)
 
-    def _unsettled(self, lookup: Lookup) -> list[Row]:
-        table = self._tables[lookup.relation]
-        return table.rows[table.settled :]
+    def _catch_up(self, clause: Clause, watch_absences: bool) -> None:
+        tables, relations = self._tables, clause.relations
+        for number in clause.shape.sealed if watch_absences else ():
+            if (table := tables[relations[number]]).settled < len(table.rows):
+                raise StartAfresh
+        for number in clause.shape.inputs:
+            if (table := tables[relations[number]]).settled < len(table.rows):
+                self._fire(clause, number, table.after(table.settled))
 
-    def _fire(self, clause: Clause, first: Lookup | None, news: list[Row] | None) -> None:
+    def _loop(self, stratum: Stratum, seen: dict[Relation, int], kinds: tuple[Kind, ...]) -> None:
+        """`seen` says how many rows of each head have met the stratum's clauses."""
+        while True:
+            news = {}
+            for head, size in seen.items():
+                if size < len((table := self._tables[head]).rows):
+                    news[head], seen[head] = table.after(size), len(table.rows)
+            if not news:
+                return
+            for clause, number in stratum.loops:
+                if clause.relations[number] in news and clause.kind in kinds:
+                    self._fire(clause, number, news[clause.relations[number]])
+
+    def _fire(self, clause: Clause, first: int | None, news: Table | None) -> None:
         """Runs the clause on new rows of one input, or else on everything."""
         self.deadline.check()
-        self.spend(_STEPS_PER_FIRING)
-        self._running, join = clause, Join(self, self._table)
-        if first is None:
-            join.run(clause.body)
-        else:
-            join.look_up(first, news)
-            join.run(beside(clause.body, first))
-        if join.solutions:
-            table, pick = self._tables[clause.head.relation], join.picker(clause.head.terms)
-            origins, rows, trail = table.origins, table.rows, join.trail
-            for solution in join.solutions:
+        self._running, shape, constants = clause, clause.shape, clause.constants
+        if first not in shape.plans:
+            shape.plans[first] = plan(shape, first, self.deadline)
+        start, steps, pick, trail = shape.plans[first]
+        tables = []
+        for relation in clause.relations:
+            tables.append(self._tables[relation])
+        if self._sealed is not None and clause.kind is not DEFAULT:
+            for number in shape.sealed:
+                tables[number] = self._unsupposed(clause.relations[number])
+        if news:
+            tables[first] = news  # type: ignore[index]
+        solutions = [constants] if start is None else tables[start].rows[:]
+        # Whether the plan is new must not count, or a proof would depend on the theories before it.
+        self.spend(_STEPS_PER_FIRING + _STEPS_PER_CONDITION * len(steps) + STEPS_PER_SOLUTION * len(solutions))
+        if solutions and (solutions := run(steps, solutions, tables, self)):
+            table = self._tables[clause.concludes]
+            origins, rows = table.origins, table.rows
+            for solution in solutions:
                 if (row := pick(solution)) not in origins:
                     origins[row] = clause, trail, solution
                     rows.append(row)
@@ -188,10 +208,10 @@ class Interpreter:
         key: Row = tuple([value for value in pattern if value is not None])
         if len(key) == len(pattern):
             return [key] if key in table.origins else []
-        return table.index(columns).get(key, [])[:]
+        return table.index(columns).get(key if key[1:] else key[0], [])[:] if key else table.rows[:]
 
     def support(self, fact: Fact) -> Support | None:
         if (origin := self._tables[fact.relation].origins[fact.row]) is None:
             return None
         clause, trail, solution = origin
-        return Support(clause, facts_on(trail, solution))
+        return Support(clause, [Fact(clause.relations[number], row) for number, row in rows_on(trail, solution)])

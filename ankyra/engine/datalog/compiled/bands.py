@@ -15,7 +15,7 @@ from ankyra.engine.datalog.compiled.bounds import Bounds
 from ankyra.engine.datalog.compiled.calculator import Calculator
 from ankyra.engine.datalog.compiled.memory import Array
 from ankyra.engine.datalog.compiled.store import Columns, Table
-from ankyra.engine.datalog.exact import evaluate
+from ankyra.engine.datalog.exact import computation
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.logic.syntax import Term
 from ankyra.logic.values import UndefinedError
@@ -122,12 +122,13 @@ class Band:
     def _limits(self, term: Term, words: Array, kind: int) -> Array:
         floats, unknown = self._as_floats(words, kind), np.flatnonzero(words == L.UNKNOWN)
         places = {name: place for place, name in enumerate(free_names(term))}
+        compute = computation(term, places)
         for lane in unknown.tolist() if kind != _NAMES else ():
             values = [
                 self._symbols.decode(int(self._memory.lanes[self._frame.vectors[name] + lane])) for name in places
             ]
             with suppress(UndefinedError, OverflowError):
-                value = evaluate(term, values, places, self._syntax)
+                value = compute(values, self._syntax)
                 if not isinstance(value, str) and isinstance(value, date) == (kind == _DATES):
                     floats[lane] = self._symbols.encode(value) if isinstance(value, date) else float(value)
         return floats

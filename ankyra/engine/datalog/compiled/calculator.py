@@ -15,7 +15,7 @@ from ankyra.engine.datalog.compiled.assembler import Assembler, Frame
 from ankyra.engine.datalog.compiled.memory import Array, Memory
 from ankyra.engine.datalog.compiled.ratios import Ratios
 from ankyra.engine.datalog.compiled.store import Table
-from ankyra.engine.datalog.exact import accumulate, evaluate, span
+from ankyra.engine.datalog.exact import accumulate, computation, span
 from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.syntax import Arithmetic, Syntax, Term, Unary, Value, Variable
@@ -90,11 +90,11 @@ class Calculator:
     def _exactly(self, frame: Frame, terms: Iterable[Term]) -> Callable[[int], list[Value]]:
         terms = list(terms)
         places = {name: place for place, name in enumerate({name for term in terms for name in free_names(term)})}
-        vectors = [frame.vectors[name] for name in places]
+        vectors, computations = [frame.vectors[name] for name in places], [computation(each, places) for each in terms]
 
         def values(lane: int) -> list[Value]:
             known = [self._value(self._lanes[vector + lane]) for vector in vectors]
-            return [evaluate(term, known, places, self.syntax) for term in terms]
+            return [compute(known, self.syntax) for compute in computations]
 
         return values
 
