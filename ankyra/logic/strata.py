@@ -40,13 +40,15 @@ def components(dependencies: Mapping[_Node, Mapping[_Node, object]]) -> list[lis
                     break
             else:
                 path.pop()
-                reached = min(
-                    (lowest.get(successor, finished) for successor in dependencies[relation]), default=finished
-                )
-                lowest[relation] = min(position, reached)
-                if lowest[relation] == position:
+                reached = position
+                for successor in dependencies[relation]:
+                    if lowest.get(successor, finished) < reached:
+                        reached = lowest[successor]
+                lowest[relation] = reached
+                if reached == position:
                     groups.append(unfinished[position:][::-1])
-                    lowest.update(dict.fromkeys(groups[-1], finished))
+                    for member in groups[-1]:
+                        lowest[member] = finished
                     del unfinished[position:]
     return groups
 

@@ -14,6 +14,7 @@ from ankyra.logic.syntax import Syntax, Value
 # Below the 4,300 digits at which Python refuses to print an integer.
 MAX_DIGITS = 4000
 _TOO_LARGE = 10**MAX_DIGITS
+_TOO_SMALL = -_TOO_LARGE
 
 # In Datalog, an empty #max is #inf and an empty #min is #sup; they stand below and above all other values.
 INFIMUM, SUPREMUM = "#inf", "#sup"
@@ -34,9 +35,9 @@ class UndefinedError(Exception):
 
 def exact(number: int | Fraction) -> int | Fraction:
     """The number as it is stored: an int if it is whole."""
-    if type(number) is int and -_TOO_LARGE < number < _TOO_LARGE:
+    if type(number) is int and _TOO_SMALL < number < _TOO_LARGE:
         return number
-    if not (-_TOO_LARGE < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE):
+    if not (_TOO_SMALL < number.numerator < _TOO_LARGE and number.denominator < _TOO_LARGE):
         raise LimitError(f"a number grew past {MAX_DIGITS:,} digits")
     return number.numerator if number.denominator == 1 else number
 
@@ -48,7 +49,7 @@ def calculate(symbol: str, left: Value, right: Value, syntax: Syntax) -> Value:
         return left if compare("<=" if symbol == "min" else ">=", left, right, syntax) else right
     if symbol in CALENDAR_OPERATIONS:
         return _on_calendar(symbol, left, right)
-    if isinstance(left, int | Fraction) and isinstance(right, int | Fraction):
+    if isinstance(left, (int, Fraction)) and isinstance(right, (int, Fraction)):
         return exact(_calculate_numbers(symbol, left, right, syntax))
     if symbol == "-" and isinstance(left, date) and isinstance(right, date):
         return (left - right).days
@@ -133,10 +134,10 @@ def _calculate_numbers(symbol: str, left: int | Fraction, right: int | Fraction,
         raise UndefinedError(f"{left} is divided by zero")
     if symbol == "mod":
         return left % right
-    quotient = Fraction(left, right)
-    if symbol == "\\":
-        return left - right * int(quotient)
-    return int(quotient) if syntax == "datalog" and isinstance(left, int) and isinstance(right, int) else quotient
+    if symbol != "\\" and not (syntax == "datalog" and isinstance(left, int) and isinstance(right, int)):
+        return Fraction(left, right)
+    towards_zero = left // right if (left < 0) == (right < 0) else -(-left // right)
+    return left - right * towards_zero if symbol == "\\" else towards_zero
 
 
 def _power(base: int | Fraction, exponent: int | Fraction) -> int:

@@ -116,10 +116,10 @@ class Rulebook:
         self.program = program
         self.rules: dict[Clause, Rule] = {}
         self.has_defaults = self.defaults_need_things = False
-        reusable = {clause.key(): clause for clause in earlier.rules} if earlier else None
         may_deny = program.syntax == "ank"
         *concluding, forbidding = program.strata
         concluding.append(forbidding + _clashes([*program.facts, *program.dependencies]) if may_deny else forbidding)
+        reusable = {clause.key(): clause for clause in earlier.rules} if earlier else None
         self.strata: Strata = []
         for number, rules in enumerate(concluding):
             clauses = []

@@ -18,6 +18,9 @@ def computation(term: Term, places: Mapping[str, int]) -> Computation:
     if type(term) is Unary:
         symbol, operand = term.operator, computation(term.operand, places)
         return lambda values, syntax: calculate_unary(symbol, operand(values, syntax))
+    if type(term) is Arithmetic and list(map(type, term.operands)) == [Variable, Variable]:
+        symbol, (left, right) = term.operators[0], (places[each.name] for each in term.operands)  # type: ignore[union-attr]
+        return lambda values, syntax: calculate(symbol, values[left], values[right], syntax)
     if type(term) is Arithmetic:
         first, *others = [computation(operand, places) for operand in term.operands]
         return _in_turn(first, list(zip(term.operators, others, strict=True)))
@@ -44,6 +47,6 @@ def accumulate(function: str, total: Value | None, value: Value, syntax: Syntax)
     """One step of an aggregate. A `min` or `max` starts from None, and a `count` is a sum of ones."""
     if function in ("min", "max"):
         return value if total is None else calculate(function, total, value, syntax)
-    if not isinstance(value, int | Fraction):
+    if not isinstance(value, (int, Fraction)):
         raise UndefinedError(f"{value} cannot be summed")
     return calculate("+", total or 0, value, syntax)

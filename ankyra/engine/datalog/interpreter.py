@@ -84,6 +84,10 @@ class Interpreter:
         else:
             self.spend(_STEPS_PER_FACT * len(rows))
         table = self._tables[relation]
+        if not table.rows:
+            table.origins = dict.fromkeys(rows)
+            table.rows = list(table.origins)
+            return
         for row in rows:
             if row not in table.origins:
                 table.origins[row] = None

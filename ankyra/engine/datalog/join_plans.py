@@ -10,7 +10,7 @@ from ankyra.engine.datalog.joins import Part, Pick, Step, Trail
 from ankyra.logic.conditions import Absent, Condition, Either, Fold, Lookup, Test, assignment, binds, names, picker
 from ankyra.logic.deadline import Deadline
 from ankyra.logic.shapes import CONSTANTS, Shape
-from ankyra.logic.syntax import Between, Variable
+from ankyra.logic.syntax import Between, Term, Variable
 
 
 # The lookup whose rows are the first solutions; the steps from there; what picks the head's row from a solution; and
@@ -125,15 +125,23 @@ class _Planner:
             step = joins.ranging(computation(formula.low, places), computation(formula.high, places), number)
         elif target:
             step = joins.computing(computation(formula.right if formula.left is target else formula.left, places))
-        elif formula.operator in ("=", "!=") and type(formula.left) is Variable and type(formula.right) is Variable:
-            step = joins.agreeing(places[formula.left.name], places[formula.right.name], formula.operator == "=")
         else:
-            step = joins.comparing(
-                formula.operator, computation(formula.left, places), computation(formula.right, places)
-            )
+            left, right = self._computed(formula.left), self._computed(formula.right)
+            if formula.operator in ("=", "!="):
+                step = joins.agreeing(left, right, formula.operator == "=")
+            else:
+                step = joins.comparing(formula.operator, left, right)
         self.steps.append(step)
         if target:
             self._name(target.name)
+
+    def _computed(self, term: Term) -> int:
+        """The place of the term's value."""
+        if type(term) is Variable:
+            return self._places[term.name]
+        self.steps.append(joins.computing(computation(term, self._places)))
+        self._width += 1
+        return self._width - 1
 
     def _group(self, needs: frozenset[str]) -> list[Variable]:
         """All that a sealed body takes from outside."""

@@ -6,8 +6,7 @@ computed, one after another. A step knows its table by number, so that it serves
 
 from collections.abc import Callable, Sequence
 from functools import lru_cache
-from itertools import product, starmap
-from operator import add, itemgetter
+from operator import itemgetter
 from typing import Any, Protocol, TypeAlias
 
 from ankyra.engine.datalog.exact import Computation, accumulate, span
@@ -20,9 +19,11 @@ Solution: TypeAlias = tuple[Any, ...]
 Solutions: TypeAlias = list[Solution]
 Pick: TypeAlias = Callable[[Solution], Any]
 
-STEPS_PER_SOLUTION, _STEPS_PER_TEST = 4, 8
+STEPS_PER_SOLUTION = 4
 # A join that cannot give more solutions than these is not counted beforehand.
 _FEW_PAIRS = 4096
+# The fixed charge for a step covers this many solutions.
+_FEW_SOLUTIONS = 8
 
 
 class Scene(Protocol):
@@ -56,7 +57,8 @@ def run(steps: list[Step], solutions: Solutions, tables: list[Table], scene: Sce
     for step in steps:
         if not (solutions := step(solutions, tables, scene)):
             break
-        scene.spend(STEPS_PER_SOLUTION * len(solutions))
+        if len(solutions) > _FEW_SOLUTIONS:
+            scene.spend(STEPS_PER_SOLUTION * len(solutions))
     return solutions
 
 
@@ -80,7 +82,11 @@ def pairing(number: int) -> Step:
     def step(solutions: Solutions, tables: list[Table], scene: Scene) -> Solutions:
         rows = tables[number].rows
         scene.afford(STEPS_PER_SOLUTION * len(solutions) * len(rows))
-        return list(starmap(add, product(solutions, rows)))
+        joined = []
+        for solution in solutions:
+            for row in rows:
+                joined.append(solution + row)
+        return joined
 
     return step
 
@@ -121,16 +127,24 @@ def finding(number: int, wanted: bool, *places: int) -> Step:
 @_shared
 def agreeing(one: int, other: int, wanted: bool) -> Step:
     """Keeps the solutions with the same value in two places, or those with different ones."""
-    return lambda solutions, _, __: [each for each in solutions if (each[one] == each[other]) is wanted]
+
+    def step(solutions: Solutions, _: list[Table], __: Scene) -> Solutions:
+        kept = []
+        for solution in solutions:
+            if (solution[one] == solution[other]) is wanted:
+                kept.append(solution)
+        return kept
+
+    return step
 
 
-def comparing(symbol: str, left: Computation, right: Computation) -> Step:
+@_shared
+def comparing(symbol: str, left: int, right: int) -> Step:
     def step(solutions: Solutions, _: list[Table], scene: Scene) -> Solutions:
-        scene.spend(_STEPS_PER_TEST * len(solutions))
         syntax, kept = scene.syntax, []
         for solution in solutions:
             try:
-                if compare(symbol, left(solution, syntax), right(solution, syntax), syntax):
+                if compare(symbol, solution[left], solution[right], syntax):
                     kept.append(solution)
             except UndefinedError as error:
                 scene.fault(error)
@@ -141,7 +155,6 @@ def comparing(symbol: str, left: Computation, right: Computation) -> Step:
 
 def computing(value: Computation) -> Step:
     def step(solutions: Solutions, _: list[Table], scene: Scene) -> Solutions:
-        scene.spend(_STEPS_PER_TEST * len(solutions))
         syntax, longer = scene.syntax, []
         for solution in solutions:
             try:
@@ -157,7 +170,6 @@ def ranging(first: Computation, last: Computation, number: Computation | None) -
     """Gives each solution each number of its interval; or keeps those whose own `number` lies there."""
 
     def step(solutions: Solutions, _: list[Table], scene: Scene) -> Solutions:
-        scene.spend(_STEPS_PER_TEST * len(solutions))
         syntax, found = scene.syntax, []
         for solution in solutions:
             try:
@@ -208,7 +220,7 @@ def folding(function: str, group: Pick, width: int, parts: Sequence[Part]) -> St
         tuples: dict[Row, None] = {}
         for steps, pick, _ in parts:
             tuples.update(dict.fromkeys(map(pick, run(steps, groups, tables, scene))))
-        scene.spend(_STEPS_PER_TEST * len(tuples))
+        scene.spend(STEPS_PER_SOLUTION * len(tuples))
         totals: dict[Row, Value] = {}
         for each in tuples:
             key, value = each[:width], 1 if function == "count" else each[width]

@@ -8,7 +8,7 @@ from ankyra.engine.datalog.certificate import Certificate, FetchingTables, Store
 from ankyra.engine.datalog.clauses import Rulebook
 from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.evaluator import Outgrown
-from ankyra.engine.datalog.slips import report_slips, reporting_slips
+from ankyra.engine.datalog.slips import report_slips, ReportingSlips
 from ankyra.engine.datalog.suppositions import Finding, Suppositions
 from ankyra.kernel.rules.argument import bindings_of, no_binding
 from ankyra.kernel.rules.evaluation import Bindings, facts_used
@@ -52,7 +52,7 @@ def prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
 
 
 def _prove(problem: Problem, database: Database, deadline: Deadline) -> Proof:
-    with reporting_slips(database):
+    with ReportingSlips(database):
         database.prepare(deadline)
         report_slips(database)
         try:

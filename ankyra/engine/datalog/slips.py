@@ -1,8 +1,6 @@
 """Reports undefined operations that rules met: an error in the notation, and a warning in Datalog."""
 
 import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
 
 from ankyra.engine.datalog.certificate import FetchingTables
 from ankyra.engine.datalog.database import Database
@@ -39,16 +37,23 @@ def report_slips(database: Database) -> None:
 
 def close(database: Database, deadline: Deadline) -> None:
     if not database.is_closed:
-        with collector_paused(), reporting_slips(database):
+        with collector_paused(), ReportingSlips(database):
             database.close(deadline)
 
 
-@contextmanager
-def reporting_slips(database: Database) -> Iterator[None]:
+class ReportingSlips:
     """Conclusions that may rest on a slip are dropped, so that it is met again unless it has been mended."""
-    try:
-        yield
-        report_slips(database)
-    finally:
-        if database.slips:
-            database.reopen()
+
+    def __init__(self, database: Database) -> None:
+        self._database = database
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: object, traceback: object) -> None:
+        try:
+            if self._database.slips and error is None:
+                report_slips(self._database)
+        finally:
+            if self._database.slips:
+                self._database.reopen()
