@@ -32,6 +32,7 @@ def each_path(request, monkeypatch):
     compiled = "ankyra.engine.datalog.compiled"
     if request.param == "compiled":
         monkeypatch.setattr(f"{compiled}.runner.WORK_WORTH_KEEPING", 0)
+        monkeypatch.setattr(f"{compiled}.planner.ROWS_WORTH_A_LOOK", 0)
         monkeypatch.setattr(f"{compiled}.bands.LEAST_ROWS", 0)
         monkeypatch.setattr(f"{compiled}.bands.LEAST_ROWS_PER_KEY", 0)
         monkeypatch.setattr(f"{compiled}.bands.SORTING", 1)

@@ -35,7 +35,8 @@ class Texts(NamedTuple):
         return cls(np.frombuffer(data, np.uint8), bounds[:-1], bounds[1:])
 
     def bounds(self, first: int, count: int) -> tuple[Any, Any]:
-        return self.starts[first : first + count].astype(np.int64), self.ends[first : first + count].astype(np.int64)
+        rows = slice(first, first + count)
+        return np.asarray(self.starts[rows], np.int64), np.asarray(self.ends[rows], np.int64)
 
     def at(self, rows: Any) -> list[str]:
         bounds = zip(self.starts[rows].tolist(), self.ends[rows].tolist(), strict=True)

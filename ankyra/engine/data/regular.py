@@ -9,6 +9,7 @@ import numpy as np
 from ankyra.engine.data.bulk import Texts, encode_cells
 from ankyra.engine.data.cells import read_cell
 from ankyra.engine.data.records import Records
+from ankyra.engine.data.scanning import SPAN, cut_cells
 from ankyra.engine.data.values import NoValueError
 from ankyra.engine.datalog.symbols import Symbols
 from ankyra.logic.syntax import Syntax
@@ -29,13 +30,15 @@ def _split(block: str, delimiter: str, width: int) -> list[Texts] | None:
     """With no quotes there is nothing to parse, and the cells can stay where they lie."""
     if "\r" in block:
         block = block.replace("\r\n", "\n").replace("\r", "\n")
-    data = np.frombuffer((block if block.endswith("\n") else block + "\n").encode(), np.uint8)
-    line_ends = data == ord("\n")
-    ends = np.flatnonzero(line_ends | (data == ord(delimiter)))
-    if len(ends) != width * np.count_nonzero(line_ends) or not line_ends[ends[width - 1 :: width]].all():
+    text = block.encode() if block.endswith("\n") else f"{block}\n".encode()
+    data = np.frombuffer(text + bytes(-len(text) % SPAN), np.uint8)
+    lines = np.count_nonzero(data == ord("\n"))
+    if lines * width > len(text):
         return None
-    starts = np.concatenate([[0], ends[:-1] + 1])
-    return [Texts(data, starts[at::width], ends[at::width]) for at in range(width)]
+    starts, ends = np.empty((2, width, lines), np.int64)
+    if not cut_cells(data, ord(delimiter), starts, ends):
+        return None
+    return [Texts(data, *bounds) for bounds in zip(starts, ends, strict=True)]
 
 
 def _parsed(block: str, delimiter: str, width: int) -> list[Texts] | None:

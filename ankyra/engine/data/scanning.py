@@ -3,9 +3,11 @@
 from typing import Any
 
 import numpy as np
+from llvmlite import ir  # type: ignore[import-untyped]
 from numba import types
+from numba.extending import intrinsic
 
-from ankyra.engine.datalog.layout import NO_VALUE
+from ankyra.engine.datalog.layout import INTERNED, NO_VALUE
 from ankyra.engine.datalog.symbol_keys import CODED, NAME, NUMBER, OTHER, byte_at, kernel, word_at
 
 _WORD = types.int64
@@ -28,7 +30,30 @@ _SPECIAL_FIRST = np.isin(np.arange(256), list(b"'#\\= \t"))
 # The calendar repeats after 400 years. These are the days before each of their months, from the leap year 0.
 _DAYS_BEFORE = np.arange("0000-01", "0400-02", dtype="datetime64[M]").astype("datetime64[D]").astype(np.int64)
 _DAYS_BEFORE -= _DAYS_BEFORE[0]
-_CAPITAL_N, _CAPITAL_U = b"NU"
+_CAPITAL_N, _CAPITAL_U, _LINE_END = b"NU\n"
+# How many bytes are searched at once.
+SPAN = 64
+
+
+def _byte_mask(_: Any, address: Any, byte: Any) -> Any:
+    """A bit for each of the SPAN bytes at the address, which is set where that is the given byte."""
+
+    def generate(_: Any, builder: Any, __: Any, arguments: Any) -> Any:
+        vector, index = ir.VectorType(ir.IntType(8), SPAN), ir.IntType(32)
+        text = builder.load(builder.inttoptr(arguments[0], vector.as_pointer()), align=1)
+        first = builder.insert_element(vector(None), builder.trunc(arguments[1], vector.element), index(0))
+        copies = builder.shuffle_vector(first, first, ir.VectorType(index, SPAN)(None))
+        return builder.bitcast(builder.icmp_unsigned("==", text, copies), ir.IntType(SPAN))
+
+    return _WORD(_WORD, _WORD), generate
+
+
+def _lowest_bit(_: Any, word: Any) -> Any:
+    return _WORD(_WORD), lambda _, builder, __, arguments: builder.cttz(arguments[0], ir.IntType(1)(0))
+
+
+_where: Any = intrinsic(_byte_mask)
+_first_of: Any = intrinsic(_lowest_bit)
 
 
 @kernel
@@ -144,6 +169,24 @@ def _is_plain_name(address: int, end: int) -> bool:
 
 
 @kernel
+def cut_cells(data: Any, delimiter: int, starts: Any, ends: Any) -> bool:
+    """Fills in each column's bounds for each line, if all lines have that many cells. The data is whole SPANs long."""
+    (width, lines), base = starts.shape, np.int64(data.ctypes.data)
+    column = line = start = 0
+    for offset in range(0, len(data), SPAN):
+        line_ends = _where(base + offset, _LINE_END)
+        marks = line_ends | _where(base + offset, delimiter)
+        while marks:
+            place, is_last = _first_of(marks), column == width - 1
+            if (line_ends >> place & 1) != is_last or line == lines:
+                return False
+            starts[column, line], ends[column, line] = start, offset + place
+            start, marks = offset + place + 1, marks & marks - 1
+            column, line = 0 if is_last else column + 1, line + is_last
+    return bool(line == lines)
+
+
+@kernel
 def scan_cells(base: int, starts: Any, ends: Any, scan: Any, with_dates: bool) -> None:
     """Scans the cells of a text file, which lie between these offsets from the address `base`."""
     for row in range(scan.shape[1]):
@@ -153,6 +196,12 @@ def scan_cells(base: int, starts: Any, ends: Any, scan: Any, with_dates: bool) -
             scan[1, row] = _last_digits(end, end - address)
             if scan[1, row] >= 0:
                 scan[0, row] = CODED
+                continue
+        elif 8 < end - address <= 16 <= ends[row] and byte_at(address) != _ZERO:
+            high, low = _last_digits(end - 8, end - 8 - address), _last_digits(end, 8)
+            if high >= 0 and low >= 0:
+                scan[1, row], scan[2, row] = high * 10**8 + low, 1
+                scan[0, row] = CODED if scan[1, row] < INTERNED else NUMBER
                 continue
         if address < end:
             scan[1, row], scan[2, row] = _ratio(address, end)

@@ -42,6 +42,7 @@ def _reader(kind: Any) -> Any:
 
 
 byte_at: Any = _reader(types.uint8)
+_half_word_at: Any = _reader(types.uint32)
 word_at: Any = _reader(types.int64)
 
 
@@ -60,6 +61,8 @@ def _last_word(address: int, length: int) -> int:
     """The last eight bytes, or all of a shorter key. It reads nothing past the key's end."""
     if length >= 8:
         return int(word_at(address + length - 8))
+    if length >= 4:
+        return int(_half_word_at(address) | _half_word_at(address + length - 4) << 8 * (length - 4))
     word = 0
     for at in range(length):
         word |= byte_at(address + at) << 8 * at
@@ -89,40 +92,40 @@ def _same(one: int, other: int, length: int) -> bool:
 
 
 @kernel
-def _key(scan: Any, row: int, scratch: Any) -> tuple[int, int]:
-    if scan[0, row] == NAME:
-        return scan[1, row], scan[2, row]
-    address = np.int64(scratch.ctypes.data)
-    scratch[0] = RATIO
-    _set_word(address + 1, scan[1, row])
-    _set_word(address + 9, scan[2, row])
-    return address, _RATIO_LENGTH  # type: ignore[return-value]
-
-
-@kernel
 def hash_all(scan: Any, codes: Any, scratch: Any, seed: int) -> tuple[int, int]:
-    """Gives small integers their codes, and the rest their hashes. Returns how many keys and bytes there are."""
+    """Gives small integers their codes, and the rest their hashes. Returns how many keys and bytes there are.
+
+    Any other number becomes a NAME whose key is in `scratch`. All are written first, as reading one at once stalls.
+    """
     keys = size = 0
     for row in range(len(codes)):
         if scan[0, row] == NUMBER and scan[2, row] == 1 and -INTERNED <= scan[1, row] < INTERNED:
             scan[0, row] = CODED
+        elif scan[0, row] == NUMBER:
+            address = np.int64(scratch.ctypes.data) + _RATIO_LENGTH * row
+            scratch[_RATIO_LENGTH * row] = RATIO
+            _set_word(address + 1, scan[1, row])
+            _set_word(address + 9, scan[2, row])
+            scan[0, row], scan[1, row], scan[2, row] = NAME, address, _RATIO_LENGTH
         codes[row] = scan[1, row]
-        if scan[0, row] < CODED:
-            address, length = _key(scan, row, scratch)
-            codes[row] = _hash(address, length, seed)
-            keys, size = keys + 1, size + length
+        keys += scan[0, row] == NAME
+    for row in range(len(codes) if keys else 0):
+        if scan[0, row] == NAME:
+            codes[row] = _hash(scan[1, row], scan[2, row], seed)
+            size += scan[2, row]
     return keys, size
 
 
 @kernel
 def _likely(slots: Any, hashed: int) -> int:
-    """The number of the key with this hash if it is in one of its first two slots, and otherwise of any key."""
+    """The number of the key with this hash if it is in one of its first two slots, and otherwise 0."""
     first, second = slots[hashed & len(slots) - 1], slots[hashed + 1 & len(slots) - 1]
-    return max(int((first if first >> 32 == hashed else second) & 0xFFFFFFFF) - 1, 0)
+    found = first * (first >> 32 == hashed) | second * (second >> 32 == hashed) * (first >> 32 != hashed)
+    return max(int(found & 0xFFFFFFFF) - 1, 0)
 
 
 @kernel
-def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, pool: Any, count: Any) -> None:
+def intern_all(scan: Any, codes: Any, slots: Any, starts: Any, pool: Any, count: Any) -> None:
     """Replaces hashes by codes, and updates the `count` of keys. A slot holds a hash above a key's number, from 1."""
     mask, base, size = len(slots) - 1, np.int64(pool.ctypes.data), count[0]
     for row in range(len(codes)):
@@ -133,10 +136,9 @@ def intern_all(scan: Any, codes: Any, scratch: Any, slots: Any, starts: Any, poo
             number = _likely(slots, codes[row + _AHEAD])
             prefetch(words(base + starts[number]), 0)
             prefetch(words(base + starts[number + 1] - 1), 0)
-        if scan[0, row] >= CODED:
+        if scan[0, row] != NAME:
             continue
-        address, length = _key(scan, row, scratch)
-        hashed = np.int64(codes[row])
+        address, length, hashed = scan[1, row], scan[2, row], np.int64(codes[row])
         at = hashed & mask
         while slots[at]:
             number = slots[at] & 0xFFFFFFFF
@@ -160,19 +162,24 @@ def intern_one(length: int, scan: Any, codes: Any, seed: int, slots: Any, starts
     """The code of a key that has been written where it would be kept."""
     scan[0, 0], scan[1, 0], scan[2, 0] = NAME, np.int64(pool.ctypes.data) + starts[count[0]], length
     codes[0] = _hash(scan[1, 0], length, seed)
-    intern_all(scan, codes, pool, slots, starts, pool, count)
+    intern_all(scan, codes, slots, starts, pool, count)
     return int(codes[0])
 
 
 @kernel
-def rehash(old: Any, new: Any) -> None:
+def rehash(old: Any, new: Any, held: Any) -> None:
+    """The full slots are gathered in `held`, a stretch at a time, since a branch on each would be mispredicted."""
     mask = len(new) - 1
-    for number in range(len(old)):
-        if old[number]:
-            at = old[number] >> 32 & mask
+    for start in range(0, len(old), len(held)):
+        count = 0
+        for number in range(start, min(start + len(held), len(old))):
+            held[count] = old[number]
+            count += old[number] != 0
+        for number in range(count):
+            at = held[number] >> 32 & mask
             while new[at]:
                 at = (at + 1) & mask
-            new[at] = old[number]
+            new[at] = held[number]
 
 
 @kernel

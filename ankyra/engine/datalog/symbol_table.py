@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from ankyra.engine.datalog import symbol_keys as keys
+from ankyra.engine.datalog.blocks import zeroed
 from ankyra.engine.datalog.layout import INTERNED
 from ankyra.engine.datalog.symbol_keys import LONG_RATIO, NUMBER, RATIO, RATIO_KEY
 from ankyra.logic.errors import LimitError
@@ -24,7 +25,7 @@ def _with_room(array: Any, used: int, needed: int) -> Any:
     """Pages that are never written take no memory, so it grows generously."""
     if needed <= len(array):
         return array
-    larger = np.empty(4 * needed, array.dtype)
+    larger = zeroed(8 * needed, needed, array.dtype)
     larger[:used] = array[:used]
     return larger
 
@@ -37,7 +38,6 @@ class SymbolTable:
         self._starts = np.zeros(64, np.int64)
         self._pool = np.zeros(64, np.uint8)
         self._one = np.zeros((3, 1), np.int64), np.zeros(1, np.int32)
-        self._scratch = np.zeros(RATIO_KEY.size, np.uint8)
 
     @property
     def size(self) -> int:
@@ -45,10 +45,11 @@ class SymbolTable:
 
     def encode_scan(self, scan: Any, codes: Any) -> None:
         """Fills `codes`, but for the OTHER values. The scan is spoiled."""
-        count, size = keys.hash_all(scan, codes, self._scratch, _SEED)
+        scratch = np.empty(RATIO_KEY.size * len(codes), np.uint8)
+        count, size = keys.hash_all(scan, codes, scratch, _SEED)
         if count:
             self._make_room(count, size)
-            keys.intern_all(scan, codes, self._scratch, self._slots, self._starts, self._pool, self._count)
+            keys.intern_all(scan, codes, self._slots, self._starts, self._pool, self._count)
 
     def _make_room(self, count: int, size: int) -> int:
         """Returns how much of the pool is in use."""
@@ -59,8 +60,9 @@ class SymbolTable:
         self._pool = _with_room(self._pool, used, used + size + 8)
         self._starts = _with_room(self._starts, held + 1, held + count + 1)
         if 3 * (held + count) > 2 * len(self._slots):
-            slots = np.zeros(1 << (2 * (held + count)).bit_length(), np.int64)
-            keys.rehash(self._slots, slots)
+            length = 1 << (2 * (held + count)).bit_length()
+            slots = zeroed(length, length, np.int64)
+            keys.rehash(self._slots, slots, np.empty(512, np.int64))
             self._slots = slots
         return int(used)
 

@@ -108,13 +108,16 @@ class Access:
             plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set(), L.GIVEN if may_repeat else L.ZERO)
 
         columns, size, may_repeat, before = batch.columns, batch.size, True, self._store.size(table)
-        table.was_given_rows = True
+        table.was_given_rows, distinct = True, None
         if columns and size > max(before // 2, 2 * L.BATCH):
             columns = [np.asarray(column, np.int32) for column in columns]
             bounds = [(int(column.min()), int(column.max())) for column in columns]
-            may_repeat = before > 0 or not any(map(_numbers_its_rows, columns, bounds))
+            numbering = (at for at, each in enumerate(columns) if not before and _numbers_its_rows(each, bounds[at]))
+            may_repeat = (distinct := next(numbering, None)) is None
             self._store.expect(table, before + size, bounds)
         self._feed(self._plan((table, "insert", may_repeat), write)[0], columns, size)
+        if distinct is not None:
+            table.distinct = distinct, size
         if size > L.BATCH:
             self._runner.check_size()
         if table.plans:

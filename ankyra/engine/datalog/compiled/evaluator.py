@@ -183,6 +183,7 @@ class Compiled:
         runner, code = self._runner, self._memory.code
         # A proof may have left totals behind, which only a lasting table brings up to date.
         runner.clear_scratch(inf)
+        runner.drop_one_off_plans()
         self._schedule.reset()
         work = code[L.WORK] + code[L.REPAIR_WORK]
         for word, value in settings:

@@ -2,38 +2,19 @@
 
 import mmap
 from collections.abc import Callable, Sequence
-from contextlib import suppress
 from functools import cache
 from struct import Struct
 from typing import Any, TypeAlias
 
 import numpy as np
 
+from ankyra.engine.datalog.blocks import HUGE_PAGE
 from ankyra.engine.datalog.compiled import layout as L
 from ankyra.engine.datalog.compiled import machine
 
 Array: TypeAlias = Any
 
 PAGE_CELLS = mmap.PAGESIZE // 4
-_HUGE_PAGE = 1 << 21
-_MAPPED_BYTES = 1 << 14
-
-
-def zeroed(cells: int, soon_used: int) -> Array:
-    """A large block is mapped, so that pages take memory only once written, and go back to the system with it."""
-    if (size := 4 * cells) < _MAPPED_BYTES:
-        return np.zeros(cells, np.int32)
-    try:
-        mapping = mmap.mmap(-1, size if size < _HUGE_PAGE else size + -size % _HUGE_PAGE, access=mmap.ACCESS_COPY)
-    except OSError:
-        raise MemoryError from None
-    # Huge pages are quicker, but the last one is mostly empty, which is too dear for a block that stays small.
-    filled = 4 * soon_used // _HUGE_PAGE * _HUGE_PAGE
-    for start, end in ((0, filled), (2 * _HUGE_PAGE, len(mapping))):
-        if start < end and hasattr(mmap, "MADV_HUGEPAGE"):
-            with suppress(OSError):
-                mapping.madvise(mmap.MADV_HUGEPAGE, start, end - start)
-    return np.ndarray(cells, np.int32, mapping)
 
 
 @cache
@@ -84,12 +65,12 @@ class Memory:
 
     def move(self, word: int, block: Array, used: int) -> None:
         """As `attach`, with the first cells of the block before. Those are freed as they go, and never held twice."""
-        old, done, step = self.blocks[word], 0, _HUGE_PAGE // 4
+        old, done, step = self.blocks[word], 0, HUGE_PAGE // 4
         try:
             while done + step <= used and hasattr(mmap, "MADV_DONTNEED"):
                 block[done : done + step] = old[done : done + step]
                 done += step
-                old.base.madvise(mmap.MADV_DONTNEED, 4 * (done - step), _HUGE_PAGE)
+                old.base.madvise(mmap.MADV_DONTNEED, 4 * (done - step), HUGE_PAGE)
         finally:
             block[done:used] = old[done:used]
             self.attach(word, block)

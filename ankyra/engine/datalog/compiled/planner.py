@@ -32,6 +32,8 @@ from ankyra.logic.walk import free_names
 
 # Stands for the relation in a lookup of a working table, which is given a window.
 WORKING = Relation("\ud800working", 0)
+# With fewer rows, a check for duplicates costs less than finding out whether one is needed.
+ROWS_WORTH_A_LOOK = 5000
 
 
 class Window(NamedTuple):
@@ -88,6 +90,9 @@ class Planner(Assembler):
         self._asking: tuple[str, int] | None = None
         # In a plan that runs once over everything: variables whose values tell its solutions apart.
         self.telling: set[str] | None = None
+        self.runs_once = False
+        # Whether it relies on which of the present rows differ, and so must not be run again.
+        self.rests_on_rows = False
 
     def temporary(self) -> str:
         return f"\ud800{next(self._numbers)}"
@@ -117,6 +122,23 @@ class Planner(Assembler):
                 case Absent() | Fold():
                     frame = self._sealed(condition, frame, live)
         return frame
+
+    def determines(self, known: set[str], wanted: set[str], body: Sequence[Condition]) -> bool:
+        """Whether solutions that agree on the known variables agree on the wanted ones, as where an id names a row."""
+        if wanted <= known or not self.runs_once:
+            return wanted <= known
+        tables = [(part, self._window(part).table) for part in body if type(part) is Lookup]
+        if all(self.store.size(table) < ROWS_WORTH_A_LOOK for _, table in tables):
+            return False
+        while found := [
+            names(lookup.terms)
+            for lookup, table in tables
+            if not names(lookup.terms) <= known
+            and any(self.store.numbers_rows(table, column) for column in key_columns(lookup, known))
+        ]:
+            known = known.union(*found)
+        self.rests_on_rows |= wanted <= known
+        return wanted <= known
 
     def terms(self, terms: Iterable[Term], frame: Frame) -> list[int]:
         return [self.calculator.term(self, frame, term) for term in terms]
@@ -285,7 +307,7 @@ class Planner(Assembler):
     def _totals(self, fold: Fold, groups: Frame) -> int:
         adds, owner, seen = fold.function in ("count", "sum"), self.temporary(), None
         totals, length = self.filled(groups, 0 if adds else NO_VALUE), max(len(terms) for terms, _ in fold.parts)
-        if adds and may_repeat(fold):
+        if adds and may_repeat(fold, self):
             seen = self.scratch((fold, self.view, "seen"), length + 3, length + 2)
             self.emit(L.CLEAR, L.ZERO, seen.address, 0)
         for terms, body in fold.parts:
@@ -328,9 +350,10 @@ def totals_table(scratch: Scratch, fold: Fold, view: View) -> Table:
     )
 
 
-def may_repeat(fold: Fold) -> bool:
+def may_repeat(fold: Fold, plan: Planner) -> bool:
     """Whether two solutions can give one tuple. They cannot if the tuple holds all that tells solutions apart."""
     (terms, body), *others = fold.parts
-    kept = names(terms) | fold.needs
+    if others or any(isinstance(c, Either) for c in body):
+        return True
     chosen = (c for c in body if isinstance(c, Lookup) or (isinstance(c, Test) and isinstance(c.formula, Between)))
-    return bool(others) or any(isinstance(c, Either) for c in body) or any(not mentioned(c) <= kept for c in chosen)
+    return not plan.determines(names(terms) | fold.needs, set().union(*map(mentioned, chosen)), body)

@@ -42,10 +42,11 @@ def derive(plan: Planner, clause: Clause, change: Change | None) -> None:
     size_before = L.GIVEN
     if change is None:
         table, size_before, plan.telling = plan.store.table(clause.head.relation), plan.word(), set()
+        plan.runs_once = True
         plan.emit(L.MOVE, L.ZERO, 0, table.address + L.SIZE, 0, size_before)
     frame = solutions(plan, clause.body, change, names(clause.head.terms))
     # Distinct facts that go into an empty table need no check for duplicates.
-    are_distinct = plan.telling is not None and plan.telling <= names(clause.head.terms)
+    are_distinct = plan.telling is not None and plan.determines(names(clause.head.terms), plan.telling, clause.body)
     _conclude(plan, clause, frame, size_before if are_distinct else L.GIVEN)
 
 

@@ -59,6 +59,7 @@ class Runner:
         self._direct = memory.emit((0, self.halt, 0, L.ZERO, 0, 0, 0, 0))
         self._services: dict[int, Callable[[], None]] = {}
         self._writers: dict[int, Write] = {}
+        self._one_off_plans: list[int] = []
         self._scratch: dict[object, Table] = {}
         self._passing, self._lasting, self._tables, self._relations = (Addresses() for _ in range(4))
 
@@ -103,7 +104,7 @@ class Runner:
 
     def truncate(self, table: Table, size: int) -> None:
         """Where much goes and little stays, it is quicker to start the table again, and that frees its memory."""
-        self.store.unsort(table, size)
+        self.store.forget_past(table, size)
         if size == 0 and self.store.size(table) > 8 * L.BATCH:
             self.store.replace_rows(table, None)
         else:
@@ -127,8 +128,16 @@ class Runner:
         entry = planner.finish()
         self._services |= planner.services
         self.memory.code[word] = entry
+        if planner.rests_on_rows:
+            self._one_off_plans.append(word)
         for table in planner.ordering.weighed:
             table.plans.append((_REPLAN_GROWTH * (self.store.size(table) + 8), word))
+
+    def drop_one_off_plans(self) -> None:
+        """Those that are right only for the rows that there were when they were made."""
+        while self._one_off_plans:
+            self.memory.code[self._one_off_plans[-1]] = 0
+            self._one_off_plans.pop()
 
     def execute(self, start: int) -> bool:
         """Runs until a plan yields a batch, or to the end. Returns whether it yielded."""

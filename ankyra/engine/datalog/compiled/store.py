@@ -8,8 +8,9 @@ from typing import NamedTuple
 
 import numpy as np
 
+from ankyra.engine.datalog.blocks import zeroed
 from ankyra.engine.datalog.compiled import layout as L
-from ankyra.engine.datalog.compiled.memory import PAGE_CELLS, Array, Memory, zeroed
+from ankyra.engine.datalog.compiled.memory import PAGE_CELLS, Array, Memory
 from ankyra.logic.conditions import Relation
 from ankyra.logic.errors import LimitError
 
@@ -42,6 +43,8 @@ class Table:
     bitmap: int = 0
     expected: int = 0
     was_given_rows: bool = False
+    # A column, and how many of the first rows are known to differ in it.
+    distinct: tuple[int, int] = (0, 0)
     gone: "Table | None" = None
     # Words that hold plans, each with the size at which that plan is out of date.
     plans: list[tuple[int, int]] = field(default_factory=list)
@@ -144,6 +147,12 @@ class Store:
             estimate = 1 + float(counts @ (counts - 1)) / taken * (size - 1) / (taken - 1)
             table.estimates[columns] = size, estimate
         return estimate
+
+    def numbers_rows(self, table: Table, column: int) -> bool:
+        """Whether no two rows agree in the column, as far as that is known or quick to see."""
+        if (size := self.size(table)) <= len(_SAMPLE):
+            return len(np.unique(self.rows(table)[:, column])) == size
+        return table.distinct[0] == column and size <= table.distinct[1]
 
     def unindexed(self, table: Table, columns: Columns) -> int:
         """How many rows an index on the columns would have to take in before it could be used."""
@@ -281,10 +290,11 @@ class Store:
             self._release(index)
         if table.key is not None:
             self.memory.code[table.address + L.GUARD] = table.indexes[table.key]
-        self.unsort(table, 0)
+        self.forget_past(table, 0)
 
-    def unsort(self, table: Table, size: int) -> None:
-        """Empties the bands that hold rows past this size."""
+    def forget_past(self, table: Table, size: int) -> None:
+        """Drops what is known of the rows past this size: that they differ, and the bands that hold them."""
+        table.distinct = table.distinct[0], min(table.distinct[1], size)
         for band in table.bands:
             if self.memory.code[band + L.SORTED] > size:
                 self.memory.code[band + L.SORTED] = 0

@@ -22,7 +22,7 @@ def patch(clause: Clause, fold: Fold, plan: Planner, change: plans.Change) -> No
     frame = plans.solutions(plan, (entry, *body), change, kept)
 
     adds = fold.function in ("count", "sum")
-    if adds and may_repeat(fold):
+    if adds and may_repeat(fold, plan):
         plan.sealed_views = (other_view,)
         local = variables_of(body) - kept
         frame = frame._replace(vectors={name: at for name, at in frame.vectors.items() if name not in local})
