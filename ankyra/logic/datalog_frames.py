@@ -1,7 +1,7 @@
-"""A Datalog statement's *frame* is its text with a mark for each word: `a` for a name, `0` a number, `""` a string.
+"""A Datalog statement's *frame* is its text with a mark in place of each word: each name, number and string.
 
-A frame such as `a(X) :- a(X, 0)` is read once, into a template that says where its words go. Frames hold none of a
-theory's names or values, so the templates are kept for later theories.
+A frame such as `§(X) :- §(X, °)` is read once, into a template that says where its words go. Templates are kept for
+later theories, since few frames make up most of what people write.
 """
 
 import re
@@ -18,33 +18,29 @@ from ankyra.logic.shapes import CONSTANTS, MOST_REMEMBERED, VARIABLES, Shape, ta
 from ankyra.logic.syntax import Compare, Complete, Statement, Value, Variable
 from ankyra.logic.values import INFIMUM, SUPREMUM
 
-# Each word starts with one character of a class, which `re` finds quickly. A minus sign is part of a number only where
-# nothing can be subtracted. A few digits after a slash stay in the frame, since in `#show p/2` they are no constant.
-WORD = re.compile(
-    r"""([a-z0-9"-](?:
-        (?<=[a-z]) (?<![\w#].) (?!(?<=n)ot\b) \w*+ (?!')
-      | (?: (?<=\d) (?<![\w#].) (?!(?<=/.)\d{0,2}\b) | (?:(?<=[(,=<>]-)|(?<=[(,=<>]\ -)) \d )
-        (?!(?<=0)\d) \d{0,40}+ (?:\.\d{1,40}+)?+ (?![\w'])
-      | (?<=") [^"\\\r\n]*+"
-    ))""",
-    re.ASCII | re.VERBOSE,
-)
+# No text that is given a frame has these, since it is ASCII.
+NAME, NUMBER, STRING = "§°¤"
+_MARK = re.compile("([§°¤])")
 _VARIABLE = re.compile(r"([A-Z](?<!\w.)\w*)")
-_TERM = r'(?:[A-Z]\w*+|[a0_]|"")'
+_PLAIN_FACT = re.compile(r"\s*§(?:\([§°¤](?:, ?[§°¤])*+\))?")
+_TERM = r"(?:[A-Z]\w*+|[§°¤_])"
 # An atom, its absence or a comparison, with what follows it. Anything else matches with no group.
 _PLAIN_PART = re.compile(
-    rf"\s*(?:(not )?(a)(?:\(({_TERM}(?:, ?{_TERM})*+)\))?|({_TERM}) ?([<>]=?|!?=) ?({_TERM}))\s*(,|:-|\Z)|(?s:.+)"
+    rf"\s*(?:(not )?(§)(?:\(({_TERM}(?:, ?{_TERM})*+)\))?|({_TERM}) ?([<>]=?|!?=) ?({_TERM}))\s*(,|:-|\Z)|(?s:.+)"
 )
+# Stand-ins would hide a strong negation, a string or a name that was not taken as a word, and a shown arity's size.
+_NEEDS_ITS_WORDS = re.compile(r"""-\s*§|"|\b[a-z]\w*+'|\b_++[a-z]|#show[^°]*+°""")
 # The stand-ins for numbers start above any that stay in a frame.
 _FIRST_STAND_IN = 1000
-_LONGEST_REMEMBERED = 500
+_LONGEST_REMEMBERED, _MOST_PREMISES = 500, 200
 
 # Where among a statement's words a predicate is, and its arity.
 Predicate: TypeAlias = tuple[int, int]
 # A fact has no shape, and its row for constants. The predicates are those of the conditions, then any head's.
 PremiseTemplate: TypeAlias = tuple[Shape | None, list[Predicate], Callable[[tuple[Any, ...]], Row], bool]
-# How many words a statement has, the constants to put after them, and the premises that it stands for.
-Template: TypeAlias = tuple[int, Row, list[PremiseTemplate]]
+# How many words a statement has, the constants to put after them, and the premises that it stands for. None is the
+# commonest case: one fact, whose predicate and row are just those words.
+Template: TypeAlias = tuple[int, Row, list[PremiseTemplate] | None]
 
 
 class NotPlain(Exception):
@@ -73,6 +69,8 @@ def _alike(*_: str | int) -> list[Template]:
 
 
 def _read(frame: str) -> Template:
+    if _PLAIN_FACT.fullmatch(frame):
+        return 1 + frame.count("(") + frame.count(","), (), None
     try:
         return _PlainRule().template(frame) or _parsed(frame)
     except (TheoryError, UnsupportedError):
@@ -138,12 +136,14 @@ def _needs(terms: Iterable[Any]) -> frozenset[str]:
 
 def _parsed(frame: str) -> Template:
     """The parser reads the frame with a stand-in for each word, of the same kind."""
-    pieces = WORD.split(frame)
-    if '"' in "".join(pieces[::2]):
+    if _NEEDS_ITS_WORDS.search(frame):
         raise NotPlain
+    pieces = _MARK.split(frame)
     stand_ins = [_stand_in(mark, at) for at, mark in enumerate(pieces[1::2])]
     pieces[1::2] = [written for written, _ in stand_ins]
     premises = DatalogReader().theory([(f"{''.join(pieces)}.", None)]).premises
+    if len(premises) > _MOST_PREMISES:
+        raise NotPlain
     places = _Places((value, at) for at, (_, value) in enumerate(stand_ins))
     templates = [_premise_template(premise.statement, places) for premise in premises]
     return len(stand_ins), tuple(places)[len(stand_ins) :], templates
@@ -151,9 +151,9 @@ def _parsed(frame: str) -> Template:
 
 def _stand_in(mark: str, number: int) -> tuple[str, Value]:
     """As written, and as read."""
-    if mark == "0":
+    if mark == NUMBER:
         return str(_FIRST_STAND_IN + number), _FIRST_STAND_IN + number
-    return (f"n{number}" if mark == "a" else f'"n{number}"'), f"n{number}"
+    return (f"n{number}" if mark == NAME else f'"n{number}"'), f"n{number}"
 
 
 class _Places(dict[Value, int]):

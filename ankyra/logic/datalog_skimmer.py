@@ -7,15 +7,26 @@ import re
 from fractions import Fraction
 from typing import Any
 
+from ankyra.logic import tokens
 from ankyra.logic.conditions import Relation, Row, relation_of
-from ankyra.logic.datalog_frames import WORD, NotPlain, templates_of
+from ankyra.logic.datalog_frames import NAME, NUMBER, STRING, NotPlain, templates_of
 from ankyra.logic.program import Contents
 from ankyra.logic.rules import Rule
 from ankyra.logic.shapes import ShapedRule
-from ankyra.logic.tokens import STRING
 from ankyra.logic.values import exact
 
-_COMMENT = re.compile(rf"({STRING})|%\*(?s:.*?)\*%|%(?!\*)[^\r\n]*")
+_COMMENT = re.compile(rf"({tokens.STRING})|%\*(?s:.*?)\*%|%(?!\*)[^\r\n]*")
+# Each word starts with one character of a class, which `re` finds quickly. A minus sign is part of a number only where
+# nothing can be subtracted. A few digits after a slash stay in the frame, since in `#show p/2` they are no constant.
+_WORD = re.compile(
+    r"""([a-z0-9"-](?:
+        (?<=[a-z]) (?<![\w#].) (?!(?<=n)ot\b) \w*+ (?!')
+      | (?: (?<=\d) (?<![\w#].) (?!(?<=/.)\d{0,2}\b) | (?:(?<=[(,=<>]-)|(?<=[(,=<>]\ -)) \d )
+        (?!(?<=0)\d) \d{0,40}+ (?:\.\d{1,40}+)?+ (?![\w'])
+      | (?<=") [^"\\\r\n]*+"
+    ))""",
+    re.ASCII | re.VERBOSE,
+)
 _FULL_STOP = re.compile(r"\.(?<!\.\.)(?!\.)")
 
 
@@ -34,16 +45,16 @@ def _kept(found: re.Match[str]) -> str:
 
 
 def _frames_and_words(text: str) -> tuple[list[str], tuple[Any, ...]]:
-    pieces = WORD.split(text)
+    pieces = _WORD.split(text)
     words: list[Any] = pieces[1::2]
-    marks, strings = ["a"] * len(words), set()
+    marks, strings = [NAME] * len(words), set()
     for at, word in enumerate(words):
         if word < "a":
             if word[0] == '"':
-                marks[at], words[at] = '""', word[1:-1]
+                marks[at], words[at] = STRING, word[1:-1]
                 strings.add(words[at])
             else:
-                marks[at], words[at] = "0", exact(Fraction(word)) if "." in word else int(word)
+                marks[at], words[at] = NUMBER, exact(Fraction(word)) if "." in word else int(word)
     # The parser keeps `a` and `"a"` apart.
     if strings and not strings.isdisjoint(pieces[1::2]):
         raise NotPlain
@@ -59,9 +70,20 @@ def _contents(frames: list[str], words: tuple[Any, ...]) -> Contents:
     rules: list[Rule] = []
     # One object for each relation, since a dictionary finds that faster than an equal one.
     named: dict[str, Relation] = {}
-    end = premise = 0
+    end = premise = latest_size = 0
+    latest_name = ""
     for size, fixed, premises in templates_of(frames):
-        own = words[end : (end := end + size)] + fixed
+        start, end = end, end + size
+        if premises is None:
+            # A relation's facts mostly stand together.
+            if words[start] != latest_name or size != latest_size:
+                latest_name, latest_size = words[start], size
+                latest_rows = facts.setdefault(first := relation_of(latest_name, size - 1, True), {})
+                named.setdefault(latest_name, first)
+            latest_rows.setdefault(words[start + 1 : end], premise)
+            premise += 1
+            continue
+        own = words[start:end] + fixed
         for shape, predicates, constants, one_way in premises:
             relations = []
             for at, arity in predicates:
@@ -71,9 +93,7 @@ def _contents(frames: list[str], words: tuple[Any, ...]) -> Contents:
             if shape:
                 head = relations.pop() if len(relations) > len(shape.lookups) else None
                 rules.append(ShapedRule(shape, (head, relations, shape.sealed), constants(own), one_way, premise))
-            elif rows := facts.get(relations[0]):
-                rows.setdefault(constants(own), premise)
             else:
-                facts[relations[0]] = {constants(own): premise}
+                facts.setdefault(relations[0], {}).setdefault(constants(own), premise)
             premise += 1
     return facts, rules

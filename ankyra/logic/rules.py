@@ -97,7 +97,7 @@ class Rule:
             relations.append(lookup.relation)
             if sealed:
                 complete.append(number)
-        return self.head and self.head.relation, relations, complete
+        return self.head.relation if self.head else None, relations, complete
 
 
 def closed_over(tree: Statement | Question) -> list[tuple[str, int]]:

@@ -30,7 +30,7 @@ VARIABLES, CONSTANTS = _Numbered("V"), _Numbered("$")
 
 
 class Shape:
-    """Each lookup has its number in place of its relation. Each constant is a variable that has a value at the start."""
+    """Each lookup has its number in place of its relation. Each constant is a variable with a given value."""
 
     __slots__ = ("body", "constants", "head", "inputs", "lookups", "plans", "sealed")
 
@@ -97,7 +97,7 @@ def take_apart(rule: Rule) -> tuple[Shape, Links, Row]:
     head, body = copier.rule(rule.head.terms if rule.head else (), rule.body)
     is_short = len(relations) + len(constants) + len(body) <= _MOST_PARTS_REMEMBERED
     shape = (_remembered if is_short else Shape)(head, body, len(constants))
-    return shape, (rule.head and rule.head.relation, relations, shape.sealed), tuple(constants)
+    return shape, (rule.head.relation if rule.head else None, relations, shape.sealed), tuple(constants)
 
 
 class _Copier:

@@ -97,6 +97,29 @@ def work_of(db):
     return code[layout.WORK] + code[layout.REPAIR_WORK]
 
 
+@pytest.mark.parametrize("undone_first", [False, True])
+def test_ids_that_named_rows_are_not_trusted_once_they_repeat(compiled, undone_first):
+    db = ankyra.Reasoner(
+        """line(O, K) :- sale(O, P, _), kind(P, K), not void(O).
+        orders(P, N) :- kind(P, _), N = #count { O : sale(O, P, _), not void(O) }."""
+    )
+    ids = np.arange(6000)
+    db.add("sale", np.column_stack([ids, ids % 3, ids]))
+    db.add("kind", [(0, "a"), (1, "a"), (2, "b")])
+    db.add("void", [(-1,)])
+    assert db.count("line") == 6000
+    if undone_first:
+        with db.assuming():
+            db.retract("sale", np.column_stack([ids, ids % 3, ids])[:4000])
+            assert db.count("line") == 2000
+    # Changes this large derive everything again.
+    db.retract("sale", np.column_stack([ids, ids % 3, ids])[2000:])
+    db.add("sale", np.column_stack([ids % 2000, ids % 2000 % 3, -ids - 1])[:4000])
+    db.add("void", np.arange(1000, 3000))
+    assert sorted(db.rows("line")) == [(order, "aab"[order % 3]) for order in range(1000)]
+    assert sorted(db.rows("orders")) == [(0, 334), (1, 333), (2, 333)]
+
+
 def test_a_change_costs_what_it_changes(compiled):
     rules = "leaf(Y) :- edge(_, Y), not edge(Y, _).  below(X, N) :- edge(X, _), N = #count { Y : path(X, Y) }."
     db, nodes = ankyra.Reasoner(PATHS + rules), np.arange(60_000)

@@ -18,7 +18,9 @@ def zeroed(length: int, soon_used: int, kind: Any = np.int32) -> Any:
     # A huge page that would stay mostly empty is too dear for a block that stays small.
     filled = round(item * min(soon_used, length) / HUGE_PAGE) * HUGE_PAGE
     try:
-        mapping = mmap.mmap(-1, size + -size % HUGE_PAGE if filled or size > HUGE_PAGE else size, access=mmap.ACCESS_COPY)
+        mapping = mmap.mmap(
+            -1, size + -size % HUGE_PAGE if filled or size > HUGE_PAGE else size, access=mmap.ACCESS_COPY
+        )
     except OSError:
         raise MemoryError from None
     for start, end in ((0, filled), (2 * HUGE_PAGE, len(mapping))):

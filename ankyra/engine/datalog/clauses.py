@@ -73,20 +73,24 @@ class Clause:
 
 
 class Stratum:
-    """Clauses that reach their fixpoint together. `loops` numbers the inputs that they conclude themselves."""
+    """Clauses that reach their fixpoint together."""
 
-    __slots__ = ("clauses", "heads", "loops")
+    __slots__ = ("clauses", "loops")
 
     def __init__(self, clauses: list[Clause], may_loop: bool = True) -> None:
         self.clauses = clauses
-        self.heads: dict[Relation, None] = {}
-        self.loops: list[tuple[Clause, int]] = []
-        for clause in clauses:
-            self.heads[clause.concludes] = None
-        for clause in clauses if may_loop else ():
-            for number in clause.shape.inputs:
-                if clause.relations[number] in self.heads:
-                    self.loops.append((clause, number))
+        # For each head that is also an input: the clauses that read it, each with its turn and its lookup's number.
+        self.loops: dict[Relation, list[tuple[int, int, Clause]]] = {}
+        if may_loop:
+            heads = self.heads
+            for turn, clause in enumerate(clauses):
+                for number in clause.shape.inputs:
+                    if (relation := clause.relations[number]) in heads:
+                        self.loops.setdefault(relation, []).append((turn, number, clause))
+
+    @property
+    def heads(self) -> dict[Relation, None]:
+        return {clause.concludes: None for clause in self.clauses}
 
 
 Strata = list[Stratum]
@@ -117,31 +121,28 @@ class Rulebook:
         self.rules: dict[Clause, Rule] = {}
         self.has_defaults = self.defaults_need_things = False
         may_deny = program.syntax == "ank"
+        may_default = may_deny and program.meaning == "classical"
         *concluding, forbidding = program.strata
         concluding.append(forbidding + _clashes([*program.facts, *program.dependencies]) if may_deny else forbidding)
-        reusable = {clause.key(): clause for clause in earlier.rules} if earlier else None
+        reusable = {clause.key(): clause for clause in earlier.rules} if earlier else {}
         self.strata: Strata = []
         for number, rules in enumerate(concluding):
             clauses = []
             for rule in rules:
-                clauses.append(self._clause(rule, ONE_WAY if rule.one_way else PLAIN, reusable))
-                if may_deny and program.meaning == "classical" and (default := _defaulting(rule)):
-                    clauses.append(self._clause(default, DEFAULT, reusable))
-                    self.has_defaults = True
-                    self.defaults_need_things |= THING in clauses[-1].relations
+                clause = Clause(rule, ONE_WAY if rule.one_way else PLAIN)
+                clauses.append(clause := reusable.pop(clause.key(), clause) if reusable else clause)
+                self.rules[clause] = rule
+                if may_default and (default := _defaulting(rule)):
+                    clause = Clause(default, DEFAULT)
+                    clauses.append(clause := reusable.pop(clause.key(), clause))
+                    self.rules[clause], self.has_defaults = default, True
+                    self.defaults_need_things |= THING in clause.relations
             if clauses:
                 self.strata.append(Stratum(clauses, number in program.recursive))
 
     @cached_property
     def concluding(self) -> dict[Relation, list[Clause]]:
         return by_head(self.rules)
-
-    def _clause(self, rule: Rule, kind: Kind, reusable: dict[Hashable, Clause] | None) -> Clause:
-        clause = Clause(rule, kind)
-        if reusable:
-            clause = reusable.pop(clause.key(), clause)
-        self.rules[clause] = rule
-        return clause
 
 
 def _clashes(relations: Iterable[Relation]) -> list[Rule]:

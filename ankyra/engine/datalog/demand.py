@@ -132,7 +132,8 @@ class Demand:
 
 
 def _absent_from_itself(stratum: Stratum) -> Iterator[Relation]:
+    heads = stratum.heads
     for clause in stratum.clauses:
         for lookup in clause.sealed:
-            if lookup.relation in stratum.heads and (source := original(lookup.relation)):
+            if lookup.relation in heads and (source := original(lookup.relation)):
                 yield source

@@ -2,7 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence, Set
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from ankyra.engine.data.batch import Batch
 from ankyra.engine.datalog.clauses import DEFAULT, FORWARDS, Clause, Kind, Strata, Stratum
@@ -112,7 +112,7 @@ class Interpreter:
     def _saturate(self, kinds: tuple[Kind, ...], watch_absences: bool) -> None:
         tables, known = self._tables, self._known
         for stratum in self._strata:
-            seen = stratum.loops and {head: len(tables[head].rows) for head in stratum.heads}
+            seen = {head: len(tables[head].rows) for head in stratum.loops} if stratum.loops else None
             for clause in stratum.clauses:
                 if clause.kind in kinds:
                     if clause in known:
@@ -135,16 +135,19 @@ class Interpreter:
 
     def _loop(self, stratum: Stratum, seen: dict[Relation, int], kinds: tuple[Kind, ...]) -> None:
         """`seen` says how many rows of each head have met the stratum's clauses."""
-        while True:
-            news = {}
-            for head, size in seen.items():
-                if size < len((table := self._tables[head]).rows):
-                    news[head], seen[head] = table.after(size), len(table.rows)
-            if not news:
-                return
-            for clause, number in stratum.loops:
-                if clause.relations[number] in news and clause.kind in kinds:
+        grown: dict[Relation, Any] = seen
+        while grown:
+            news, due = {}, []
+            for head in grown:
+                if head in seen and seen[head] < len((table := self._tables[head]).rows):
+                    news[head], seen[head] = table.after(seen[head]), len(table.rows)
+                    due += stratum.loops[head]
+            due.sort()
+            grown = {}
+            for _, number, clause in due:
+                if clause.kind in kinds:
                     self._fire(clause, number, news[clause.relations[number]])
+                    grown[clause.concludes] = None
 
     def _fire(self, clause: Clause, first: int | None, news: Table | None) -> None:
         """Runs the clause on new rows of one input, or else on everything."""

@@ -12,7 +12,6 @@ from ankyra.logic.deadline import Deadline
 from ankyra.logic.shapes import CONSTANTS, Shape
 from ankyra.logic.syntax import Between, Term, Variable
 
-
 # The lookup whose rows are the first solutions; the steps from there; what picks the head's row from a solution; and
 # its trail. With no such lookup, the constants are the first solution.
 Plan: TypeAlias = tuple[int | None, list[Step], Pick, Trail]
@@ -156,7 +155,7 @@ class _Planner:
     def _absent(self, absent: Absent) -> None:
         only: Any = absent.body[0] if len(absent.body) == 1 else None
         if isinstance(only, Lookup) and names(only.terms) <= absent.needs.union(self._constants):
-            self.steps.append(joins.finding(only.relation, False, *self._places_of(only.terms)))  # type: ignore[arg-type]
+            self.steps.append(joins.finding(only.relation, False, *self._places_of(only.terms)))
         else:
             group = self._group(absent.needs)
             self.steps.append(joins.lacking(self.picker(group), self._inner(absent.body, group)))

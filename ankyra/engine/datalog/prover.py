@@ -8,7 +8,7 @@ from ankyra.engine.datalog.certificate import Certificate, FetchingTables, Store
 from ankyra.engine.datalog.clauses import Rulebook
 from ankyra.engine.datalog.database import Database
 from ankyra.engine.datalog.evaluator import Outgrown
-from ankyra.engine.datalog.slips import report_slips, ReportingSlips
+from ankyra.engine.datalog.slips import ReportingSlips, report_slips
 from ankyra.engine.datalog.suppositions import Finding, Suppositions
 from ankyra.kernel.rules.argument import bindings_of, no_binding
 from ankyra.kernel.rules.evaluation import Bindings, facts_used

@@ -27,8 +27,8 @@ class Table:
         """The key is a column's value, or a tuple if there are several columns."""
         if (entry := self._indexes.get(columns)) is None:
             entry = self._indexes[columns] = [{}, itemgetter(*columns), 0]
-        index: dict[Any, list[Row]]
-        index, key, covered = entry
+        index: dict[Any, list[Row]] = entry[0]
+        _, key, covered = entry
         if covered < len(self.rows):
             for row in self.rows[covered:]:
                 if (found := key(row)) in index:

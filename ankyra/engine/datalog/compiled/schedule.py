@@ -26,7 +26,7 @@ class _Entry(NamedTuple):
 
 
 def loops_of(clause: Clause, stratum: Stratum) -> Loops:
-    return frozenset([lookup.relation for lookup in clause.inputs if lookup.relation in stratum.heads])
+    return frozenset([lookup.relation for lookup in clause.inputs if lookup.relation in stratum.loops])
 
 
 class Schedule:
