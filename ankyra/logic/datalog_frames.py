@@ -29,7 +29,7 @@ _PLAIN_PART = re.compile(
     rf"\s*(?:(not )?(§)(?:\(({_TERM}(?:, ?{_TERM})*+)\))?|({_TERM}) ?([<>]=?|!?=) ?({_TERM}))\s*(,|:-|\Z)|(?s:.+)"
 )
 # Stand-ins would hide a strong negation, a string or a name that was not taken as a word, and a shown arity's size.
-_NEEDS_ITS_WORDS = re.compile(r"""-\s*§|"|\b[a-z]\w*+'|\b_++[a-z]|#show[^°]*+°""")
+_NEEDS_ITS_WORDS = re.compile(r"""(?<![:?])-\s*§|"|\b[a-z]\w*+'|\b_++[a-z]|#show[^°]*+°""")
 # The stand-ins for numbers start above any that stay in a frame.
 _FIRST_STAND_IN = 1000
 _LONGEST_REMEMBERED, _MOST_PREMISES = 500, 200

@@ -15,7 +15,10 @@ from ankyra.logic.rules import Rule
 from ankyra.logic.shapes import ShapedRule
 from ankyra.logic.values import exact
 
-_COMMENT = re.compile(rf"({tokens.STRING})|%\*(?s:.*?)\*%|%(?!\*)[^\r\n]*")
+# The text up to a comment, and then that comment. From a string or a block that is never closed, all stays.
+_UNCOMMENTED = re.compile(
+    rf'((?:[^"%]++|{tokens.STRING})*+(?:(?:"|%\*(?!(?s:.*?)\*%))(?s:.*))?)(?:%\*(?s:.*?)\*%|%[^\r\n]*+)?'
+)
 # Each word starts with one character of a class, which `re` finds quickly. A minus sign is part of a number only where
 # nothing can be subtracted. A few digits after a slash stay in the frame, since in `#show p/2` they are no constant.
 _WORD = re.compile(
@@ -35,13 +38,9 @@ def skim(text: str) -> Contents | None:
     if not text.isascii() or "#const" in text:
         return None
     try:
-        return _contents(*_frames_and_words(_COMMENT.sub(_kept, text) if "%" in text else text))
+        return _contents(*_frames_and_words(" ".join(_UNCOMMENTED.findall(text)) if "%" in text else text))
     except NotPlain:
         return None
-
-
-def _kept(found: re.Match[str]) -> str:
-    return found[1] or " "
 
 
 def _frames_and_words(text: str) -> tuple[list[str], tuple[Any, ...]]:

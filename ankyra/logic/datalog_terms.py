@@ -21,12 +21,13 @@ from ankyra.logic.syntax import (
     Variable,
     disjoin,
 )
-from ankyra.logic.tokens import NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
+from ankyra.logic.tokens import NAME_CHARACTER, NUMBER, OPEN_STRING, STRING, Tokens, is_string, is_word
 from ankyra.logic.values import INFIMUM, OPPOSITE, SUPREMUM, UndefinedError, calculate, calculate_unary
 
 _TOKEN = re.compile(
     rf"(?=\S)([(),]|[A-Za-z]{NAME_CHARACTER}*'*|\.(?!\.)|:-|{NUMBER.pattern}(?!{NAME_CHARACTER})|[\ufeff\u200b]"
-    rf"|#?{NAME_CHARACTER}+'*|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
+    rf"|#?{NAME_CHARACTER}+'*|%\*(?s:.*?)\*%|%(?!\*)[^\n]*|{STRING}|{OPEN_STRING}"
+    r"|(?<=%)(?<!\*%)\*(?s:.+)|\?-|\.\.|\*\*|<=|>=|!=|==|<>|\\\+|\S)"
 )
 _SIMPLE_NUMBER = re.compile(r"0|-?[1-9][0-9]{0,17}")
 _SIMPLE_STRING = re.compile(r'"[^\\\ud800-\udfff]*"')
@@ -114,6 +115,9 @@ def _computed(term: Term) -> Value:
 class TermParser(Tokens):
     def __init__(self, text: str, file: str | None, names: Names) -> None:
         super().__init__(text, file, _TOKEN, "%")
+        # The pattern gives all that follows the % of a comment that is never closed as one token.
+        if (last := self.tokens[len(self.tokens) - 3]).startswith("*") and last not in ("*", "**"):
+            raise self.error("this comment is never closed", OUTSIDE_DATALOG["*"], len(self.tokens) - 3)
         self._names = names
         self._written = set(self.tokens)
         if not self._written.isdisjoint(_SPELLINGS):

@@ -65,13 +65,23 @@ from ankyra.logic.syntax import (
     Xor,
     unscoped,
 )
-from ankyra.logic.tokens import END, MAX_NESTING, NAME_CHARACTER, NUMBER, STRING, Tokens, is_string, is_word
+from ankyra.logic.tokens import (
+    END,
+    MAX_NESTING,
+    NAME_CHARACTER,
+    NUMBER,
+    OPEN_STRING,
+    STRING,
+    Tokens,
+    is_string,
+    is_word,
+)
 from ankyra.logic.values import decimal_places
 
 _DATE = re.compile(r"[0-9]{4}-[0-9]{2}-[0-9]{2}")
 _TOKEN = re.compile(
     rf"(?=\S)([(),&]|[A-Za-z_][A-Za-z0-9_]*+(?![^\x00-\x7f])|(?:{_DATE.pattern}|{NUMBER.pattern})(?!{NAME_CHARACTER})|[\ufeff\u200b]|\??{NAME_CHARACTER}+"
-    rf"|#[^\n]*|{STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
+    rf"|#[^\n]*|{STRING}|{OPEN_STRING}|:=|\*\*|<=>|<->|=>|->|<=|>=|!=|\?-|\.\.|\S)"
 )
 
 _AGGREGATES = ("count", "sum", "min", "max")

@@ -18,9 +18,12 @@ END = ""
 # Any character outside ASCII, so that the combining marks of Indic scripts stay inside a name.
 NAME_CHARACTER = r"[^\s\x00-/:-@\[-^`{-\x7f¬∧∨⊕⇒→⇔↔⟷∀∃≠≤≥“”−×÷]"
 STRING = r'"(?:[^"\\\n]|\\.)*"|“[^”\n]*”'
+# A string that is never closed takes the rest of the text, or each later quote would be followed to its line's end.
+OPEN_STRING = '["“](?s:.*)'
 NUMBER = re.compile(r"[0-9]+(?:\.[0-9]+)?")
 
 _NAME = re.compile(f"{NAME_CHARACTER}+")
+_STRING = re.compile(STRING)
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 
 
@@ -40,6 +43,8 @@ class Tokens:
         text = unicodedata.normalize("NFC", text.lstrip("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")
         pieces = pattern.split(text)
         tokens, starts = pieces[1::2], list(accumulate(map(len, pieces)))[0::2]
+        if tokens and is_string(tokens[-1]) and not _STRING.fullmatch(tokens[-1]):
+            tokens[-1] = tokens[-1][0]
         if comment in text or _INVISIBLE.search(text):
             kept = [token[0] != comment and not _INVISIBLE.fullmatch(token) for token in tokens]
             tokens, starts = list(compress(tokens, kept)), list(compress(starts, kept))

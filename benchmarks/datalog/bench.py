@@ -69,6 +69,7 @@ class Bench:
             "rounds": self.rounds,
             "cap": 0 if system == "ankyra" else self.cap,
             "verify": False,
+            "short_run": 1.0,
         } | changed
         threads = dict.fromkeys(("OMP_NUM_THREADS", "RAYON_NUM_THREADS"), str(request["cores"]))
         command = [sys.executable, "-m", "benchmarks.datalog.worker", json.dumps(request)]

@@ -93,13 +93,13 @@ def memory(bench: Bench) -> Verdicts:
 
 def growth(bench: Bench) -> Verdicts:
     title = f"At {_GROWTH} times the size: Ankyra's cost for each derived fact, over that at the usual size"
-    row, factors = _table(title, "Workload", "Derived facts", "Seconds", "Time", "Memory"), []
+    row, factors = _table(title, "Workload", "Derived facts", "Seconds", "Time", "Memory", "Time, first run"), []
     for workload in bench.workloads:
-        usual, large = bench.one_core(workload, "ankyra"), bench.work(workload, "ankyra", _GROWTH, rounds=1)
+        usual, large = (bench.work(workload, "ankyra", times, short_run=inf) for times in (1, _GROWTH))
         more = large["derived"] / usual["derived"]
-        grown = [large[cost] / max(usual[cost], 1e-9) / more for cost in ("seconds", "added_bytes")]
+        grown = [large[cost] / max(usual[cost], 1e-9) / more for cost in ("seconds", "added_bytes", "first_seconds")]
         row(workload, f"{large['derived']:,}", f"{large['seconds']:.2f}", *(f"{factor:.2f}x" for factor in grown))
-        factors += grown
+        factors += grown[:2]
     yield f"cost a fact grows at most 2x: the most is {max(factors):.2f}x", max(factors) <= 2
 
 
@@ -131,11 +131,12 @@ def small(bench: Bench) -> Verdicts:
     from benchmarks.datalog.small import THEORIES, time_theory
 
     title = "Theories of 20 facts and 15 rules, parsed and closed in a warm process: wall µs"
-    row, ratios = _table(title, "Theory", "Ankyra", "clingo", "Ratio"), []
-    for name in THEORIES:
-        seconds = time_theory(name)
-        ratios.append(seconds["clingo"] / seconds["ankyra"])
-        row(name, *(f"{taken * 1e6:.0f}" for taken in seconds.values()), f"{ratios[-1]:.2f}x")
+    row, ratios = _table(title, "Theory", "Ankyra", "clingo", "Ratio", "With no shape known"), []
+    for name in (*THEORIES, "random"):
+        usual, first = time_theory(name, knows_shapes=True), time_theory(name, knows_shapes=False)
+        times = (f"{usual[system] * 1e6:.0f}" for system in ("ankyra", "clingo"))
+        row(name, *times, *(f"{each['clingo'] / each['ankyra']:.2f}x" for each in (usual, first)))
+        ratios += [usual["clingo"] / usual["ankyra"]] * (name in THEORIES)
     yield f"2x clingo on small theories: {geometric_mean(ratios):.2f}x", geometric_mean(ratios) >= 2
 
 

@@ -1,10 +1,12 @@
 """Small theories in a warm process: parsing and closure, against clingo."""
 
 import re
+from random import Random
 
 import clingo
 
 import ankyra
+from ankyra.logic import datalog_frames, shapes
 from benchmarks.timing import median_seconds
 
 _ROUNDS = 300
@@ -53,8 +55,73 @@ awards(P, N) :- resident(P), N = #count{ B : gets(P, B) }.
 _QUALITIES = " ".join(f"q{at % 4}(t{at // 2 % 7})." for at in range(20)) + "".join(
     f"\nq{at + 4}(X) :- q{at + 3}(X){f', q{at // 2}(X)' * (at % 5 == 4)}." for at in range(15)
 )
-# Each has 20 facts and 15 rules. The relation named depends on every rule.
-THEORIES = {"family": (_FAMILY, "kin", 2), "benefits": (_BENEFITS, "awards", 2), "qualities": (_QUALITIES, "q18", 1)}
+_INVOICES = """
+line(i1, pen, 10). line(i1, ink, 2). line(i2, desk, 1). line(i2, pen, 3). line(i3, lamp, 4). line(i4, ink, 30).
+price(pen, 120). price(ink, 450). price(desk, 21000). price(lamp, 3900). rate(pen, 20). rate(ink, 20). rate(desk, 5).
+rate(lamp, 20). buyer(i1, ann). buyer(i2, bob). buyer(i3, ann). buyer(i4, cat). paid(i1, 2520). paid(i3, 9000).
+net(I, G, N * P) :- line(I, G, N), price(G, P).
+bulk(I, G) :- line(I, G, N), N >= 10.
+due(I, G, A * 9 / 10) :- net(I, G, A), bulk(I, G).
+due(I, G, A) :- net(I, G, A), not bulk(I, G).
+tax(I, G, A * R / 100) :- due(I, G, A), rate(G, R).
+gross(I, G, A + T) :- due(I, G, A), tax(I, G, T).
+total(I, S) :- buyer(I, _), S = #sum{ A, G : gross(I, G, A) }.
+open(I, S - P) :- total(I, S), paid(I, P), P < S.
+open(I, S) :- total(I, S), not paid(I, _).
+credit(I, P - S) :- total(I, S), paid(I, P), P > S.
+owes(B, S) :- buyer(_, B), S = #sum{ A, I : open(I, A), buyer(I, B) }.
+most(M) :- M = #max{ S : owes(_, S) }.
+notice(B, final) :- owes(B, S), most(S).
+notice(B, first) :- owes(B, S), most(M), S > 0, S < M.
+notice(B, refund) :- credit(I, _), buyer(I, B).
+"""
+_ACCESS = """
+% Who may do what
+member("ann", "eng"). member("bob", "eng"). member("cat", "ops"). member("dan", "sales"). member("eve", "audit").
+within("eng", "staff"). within("ops", "staff"). within("sales", "staff"). within("staff", "any").
+within("audit", "any"). grant("eng", "repo", write). grant("staff", "wiki", write). grant("any", "site", read).
+grant("ops", "prod", admin). implies(admin, write). implies(write, read). denied("bob", "repo"). owner("dan", "deck").
+away("cat"). secret("prod").
+belongs(User, Group) :- member(User, Group).
+belongs(User, Parent) :- belongs(User, Group), within(Group, Parent).
+has(User, Thing, Right) :- belongs(User, Group), grant(Group, Thing, Right).
+has(User, Thing, admin) :- owner(User, Thing).
+has(User, Thing, read) :- member(User, "audit"), grant(_, Thing, _), not secret(Thing).
+has(User, Thing, Lesser) :- has(User, Thing, Right), implies(Right, Lesser).
+blocked(User, Thing) :- denied(User, Thing).
+blocked(User, Thing) :- away(User), secret(Thing).
+may(User, Thing, Right) :- has(User, Thing, Right), not blocked(User, Thing).
+kept(Thing) :- may(_, Thing, admin).
+peer(User, Other) :- member(User, Group), member(Other, Group), User != Other.
+outside(User) :- member(User, _), not belongs(User, "staff").
+review(Thing, unkept) :- grant(_, Thing, _), not kept(Thing).
+review(User, asks) :- peer(User, Other), may(Other, Thing, write), blocked(User, Thing).
+review(User, guest) :- outside(User), may(User, _, read).
+"""
+# Each has 20 facts and 15 rules. The relation named is the last to be derived.
+THEORIES = {
+    "family": (_FAMILY, "kin", 2),
+    "benefits": (_BENEFITS, "awards", 2),
+    "qualities": (_QUALITIES, "q18", 1),
+    "invoices": (_INVOICES, "notice", 2),
+    "access": (_ACCESS, "review", 2),
+}
+
+
+def _random_theory(random: Random) -> tuple[str, str, int]:
+    """Its rules have up to three atoms with any pattern of variables, and so have far more shapes than people's."""
+    arities = [random.choice([1, 2, 2]) for _ in range(12)]
+
+    def atom(number: int, terms: str) -> str:
+        return f"p{number}({', '.join(random.choices(terms, k=arities[number]))})"
+
+    statements = [f"{atom(at % 5, 'abcdef')}." for at in range(20)]
+    for head in (5 + at % 7 for at in range(15)):
+        body = [atom(random.randrange(head + 1), "XYZW" * 7 + "abc") for _ in range(random.randint(1, 3))]
+        bound = "".join(filter(str.isupper, "".join(body))) or "a"
+        body += [f"not {atom(random.randrange(5), bound)}"] * (random.random() < 0.2)
+        statements.append(f"{atom(head, bound)} :- {', '.join(body)}.")
+    return "\n".join(statements), "p11", arities[11]
 
 
 def _with_ankyra(source: str, relation: str) -> ankyra.Reasoner:
@@ -64,20 +131,35 @@ def _with_ankyra(source: str, relation: str) -> ankyra.Reasoner:
 
 
 def _with_clingo(source: str) -> clingo.Control:
-    control = clingo.Control()
+    control = clingo.Control(message_limit=0)
     control.add(source)
     control.ground()
     return control
 
 
-def time_theory(name: str) -> dict[str, float]:
-    source, relation, arity = THEORIES[name]
-    ours = {tuple(map(str, row)) for row in _with_ankyra(source, relation).rows(relation)}
-    control = _with_clingo(source)
-    if ours != {tuple(map(str, a.symbol.arguments)) for a in control.symbolic_atoms.by_signature(relation, arity)}:
-        raise SystemExit(f"Ankyra and clingo disagree on {name}")
-    # No name has been seen before, so that nothing remembered from an earlier round can help either system.
-    fresh = [[_NAME.sub(rf"\g<0>_{name[0]}{turn}", text) for text in (source, relation)] for turn in range(_ROUNDS + 1)]
+def _forget_shapes() -> None:
+    for remembered in (datalog_frames._remembered, datalog_frames._alike, shapes._remembered):
+        remembered.cache_clear()
+
+
+def time_theory(name: str, knows_shapes: bool) -> dict[str, float]:
+    """No name has been seen before. The rules' shapes have, unless they are forgotten or the name is `random`."""
+    random = Random(0)
+    theories = [THEORIES.get(name) or _random_theory(random) for _ in range(_ROUNDS + 1)]
+    for source, relation, arity in set(theories):
+        ours = {tuple(map(str, row)) for row in _with_ankyra(source, relation).rows(relation)}
+        control = _with_clingo(source)
+        atoms = control.symbolic_atoms.by_signature(relation, arity)
+        if ours != {tuple(str(each).strip('"') for each in atom.symbol.arguments) for atom in atoms}:
+            raise SystemExit(f"Ankyra and clingo disagree on {name}")
+    _forget_shapes()
+    fresh = [
+        [_NAME.sub(rf"\g<0>_{name[0]}{turn}", text) for text in theory[:2]] for turn, theory in enumerate(theories)
+    ]
     for_us, for_clingo = iter(fresh), iter(fresh)
-    contenders = {"ankyra": lambda: _with_ankyra(*next(for_us)), "clingo": lambda: _with_clingo(next(for_clingo)[0])}
+    contenders = {
+        "ankyra": lambda: _with_ankyra(*next(for_us)),
+        "between": (lambda: None) if knows_shapes else _forget_shapes,
+        "clingo": lambda: _with_clingo(next(for_clingo)[0]),
+    }
     return median_seconds(contenders, _ROUNDS)

@@ -16,8 +16,6 @@ from typing import Any
 from benchmarks.datalog.job import Job, column_names
 from benchmarks.datalog.systems import System, system
 
-# A run that takes longer than this is not repeated.
-_SHORT_RUN = 1.0
 # These take longer to give their facts than to derive them, so after a long run those of the warm-up are compared.
 _SLOW_TO_EXPORT = ("clingo", "egglog")
 
@@ -59,13 +57,16 @@ def _memory_baseline() -> int:
     return _memory("VmRSS")
 
 
-def measure(name: str, job: Job, small: Job, form: str, cores: int, rounds: int, cap: float, verify: bool) -> Any:
+def measure(
+    name: str, job: Job, small: Job, form: str, cores: int, rounds: int, cap: float, verify: bool, short_run: float
+) -> Any:
+    """A run that takes longer than `short_run` is not repeated."""
     # The timer's signal ends the process, even inside a peer's native code.
     signal.setitimer(signal.ITIMER_PROF, cap)
     warmed = warm_up(name, small, form, cores)
     clock = process_time if cores == 1 else perf_counter
     times: list[float] = []
-    while len(times) < rounds and (not times or times[0] < _SHORT_RUN):
+    while len(times) < rounds and (not times or times[0] < short_run):
         contender = system(name)(job, form, cores)
         baseline = _memory_baseline()
         signal.setitimer(signal.ITIMER_PROF, cap)
@@ -76,8 +77,8 @@ def measure(name: str, job: Job, small: Job, form: str, cores: int, rounds: int,
         if len(times) == 1:
             peak = _memory("VmHWM")
             memory = {"peak_bytes": peak, "added_bytes": peak - baseline}
-    figures = {"seconds": median(times), **memory, "digests": {}}
-    in_full = name not in _SLOW_TO_EXPORT or times[0] < _SHORT_RUN
+    figures = {"seconds": median(times), "first_seconds": times[0], **memory, "digests": {}}
+    in_full = name not in _SLOW_TO_EXPORT or times[0] < short_run
     if verify and in_full:
         figures["digests"]["full"] = digest(contender, job)
     if verify and (name == "ankyra" or not in_full):

@@ -106,6 +106,21 @@ def test_skimming_gives_the_program_or_the_error_that_parsing_gives():
     assert skimmed_rules > 300
 
 
+@pytest.mark.parametrize(
+    "statement",
+    [
+        'p(-3, 2.5, "a, b. % c", x).',
+        "p(1..3; 7). % a note",
+        "h(X + 1) :- p(X), not q(X, _), X / 2 > -1.",
+        "h(N) :- N = #sum{ A, I : p(I, A), A > 0 }.",
+        ":- p(X), q(X).",
+        "#show p/1. ?- p(X).",
+    ],
+)
+def test_ordinary_statements_need_no_parser(statement):
+    assert skim(statement) is not None
+
+
 def test_rules_of_one_shape_keep_their_own_names_and_numbers():
     text = 'age(ann, 17). age(bob, 30). {0}(P, "{0}") :- age(P, A), A * {1} >= 36, P != {2}.'
     assert ankyra.Reasoner(text.format("adult", 2, "cat")).rows("adult") == [("bob", "adult")]

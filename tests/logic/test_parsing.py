@@ -70,6 +70,8 @@ def test_declarations_and_questions():
         ("ank", "p(a)\nq(b).", 1, 4, "full stop"),
         ("ank", "p.\r\n\r\np(New York).", 3, 7, '"New York"'),
         ("ank", 'p("open).', 1, 3, "never closed"),
+        ("datalog", 'p(a).\nq("open).\nr("b").', 2, 3, "never closed"),
+        ("datalog", "p(X) :- X = 2 %* 3.", 1, 16, "never closed"),
         ("ank", "p(2023-02-29).", 1, 3, "not a date"),
         ("ank", "∀x P(x) → Q(x).", 1, 13, "outside its quantifier"),
         ("ank", "p(X) :- q(X).", 1, 6, "datalog"),

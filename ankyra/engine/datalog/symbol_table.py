@@ -59,7 +59,7 @@ class SymbolTable:
         used = self._starts.item(held)
         self._pool = _with_room(self._pool, used, used + size + 8)
         self._starts = _with_room(self._starts, held + 1, held + count + 1)
-        if 3 * (held + count) > 2 * len(self._slots):
+        if 2 * (held + count) > len(self._slots):
             length = 1 << (2 * (held + count)).bit_length()
             slots = zeroed(length, length, np.int64)
             keys.rehash(self._slots, slots, np.empty(512, np.int64))
