@@ -18,7 +18,7 @@ from ankyra.logic.shapes import CONSTANTS, MOST_REMEMBERED, VARIABLES, Shape, ta
 from ankyra.logic.syntax import Compare, Complete, Statement, Value, Variable
 from ankyra.logic.values import INFIMUM, SUPREMUM
 
-# No text that is given a frame has these, since it is ASCII.
+# The rest of a frame is ASCII.
 NAME, NUMBER, STRING = "§°¤"
 _MARK = re.compile("([§°¤])")
 _VARIABLE = re.compile(r"([A-Z](?<!\w.)\w*)")

@@ -26,7 +26,7 @@ _WORD = re.compile(
         (?<=[a-z]) (?<![\w#].) (?!(?<=n)ot\b) \w*+ (?!')
       | (?: (?<=\d) (?<![\w#].) (?!(?<=/.)\d{0,2}\b) | (?:(?<=[(,=<>]-)|(?<=[(,=<>]\ -)) \d )
         (?!(?<=0)\d) \d{0,40}+ (?:\.\d{1,40}+)?+ (?![\w'])
-      | (?<=") [^"\\\r\n]*+"
+      | (?<=") [^"\\\r\n\ud800-\udfff]*+"
     ))""",
     re.ASCII | re.VERBOSE,
 )
@@ -35,8 +35,9 @@ _FULL_STOP = re.compile(r"\.(?<!\.\.)(?!\.)")
 
 def skim(text: str) -> Contents | None:
     """The facts and rules that parsing would give, but for the names of the rules' variables."""
-    if not text.isascii() or "#const" in text:
+    if "#const" in text:
         return None
+    text = tokens.normalized(text)
     try:
         return _contents(*_frames_and_words(" ".join(_UNCOMMENTED.findall(text)) if "%" in text else text))
     except NotPlain:
@@ -45,6 +46,8 @@ def skim(text: str) -> Contents | None:
 
 def _frames_and_words(text: str) -> tuple[list[str], tuple[Any, ...]]:
     pieces = _WORD.split(text)
+    if not (text.isascii() or all(map(str.isascii, pieces[::2]))):
+        raise NotPlain
     words: list[Any] = pieces[1::2]
     marks, strings = [NAME] * len(words), set()
     for at, word in enumerate(words):

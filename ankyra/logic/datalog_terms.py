@@ -80,7 +80,7 @@ class Names:
         return Names(*map(copy, vars(self).values()))
 
 
-def simple_term(token: str, names: Names) -> Value | Variable | None:
+def _simple_term(token: str, names: Names) -> Value | Variable | None:
     """The variable, name, string or whole number that the token is, if it is spelled plainly and is no `#const`."""
     if token.isidentifier() and token.isascii():
         if token < "_":  # Of an identifier's first characters, just the capitals sort before it.
@@ -92,11 +92,6 @@ def simple_term(token: str, names: Names) -> Value | Variable | None:
     if _SIMPLE_NUMBER.fullmatch(token):
         return int(token)
     return names.text(token[1:-1]) if _SIMPLE_STRING.fullmatch(token) else None
-
-
-def blank(number: int) -> Variable:
-    """Each `_` of a statement is a variable of its own."""
-    return Variable(f"_{number}")
 
 
 def _computed(term: Term) -> Value:
@@ -173,7 +168,7 @@ class TermParser(Tokens):
         known, terms = self._simple_terms, []
         for token in written:
             if token not in known:
-                term = self._constant(token) if token in self._names.definitions else simple_term(token, self._names)
+                term = self._constant(token) if token in self._names.definitions else _simple_term(token, self._names)
                 if term is None:
                     return None
                 known[token] = term
@@ -242,7 +237,7 @@ class TermParser(Tokens):
             self.expect(")")
             return Function(token, arguments)
         if self.take("_"):
-            self._blanks.append(blank(len(self._blanks) + 1))
+            self._blanks.append(Variable(f"_{len(self._blanks) + 1}"))
             return self._blanks[-1]
         if is_variable(token) or token in (INFIMUM, SUPREMUM):
             self.at += 1

@@ -27,6 +27,10 @@ _STRING = re.compile(STRING)
 _INVISIBLE = re.compile("[\ufeff\u200b\x1a]")
 
 
+def normalized(text: str) -> str:
+    return unicodedata.normalize("NFC", text.lstrip("\ufeff"))
+
+
 def is_word(token: str) -> bool:
     """Whether the token is made of letters, digits and `_`."""
     return token.isidentifier() or (token != END and f"_{token}".isidentifier())
@@ -40,7 +44,7 @@ class Tokens:
     """Splits a text by a pattern with one group. The last token is END."""
 
     def __init__(self, text: str, file: str | None, pattern: re.Pattern[str], comment: str) -> None:
-        text = unicodedata.normalize("NFC", text.lstrip("\ufeff")).replace("\r\n", "\n").replace("\r", "\n")
+        text = normalized(text).replace("\r\n", "\n").replace("\r", "\n")
         pieces = pattern.split(text)
         tokens, starts = pieces[1::2], list(accumulate(map(len, pieces)))[0::2]
         if tokens and is_string(tokens[-1]) and not _STRING.fullmatch(tokens[-1]):

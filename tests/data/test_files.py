@@ -74,6 +74,15 @@ def test_what_each_cell_means(each_loader, load):
     assert typed(load(content, 2, "p.facts")) == typed((f"c{cell}", value) for cell, value in CELLS.items())
 
 
+@pytest.mark.filterwarnings("ignore::ankyra.TheoryWarning")
+def test_a_number_of_any_length_and_a_name_that_is_one_but_for_a_character(each_loader, load):
+    numbers = ["91827364550918273645"[:length] for length in range(1, 21)]
+    names = [f"{each[:at]}{odd}{each[at + 1 :]}" for each in numbers for at in range(len(each)) for odd in ":/x"]
+    names += [f"0{each}" for each in numbers]
+    content = "".join(f"{at}\t{cell}\n" for at, cell in enumerate([*names, *numbers]))
+    assert typed(load(content, 2, "p.facts")) == typed(enumerate([*names, *map(int, numbers)]))
+
+
 @pytest.mark.parametrize(
     ("syntax", "theory"),
     [("ank", "p(?d) & ?d < 2024-03-01 => early(?d)."), ("datalog", 'early(D) :- p(D), D < "2024-03-01".')],

@@ -17,13 +17,16 @@ from tests.support.outcomes import outcome
 TERMS = ["X", "Y", "X", "Y", "Z", "a", "b_c", "7", "-3", "0", "2.50", "1234", '"s t"', '"p(1). % x"', "_"]
 ODD_TERMS = """
     "a" "1,2" "x,_" "" "\\"a" "not" "7" 007 -0 -2.5 - 3 1..2 1..X (a;b) |X| X/2 X/20.5 X/2000 2**X X\\3 1e5 X' a' _X _a
-    _T1 V0 not nota f(X) é #inf #sup -X -a 100000000000000000000000000000000000000000000
+    _T1 V0 not nota f(X) é #inf #sup -X -a "é" "e\u0301" "§°¤" "\ud800" “a%” § ٣
+    100000000000000000000000000000000000000000000
 """.split()  # noqa: SIM905
 ODD_PIECES = [
     *(
         "% note. \n",
         "%* a. *%",
         "%*",
+        "% § 3(a) \u2028 p. \n",
+        *"\ufeff\u200b\xa0\u0338°",
         "\r",
         "\t",
         " ",
@@ -114,6 +117,7 @@ def test_skimming_gives_the_program_or_the_error_that_parsing_gives():
         "h(X + 1) :- p(X), not q(X, _), X / 2 > -1.",
         "h(N) :- N = #sum{ A, I : p(I, A), A > 0 }.",
         ":- p(X), q(X).",
+        '\ufeff% § 12 “Owners”\nowner("José").',
         "#show p/1. ?- p(X).",
     ],
 )
