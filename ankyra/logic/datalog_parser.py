@@ -32,7 +32,7 @@ from ankyra.logic.syntax import (
     Variable,
     conjoin,
 )
-from ankyra.logic.tokens import END, is_word
+from ankyra.logic.tokens import END, NUMBER, is_word
 from ankyra.logic.values import OPPOSITE
 from ankyra.logic.walk import children, free_variables, rebuild, substitute
 
@@ -326,7 +326,7 @@ class _Parser(TermParser):
 
     def _at_bound(self, left: Term) -> bool:
         token = self.tokens[self.at]
-        return isinstance(left, Aggregate) and (is_word(token) or token in ("-", "("))
+        return isinstance(left, Aggregate) and (is_word(token) or token in ("-", "(") or bool(NUMBER.fullmatch(token)))
 
     def _side(self) -> Term:
         function = self.tokens[self.at]

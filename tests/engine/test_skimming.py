@@ -64,7 +64,8 @@ def text_of(random):
         if kind == 6:
             inside = ", ".join(condition(True) for _ in range(random.randint(0, 2)))
             function = random.choice(["count", "sum ", "min", "max"])
-            return f"{side()} {symbol} #{function}{{ {term()}, W : e(W, {term()}){', ' * bool(inside)}{inside} }}"
+            total = f"#{function}{{ {term()}, W : e(W, {term()}){', ' * bool(inside)}{inside} }}"
+            return random.choice([f"{side()} {symbol} {total}", f"{total} {random.choice([symbol, ''])} {side()}"])
         return [atom(), atom(), atom(), f"not {atom()}", f"{side()} {symbol} {side()}", f"{term()}{symbol}{term()}"][
             kind
         ]
@@ -129,6 +130,11 @@ def test_rules_of_one_shape_keep_their_own_names_and_numbers():
     text = 'age(ann, 17). age(bob, 30). {0}(P, "{0}") :- age(P, A), A * {1} >= 36, P != {2}.'
     assert ankyra.Reasoner(text.format("adult", 2, "cat")).rows("adult") == [("bob", "adult")]
     assert ankyra.Reasoner(text.format("teen", 3, "bob")).rows("teen") == [("ann", "teen")]
+
+
+def test_a_bound_with_no_operator_may_be_a_decimal():
+    db = ankyra.Reasoner("p(1). p(2). few :- #count{ X : p(X) } 2.5. fewer :- #count{ X : p(X) } 1.5.")
+    assert (db.count("few"), db.count("fewer"), db.solve("few").answer) == (1, 0, "yes")
 
 
 def test_a_rule_is_no_safer_for_looking_like_a_safe_one():
