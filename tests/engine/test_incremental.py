@@ -420,6 +420,16 @@ def test_threads_that_share_a_reasoner_take_turns(compiled):
         assert list(pool.map(reach, range(1, 60))) == [4950 + (101 - n) * (102 - n) // 2 for n in range(1, 60)]
 
 
+def test_many_new_rows_in_a_self_join_are_reported_and_undone(compiled):
+    db = ankyra.Reasoner("hop(X, Z) :- edge(X, Y), edge(Y, Z).")
+    db.add("edge", [(node, node + 1) for node in range(1000)])
+    with db.assuming("edge", [(node, node + 1) for node in range(1000, 2000)], report=True) as change:
+        assert sorted(change.appeared["hop"]) == [(node, node + 2) for node in range(999, 1999)]
+        assert not change.vanished
+        assert db.solve("hop(999, 1001)").answer == "yes"
+    assert sorted(db.rows("hop")) == [(node, node + 2) for node in range(999)]
+
+
 def test_a_table_that_is_moved_in_pieces_keeps_its_rows_and_links(compiled):
     db, nodes = ankyra.Reasoner("hop(X, Z) :- edge(X, Y), edge(Y, Z).  end(Y) :- start(X), hop(X, Y)."), np.arange(2100)
     db.add("start", [(7,)])

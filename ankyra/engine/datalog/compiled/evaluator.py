@@ -1,6 +1,7 @@
 """The compiled evaluator: rows in, changes made in place, and facts and their supports out."""
 
 import weakref
+from collections import Counter
 from collections.abc import Container, Iterable, Iterator, Sequence
 from functools import cached_property
 from math import inf
@@ -28,6 +29,8 @@ from ankyra.logic.syntax import Syntax
 REPAIR_SHARE, REPAIR_ALLOWANCE = 0.08, 100_000
 # A change that may take conclusions back is not tried in place if it is this share of the given facts.
 _LARGE_CHANGE = 0.05
+# Nor is one of that size whose new rows, in a self-join, would take this share of the whole join's work.
+_MOST_OF_A_JOIN = 0.75
 # An input is small if it is at most this share of what is derived again.
 _SMALL_INPUT = 0.05
 # Stamps are compared as small integers, and code is never freed.
@@ -56,6 +59,15 @@ class _Book:
         """The relations that some absence or aggregate depends on."""
         sealed = [lookup.relation for clause in self.loops for lookup in clause.sealed]
         return reachable(dependencies_of(self.loops), sealed)
+
+    @cached_property
+    def uses(self) -> Counter[Relation]:
+        """The most times that one clause joins each relation. New rows are joined once for each."""
+        most: Counter[Relation] = Counter()
+        for clause in self.loops:
+            for relation, times in Counter(lookup.relation for lookup in clause.inputs).items():
+                most[relation] = max(most[relation], times)
+        return most
 
 
 class _Mark(NamedTuple):
@@ -100,7 +112,9 @@ class Compiled:
             self._has_removals |= self._access.remove(table, batch, given=False) > 0
         added = self._access.insert(table, batch)
         if self._book and added > max(L.BATCH, _LARGE_CHANGE * self._given):
-            self._is_large_change |= relation in self._book.under_absences
+            uses = self._book.uses[relation]
+            is_most = uses > 1 and added * uses > _MOST_OF_A_JOIN * self._store.count(table)
+            self._is_large_change |= is_most or relation in self._book.under_absences
         self._given += added
 
     def close(self, strata: Strata) -> None:
