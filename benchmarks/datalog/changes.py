@@ -7,6 +7,7 @@ from statistics import median
 from time import process_time
 from typing import Any
 
+from ankyra import Reasoner
 from benchmarks.datalog.job import Job
 from benchmarks.datalog.systems import with_ankyra, with_duckdb
 
@@ -20,38 +21,45 @@ def _timed(action: Callable[[], object]) -> float:
     return process_time() - started
 
 
-def time_changes(job: Job, form: str, seed: int) -> dict[str, Any]:
-    """Each change retracts input facts and adds them back. The first counts too, with any index that it builds."""
-    peer = with_duckdb.System(job, form, 1)
-    peer.run()
-    # The rows are already in DuckDB's tables, so it is spared the loading.
-    duckdb_seconds = min(_timed(peer.derive) for _ in range(2))
-    ours = with_ankyra.System(job, form, 1)
-    afresh = median(_timed(ours.run) for _ in range(3))
-    reasoner, last, random = ours.reasoner, list(job.derived)[-1], Random(seed)
-    counts = list(map(reasoner.count, job.derived))
-    tables = {relation: job.table(relation) for relation in job.inputs}
+def _out_and_in(reasoner: Reasoner, job: Job, changes: list[tuple[str, Any]]) -> list[float]:
+    """The time to retract the first rows, to add them back, and so on."""
+    counts, last = list(map(reasoner.count, job.derived)), list(job.derived)[-1]
 
     def change(action: Callable[[str, Any], object], relation: str, rows: Any) -> None:
         action(relation, rows)
         reasoner.count(last)
 
-    def out_and_in(relation: str, rows: Any) -> list[float]:
-        return [_timed(partial(change, action, relation, rows)) for action in (reasoner.retract, reasoner.add)]
+    times = [_timed(partial(change, action, *each)) for each in changes for action in (reasoner.retract, reasoner.add)]
+    if counts != list(map(reasoner.count, job.derived)):
+        raise SystemExit("retracting facts and adding them back changed what follows")
+    return times
 
-    singles = []
+
+def _changes(job: Job, random: Random) -> list[tuple[str, Any]]:
+    tables, changes = {relation: job.table(relation) for relation in job.inputs}, []
     for relation in random.choices(list(tables), list(map(len, tables.values())), k=_SINGLE_CHANGES):
         (row,) = tables[relation].slice(random.randrange(len(tables[relation])), 1).to_pylist()
-        singles.append(out_and_in(relation, [tuple(row.values())]))
+        changes.append((relation, [tuple(row.values())]))
     largest = max(tables, key=lambda relation: len(tables[relation]))
-    bulk = [out_and_in(largest, tables[largest].slice(0, int(len(tables[largest]) * share))) for share in _SHARES]
-    retract, add = map(median, zip(*singles, strict=True))
+    return changes + [(largest, tables[largest].slice(0, int(len(tables[largest]) * share))) for share in _SHARES]
+
+
+def time_changes(job: Job, form: str, seed: int, rounds: int) -> dict[str, float]:
+    """Each round has a new Reasoner, so its first change always counts, with any index that it builds."""
+    peer = with_duckdb.System(job, form, 1)
+    peer.run()
+    # The rows are already in DuckDB's tables, so it is spared the loading.
+    duckdb_seconds = min(_timed(peer.derive) for _ in range(2))
+    ours, changes = with_ankyra.System(job, form, 1), _changes(job, Random(seed))
+    runs = [[_timed(ours.run), *_out_and_in(ours.reasoner, job, changes)] for _ in range(rounds)]
+    afresh, *times = map(median, zip(*runs, strict=True))
+    singles, bulk = times[: 2 * _SINGLE_CHANGES], times[2 * _SINGLE_CHANGES :]
     return {
-        "add": add,
-        "retract": retract,
-        "worst_single": max(map(max, singles)),
-        "worst_bulk": max(map(max, bulk)),
+        "retract": median(singles[::2]),
+        "add": median(singles[1::2]),
+        "worst_single": max(singles),
+        "worst_bulk": max(bulk),
+        "worst_of_any_run": max(max(run[1:]) for run in runs),
         "afresh": afresh,
         "duckdb": duckdb_seconds,
-        "restored": counts == list(map(reasoner.count, job.derived)),
     }

@@ -98,7 +98,7 @@ def main(task: str, name: str, folder: str, small: str, form: str, cores: int, s
         from benchmarks.datalog.changes import time_changes
 
         warm_up(name, Job.open(small), form, cores)
-        figures = time_changes(job, form, seed)
+        figures = time_changes(job, form, seed, options["rounds"])
     else:
         figures = measure(name, job, Job.open(small), form, cores, **options)
     print(json.dumps(figures), flush=True)
