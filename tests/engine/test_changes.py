@@ -105,6 +105,12 @@ class Changes(RuleBasedStateMachine):
         stack.enter_context(self.db.assuming(name, rows))
         self.facts = self.facts | {(name, row) for row in rows}
 
+    @rule(name=st.sampled_from("pq"))
+    def assume_a_new_relation(self, name):
+        terms = ", ".join("XYZ"[: PREDICATES[name][0]])
+        with self.db.assuming(f"copy({terms}) :- {name}({terms})."):
+            assert set(self.db.rows(f"copy/{PREDICATES[name][0]}")) == self.expected()[name]
+
     @precondition(lambda self: self.outer)
     @rule()
     def stop_assuming(self):

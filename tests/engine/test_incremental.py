@@ -430,6 +430,20 @@ def test_many_new_rows_in_a_self_join_are_reported_and_undone(compiled):
     assert sorted(db.rows("hop")) == [(node, node + 2) for node in range(999)]
 
 
+@pytest.mark.parametrize("earlier", ["question", "what-if", "refusal"])
+def test_a_report_knows_nothing_of_relations_that_were_undone(each_path, earlier):
+    db = ankyra.Reasoner("e(1, 2). e(2, 3). e(?x, ?y) => p(?x, ?y). closed p/2.", "ank")
+    if earlier == "question":
+        assert db.solve("p(1, 2)").answer == "yes"
+    elif earlier == "what-if":
+        with db.assuming("p(?x, ?y) => q(?x)."):
+            assert db.count("q") == 2
+    else:
+        with pytest.raises(ankyra.TheoryError, match="zero"):
+            db.add_rules("p(?x, ?y) => q(?y / (?x - 1)).", report=True)
+    assert db.retract("e", [(1, 2)], report=True) == ankyra.Change({}, {"e": [(1, 2)], "p": [(1, 2)]})
+
+
 def test_a_table_that_is_moved_in_pieces_keeps_its_rows_and_links(compiled):
     db, nodes = ankyra.Reasoner("hop(X, Z) :- edge(X, Y), edge(Y, Z).  end(Y) :- start(X), hop(X, Y)."), np.arange(2100)
     db.add("start", [(7,)])

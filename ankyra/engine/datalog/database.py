@@ -228,9 +228,9 @@ class Database:
         before, now = saved.evaluator, self._evaluator
         if before is now:
             return now.since(saved.mark)
-        return (
-            (each, now.rows(each), before.rows(each)) for each in dict.fromkeys([*before.relations(), *now.relations()])
-        )
+        # A question or a what-if leaves empty tables behind, of relations that the theory does not have.
+        held = dict.fromkeys(each for side in (before, now) for each in side.relations() if side.count(each))
+        return ((each, now.rows(each), before.rows(each)) for each in held)
 
     @contextmanager
     def supposing(self, facts: Sequence[tuple[Relation, Row, int]] = (), defaults: bool = False) -> Iterator[None]:
