@@ -120,7 +120,7 @@ def is_about_solutions(tree: object) -> bool:
 
 def beyond_rules(tree: Formula | Question) -> str | None:
     """What the tree holds that only a search or arithmetic engine could decide."""
-    return None if type(tree) is Truth else _first_beyond_rules(subtrees(tree))
+    return _first_beyond_rules(subtrees(tree))
 
 
 def _first_beyond_rules(parts: Iterable[Any]) -> str | None:

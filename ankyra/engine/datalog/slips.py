@@ -52,7 +52,7 @@ class ReportingSlips:
 
     def __exit__(self, kind: object, error: object, traceback: object) -> None:
         try:
-            if self._database.slips and error is None:
+            if error is None:
                 report_slips(self._database)
         finally:
             if self._database.slips:

@@ -107,14 +107,15 @@ class Access:
             frame = self._receive(plan, terms := _variables(table.width - 1))
             plan.insert(table, plan.terms(terms, frame), frame, L.GIVEN, set(), L.GIVEN if may_repeat else L.ZERO)
 
-        columns, size, may_repeat, before = batch.columns, batch.size, True, self._store.size(table)
-        table.was_given_rows, distinct = True, None
+        columns, size, before, distinct = batch.columns, batch.size, self._store.size(table), None
+        table.was_given_rows = True
         if columns and size > max(before // 2, 2 * L.BATCH):
             columns = [np.asarray(column, np.int32) for column in columns]
             bounds = [(int(column.min()), int(column.max())) for column in columns]
-            numbering = (at for at, each in enumerate(columns) if not before and _numbers_its_rows(each, bounds[at]))
-            may_repeat = (distinct := next(numbering, None)) is None
+            if not before:
+                distinct = next((at for at, each in enumerate(columns) if _numbers_its_rows(each, bounds[at])), None)
             self._store.expect(table, before + size, bounds)
+        may_repeat = distinct is None
         self._feed(self._plan((table, "insert", may_repeat), write)[0], columns, size)
         if distinct is not None:
             table.distinct = distinct, size
