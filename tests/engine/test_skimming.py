@@ -20,6 +20,7 @@ ODD_TERMS = """
     _T1 V0 not nota f(X) é #inf #sup -X -a "é" "e\u0301" "§°¤" "\ud800" “a%” § ٣
     100000000000000000000000000000000000000000000
 """.split()  # noqa: SIM905
+ODD_TERMS += ["", '"x, _"']
 ODD_PIECES = [
     *(
         "% note. \n",
